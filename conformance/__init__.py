@@ -1,0 +1,1 @@
+"""The judge: does an evaluator give the right number, and if not, why not?"""

@@ -1,0 +1,48 @@
+"""What the judge needs of an evaluator, however it is run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from ..suite.case import Answer, Question
+
+
+@dataclass(frozen=True)
+class Declined:
+    """The evaluator says that it does not support the question."""
+
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """No answer came. Only `raised` can be a deliberate refusal of the input."""
+
+    cause: Literal["raised", "died", "timed-out", "garbage"]
+    message: str
+    stderr: str = ""  # its end
+
+
+Reply = Answer | Declined | Failed
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str  # as the user gave it
+    version: str | None = None
+    source_hash: str | None = None  # SHA-256 of the adapter's source
+
+
+class Evaluator(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+    @property
+    def resolution(self) -> float:
+        """The error that the evaluator's declared digits allow; 0 if it gives them all."""
+
+    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
+        """One reply a question, in order."""
+
+    def restart(self) -> None:
+        """Discards whatever state the evaluator keeps, where it has a process of its own."""

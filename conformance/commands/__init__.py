@@ -1,0 +1,1 @@
+"""The commands that judge an evaluator, one a module."""

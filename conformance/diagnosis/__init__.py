@@ -1,0 +1,1 @@
+"""Why an evaluator is wrong."""

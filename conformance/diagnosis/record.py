@@ -1,0 +1,75 @@
+"""What a diagnosis says. These records are part of the certificate's JSON."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..suite.case import Question
+
+
+class Example(Struct, frozen=True):
+    """A small case on which the evaluator goes wrong."""
+
+    case: str
+    question: Question
+    metric: str
+    expected: float | None
+    actual: float | str | None  # text for NaN, an infinity, a missing value or a crash
+    working: str
+
+
+class Cause(Struct, frozen=True):
+    name: str
+    kind: str
+    parameter: float | None  # fitted, for a deviation that has one
+    mistake: str
+    fix: str
+    rules: list[str]
+    # confirmed: fresh cases bear it out. likely: it fits, but something else is at work too.
+    # ambiguous: it, or one of its alternatives; the evidence cannot separate them.
+    status: Literal["confirmed", "likely", "ambiguous"]
+    alternatives: list[str]  # each as "name: mistake"
+    failures: int  # the failing cases that it has a part in
+    example: Example
+
+
+class Crash(Struct, frozen=True):
+    """Cases that got no answer, and for the same reason."""
+
+    message: str
+    cases: list[str]
+    trigger: list[str]  # what they have in common that answered cases lack, in words
+    example: Example
+
+
+class Remainder(Struct, frozen=True):
+    """A difference that no known cause explains, shrunk."""
+
+    example: Example
+    needs: list[str]  # such as "only with more than 255 detections"
+
+
+class Diagnosis(Struct, frozen=True):
+    other_protocol: str | None  # the protocol that the evaluator follows instead, if any
+    causes: list[Cause]
+    crashes: list[Crash]
+    failing: int  # the cases that the diagnosis set out to explain
+    unexplained: int  # those of them that the causes and the crashes' triggers leave
+    remainder: Remainder | None
+    fresh_cases: int  # asked after the fit, to test it
+
+
+class Effect(Struct, frozen=True):
+    name: str
+    points: float  # of AP out of 100, added (or removed) after the causes before it
+
+
+class DataGap(Struct, frozen=True):
+    """The evaluator against the reference, on the user's own files."""
+
+    expected: float | None
+    actual: float | str | None
+    gap: float | None  # actual − expected, in points; None if either is not a number
+    effects: list[Effect]
+    remaining: float | None  # the points that the effects leave
+    remainder: Remainder | None

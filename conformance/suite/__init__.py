@@ -1,0 +1,1 @@
+"""The cases that an evaluator is judged on."""

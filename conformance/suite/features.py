@@ -1,0 +1,113 @@
+"""Feature tags: what a question asks of an evaluator. They are read off the input itself."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from refmap.protocols import default_settings
+
+FEATURES = {
+    "crowd": "a crowd region",
+    "difficult": "a difficult object",
+    "area": "an object whose area is not its box's",
+    "unlabelled-keypoints": "an object with no labelled keypoints",
+    "polygons": "a mask given as polygons",
+    "uncompressed-rle": "a mask given as a list of run lengths",
+    "compressed-rle": "a mask given as a compressed string",
+    "fractional-coordinates": "a coordinate that is not a whole number",
+    "negative-coordinates": "a coordinate below 0",
+    "outside-image": "a box that leaves its image",
+    "empty-boxes": "a box of no width or no height",
+    "scores-outside-unit": "a score below 0 or above 1",
+    "zero-score": "a score of exactly 0",
+    "tied-scores": "equal scores",
+    "zero-ids": "an image, class or annotation numbered 0",
+    "large-ids": "an id of 2^31 or more",
+    "sparse-classes": "classes that are not listed as 1, 2, 3...",
+    "several-classes": "more than one class",
+    "class-without-objects": "a class with no counted object",
+    "class-without-detections": "a class with no detection",
+    "image-without-objects": "an image with no object",
+    "image-without-detections": "an image with no detection",
+    "no-objects": "no counted object at all",
+    "no-detections": "no detection at all",
+    "over-100-detections": "more than 100 detections in an image",
+    "custom-thresholds": "IoU thresholds other than the protocol's",
+    "custom-caps": "caps other than the protocol's",
+    "custom-sigmas": "keypoint sigmas other than COCO's",
+}
+
+# Legal, but an evaluator may reasonably refuse it. A wrong number still fails.
+UNUSUAL = frozenset({"scores-outside-unit", "negative-coordinates", "outside-image", "large-ids"})
+# An evaluator may decline these and still conform: they are listed as untested.
+CUSTOM_SETTINGS = frozenset({"custom-thresholds", "custom-caps", "custom-sigmas"})
+
+Checks = Iterator[tuple[str, bool]]
+
+
+def features_of(question: Mapping[str, Any]) -> frozenset[str]:
+    groups = (shape_features, score_features, label_features, setting_features)
+    return frozenset(name for group in groups for name, holds in group(question) if holds)
+
+
+def shape_features(question: Mapping[str, Any]) -> Checks:
+    objects = question["ground_truth"]["annotations"]
+    images = {image["id"]: image for image in question["ground_truth"]["images"]}
+    rows = [*objects, *question["detections"]]
+    placed = [(row["bbox"], images.get(row["image_id"], {})) for row in rows if "bbox" in row]
+    masks = [row["segmentation"] for row in rows if question["iou_type"] == "segm"]
+    codings = {type(mask["counts"]) for mask in masks if isinstance(mask, dict)}
+
+    yield "crowd", any(row.get("iscrowd") for row in objects)
+    yield "difficult", any(row.get("difficult") for row in objects)
+    yield "area", any(row["area"] != row["bbox"][2] * row["bbox"][3] for row in objects)
+    yield "unlabelled-keypoints", any(row.get("num_keypoints") == 0 for row in objects)
+    yield "polygons", any(isinstance(mask, list) for mask in masks)
+    yield "uncompressed-rle", list in codings
+    yield "compressed-rle", str in codings
+    yield "fractional-coordinates", any(value % 1 for box, _ in placed for value in box)
+    yield "negative-coordinates", any(box[0] < 0 or box[1] < 0 for box, _ in placed)
+    yield "outside-image", any(leaves(box, image) for box, image in placed if image)
+    yield "empty-boxes", any(box[2] == 0 or box[3] == 0 for box, _ in placed)
+
+
+def leaves(box: list[float], image: Mapping[str, Any]) -> bool:
+    x, y, width, height = box
+    return bool(x < 0 or y < 0 or x + width > image["width"] or y + height > image["height"])
+
+
+def score_features(question: Mapping[str, Any]) -> Checks:
+    scores = {row["score"] for row in question["detections"]}
+    yield "scores-outside-unit", any(not 0 <= score <= 1 for score in scores)
+    yield "zero-score", 0 in scores
+    yield "tied-scores", len(scores) < len(question["detections"])
+
+
+def label_features(question: Mapping[str, Any]) -> Checks:
+    truth, detections = question["ground_truth"], question["detections"]
+    objects = truth["annotations"]
+    counted = [row for row in objects if not (row.get("iscrowd") or row.get("difficult"))]
+    images = {image["id"] for image in truth["images"]}
+    classes = [category["id"] for category in truth["categories"]]
+    ids = {*images, *classes, *(row["id"] for row in objects)}
+    detections_by_image = Counter(row["image_id"] for row in detections)
+
+    yield "zero-ids", 0 in ids
+    yield "large-ids", any(each >= 2**31 for each in ids)
+    yield "sparse-classes", classes != list(range(1, len(classes) + 1))
+    yield "several-classes", len(classes) > 1
+    yield "class-without-objects", not {row["category_id"] for row in counted}.issuperset(classes)
+    yield "class-without-detections", not {r["category_id"] for r in detections}.issuperset(classes)
+    yield "image-without-objects", not images <= {row["image_id"] for row in objects}
+    yield "image-without-detections", not images <= detections_by_image.keys()
+    yield "no-objects", not counted
+    yield "no-detections", not detections
+    yield "over-100-detections", any(count > 100 for count in detections_by_image.values())
+
+
+def setting_features(question: Mapping[str, Any]) -> Checks:
+    settings = question["settings"]
+    defaults = default_settings(question["protocol"], question["iou_type"])
+    yield "custom-thresholds", tuple(settings["iou_thresholds"]) != defaults.iou_thresholds
+    yield "custom-caps", tuple(settings["max_detections"] or ()) != (defaults.max_detections or ())
+    yield "custom-sigmas", "sigmas" in settings

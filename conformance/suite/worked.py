@@ -1,0 +1,138 @@
+"""Loads the worked cases, whose answers come from the specification and never from refmap."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from .case import Answer, Case, Tier
+from .questions import Row, make_question
+
+Number = int | float  # whole numbers stay whole, for evaluators that need them so
+
+
+class WrittenRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An object or a detection, or with `copies` a run of them."""
+
+    image: int = 1
+    category: int = msgspec.field(default=1, name="class")
+    box: list[Number] | None = None
+    score: Number | None = None
+    id: int | None = None
+    area: Number | None = None
+    crowd: bool = False
+    difficult: bool = False
+    segmentation: list[list[Number]] | dict[str, Any] | None = None
+    keypoints: list[Number] | None = None
+    copies: int = 1
+    shift: tuple[Number, Number] = (0, 0)
+    score_step: Number = 0
+
+
+class WrittenCase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    format_version: Literal[1]
+    title: str
+    catches: str
+    rules: tuple[str, ...]
+    tier: Tier
+    working: str
+    objects: list[WrittenRow] = []
+    detections: list[WrittenRow] = []
+    iou_type: str = "bbox"
+    iou_thresholds: list[float] | None = None
+    max_detections: list[int] | None = None
+    sigmas: list[float] | None = None
+    images: list[int] | None = None
+    classes: list[int] | None = None
+    image_size: tuple[int, int] = (640, 480)
+    invalid: bool = False
+    answers: dict[str, dict[str, str | dict[int, str]]] = {}
+
+    def applies_to(self, protocol: str) -> bool:
+        if self.invalid:
+            return protocol == "coco" or self.iou_type != "keypoints"
+        return protocol in self.answers
+
+
+def read_written_case(path: Path) -> WrittenCase:
+    return msgspec.toml.decode(path.read_bytes(), type=WrittenCase)
+
+
+@cache
+def written_cases() -> dict[str, WrittenCase]:
+    """Every file, by its name: topic/stem."""
+    folder = Path(str(files("refmap_fixtures"))) / "cases"
+    paths = {f"{path.parent.name}/{path.stem}": path for path in folder.glob("*/*.toml")}
+    return {name: read_written_case(paths[name]) for name in sorted(paths)}
+
+
+@cache
+def worked_cases(protocol: str, iou_type: str = "bbox") -> tuple[Case, ...]:
+    return tuple(
+        worked_case(name, written, protocol)
+        for name, written in written_cases().items()
+        if written.iou_type == iou_type and written.applies_to(protocol)
+    )
+
+
+def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
+    question = make_question(
+        protocol,
+        written.iou_type,
+        [row for each in written.objects for row in copies(each)],
+        [row for each in written.detections for row in copies(each)],
+        images=written.images,
+        classes=written.classes,
+        image_size=written.image_size,
+        iou_thresholds=written.iou_thresholds,
+        max_detections=written.max_detections,
+        sigmas=written.sigmas,
+    )
+    answer = written.answers.get(protocol, {})
+    exact = {metric: text for metric, text in answer.items() if isinstance(text, str)}
+    classes = next((each for each in answer.values() if isinstance(each, dict)), {})
+    expected = Answer(
+        {metric: value_of(text) for metric, text in exact.items()},
+        {category: value_of(text) for category, text in classes.items()},
+    )
+    other_protocol = "V" if protocol == "coco" else "C"
+    return Case(
+        name,
+        written.tier,
+        question,
+        expected=None if written.invalid else expected,
+        title=written.title,
+        catches=written.catches,
+        rules=tuple(rule for rule in written.rules if not rule.startswith(other_protocol)),
+        working=written.working.strip(),
+        exact=exact,
+    )
+
+
+def value_of(text: str) -> float | None:
+    return None if text == "undefined" else float(Fraction(text))
+
+
+def copies(row: WrittenRow) -> Iterator[Row]:
+    for copy in range(row.copies):
+        across, down = (copy * step for step in row.shift)
+        score = row.score
+        if copy and score is not None:
+            score = round(score + copy * row.score_step, 10)
+        values = {
+            "id": None if row.id is None else row.id + copy,
+            "image_id": row.image,
+            "category_id": row.category,
+            "bbox": row.box and [row.box[0] + across, row.box[1] + down, *row.box[2:]],
+            "score": score,
+            "area": row.area,
+            "iscrowd": 1 if row.crowd else None,
+            "difficult": 1 if row.difficult else None,
+            "segmentation": row.segmentation,
+            "keypoints": row.keypoints,
+        }
+        yield {key: value for key, value in values.items() if value is not None}

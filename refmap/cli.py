@@ -1,0 +1,53 @@
+"""The command line. A command's module is imported only when that command runs."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import click
+
+from .errors import CannotRun
+from .terminal import printable
+
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+
+
+class Entry(NamedTuple):
+    module: str  # holds a click command named `command`
+    summary: str
+
+
+COMMANDS = {
+    "evaluate": Entry("refmap.commands.evaluate", "Compute mAP from ground truth and detections."),
+    "explain": Entry("refmap.commands.explain", "Show every step behind the number."),
+}
+
+
+class Commands(click.Group):
+    def __init__(self, entries: Mapping[str, Entry], **settings: Any) -> None:
+        super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **settings)
+        self.entries = entries
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.entries)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.entries:
+            return None
+        command: click.Command = import_module(self.entries[cmd_name].module).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, entry.summary) for name, entry in self.entries.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CannotRun as error:
+            click.echo(f"refmap: {printable(error)}", err=True)
+            ctx.exit(COULD_NOT_RUN)
+        except KeyboardInterrupt:  # click would exit with 1, which here means "fell short"
+            click.echo("refmap: interrupted", err=True)
+            ctx.exit(INTERRUPTED)
