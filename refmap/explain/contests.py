@@ -1,0 +1,118 @@
+"""The best and worst that can befall tied detections that compete for an object, or for a cap.
+
+There are too many orders to try, so this keeps only what holds in all of them: which objects are
+surely taken, and which may be. AP falls as the k-th true positive moves down the ranking, so it
+is enough to know how early and how late each can come.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..curves import FALSE, IGNORED, TRUE
+
+
+class Entrant(NamedTuple):
+    """A detection."""
+
+    wanted: list[int]  # the objects that it would take, favourite first
+    is_excused: bool  # of another size, so ignored if it takes none
+
+
+class Tie(NamedTuple):
+    """Detections of one image, class and score."""
+
+    entrants: list[Entrant]
+    room: int  # how many of them fit within the cap
+
+
+class Prospect(NamedTuple):
+    objects: list[int]  # that the detection may end up with, favourite first
+    may_be_false: bool
+
+
+@dataclass(frozen=True)
+class Contest:
+    is_ignored: list[bool]  # of each object
+    is_reusable: list[bool]
+
+    def extremes(self, ties: Sequence[Tie]) -> Iterator[tuple[list[int], list[int]]]:
+        """For each tie of one image and class, from the top: its best and its worst outcomes."""
+        surely_taken: set[int] = set()
+        maybe_taken: set[int] = set()
+        most_found = 0
+        for tie in ties:
+            prospects = self.prospects(tie, surely_taken, maybe_taken)
+            maybe_taken.update(each for prospect in prospects for each in prospect.objects)
+            counted = [self.counted(prospect.objects) for prospect in prospects]
+            still_to_find = len(self.counted(list(maybe_taken))) - most_found
+            true_count = min(self.most_matched(counted), still_to_find, tie.room)
+            most_found += true_count
+            best = [TRUE] * true_count + [FALSE] * self.fewest_false(tie, prospects)
+            yield padded(best, tie), padded(self.worst(tie, prospects), tie)
+            # A favourite is taken once its detection has had its turn, if not before.
+            surely_taken.update(each.objects[0] for each in prospects if each.objects)
+
+    def counted(self, objects: list[int]) -> list[int]:
+        return [each for each in objects if not self.is_ignored[each]]
+
+    def prospects(self, tie: Tie, surely_taken: set[int], maybe_taken: set[int]) -> list[Prospect]:
+        """A detection goes down its list only as far as an object that no rival can reach."""
+        unreached = [
+            [each for each in entrant.wanted if each not in surely_taken or self.is_reusable[each]]
+            for entrant in tie.entrants
+        ]
+        reached: list[list[int]] = [[] for _ in unreached]
+        claims: Counter[int] = Counter()
+
+        def may_lose(objects: list[int]) -> bool:
+            if not objects:
+                return True
+            last = objects[-1]
+            return not self.is_reusable[last] and (last in maybe_taken or claims[last] > 1)
+
+        while moving := [i for i, rest in enumerate(unreached) if rest and may_lose(reached[i])]:
+            for index in moving:
+                reached[index].append(unreached[index].pop(0))
+                claims[reached[index][-1]] += 1
+        return [
+            Prospect(objects, may_lose(objects) and not entrant.is_excused)
+            for objects, entrant in zip(reached, tie.entrants, strict=True)
+        ]
+
+    def most_matched(self, choices: list[list[int]]) -> int:
+        """No more than there are detections with a choice, or objects to go round."""
+        absorbed = sum(any(self.is_reusable[each] for each in objects) for objects in choices)
+        distinct = {each for objects in choices for each in objects if not self.is_reusable[each]}
+        return min(sum(map(bool, choices)), absorbed + len(distinct))
+
+    def fewest_false(self, tie: Tie, prospects: list[Prospect]) -> int:
+        at_risk = [prospect.objects for prospect in prospects if prospect.may_be_false]
+        past_cap = len(prospects) - tie.room
+        return max(len(at_risk) - self.most_matched(at_risk) - past_cap, 0)
+
+    def worst(self, tie: Tie, prospects: list[Prospect]) -> list[int]:
+        """Misses come first. Then each favourite is found, and trailed by its repeats."""
+        misses, rivals = [], dict[int, list[bool]]()
+        for objects, may_be_false in prospects:
+            if self.counted(objects[:1]):
+                may_add_rank = may_be_false or bool(self.counted(objects[1:]))
+                rivals.setdefault(objects[0], []).append(may_add_rank)
+            else:
+                misses.append(may_be_false or bool(self.counted(objects)))
+        outcomes = [FALSE] * sum(misses)
+
+        # The fewest objects are found if misses, and then the largest groups, use up the cap.
+        room, surely_found = tie.room - len(misses), 0
+        for size in sorted(map(len, rivals.values()), reverse=True):
+            surely_found += room > 0
+            room -= size
+        repeats = [min(sum(group), len(group) - 1) for group in rivals.values()]
+        for found, count in enumerate(sorted(repeats, reverse=True)):
+            outcomes += [TRUE if found < surely_found else FALSE] + [FALSE] * count
+        return outcomes[: tie.room]
+
+
+def padded(outcomes: list[int], tie: Tie) -> list[int]:
+    return outcomes + [IGNORED] * (len(tie.entrants) - len(outcomes))

@@ -1,0 +1,191 @@
+"""How far the metrics can move under other orders of tied scores.
+
+An order is any ranking that puts higher scores first. It decides the cap, the matching and the
+curve alike. Each class and threshold is bounded by its own best and worst ranking, so no order
+gives a value outside the range, though an end may be out of reach of any single order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ..curves import FALSE, IGNORED, TRUE, Outcomes
+from ..dataset import Dataset, Flags, Integers
+from ..evaluation import Run, judge_each_size, summarise
+from ..ordering import SortKey, order_by
+from ..overlap.pairs import Pairs
+from ..protocols.coco import lower_image_id
+from ..protocols.record import Judged, Matching, Protocol, Value
+from ..protocols.shared import higher_score, is_outside, is_within_cap
+from .contests import Contest, Entrant, Tie
+
+
+@dataclass(frozen=True)
+class Extreme:
+    metrics: dict[str, Value]
+    classes: list[Value]  # AP, in the order of the data set's classes
+
+
+@dataclass(frozen=True)
+class TieRange:
+    lowest: Extreme
+    highest: Extreme
+    tied_count: int  # detections that share their class and score with another
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """Where each ranked detection stands among its equals."""
+
+    level: Integers  # numbers the runs of one class and score
+    tie: Integers  # numbers the runs of one class, score and image
+    is_tied: Flags
+
+
+def tie_range(protocol: Protocol, dataset: Dataset) -> TieRange:
+    """Bounds on every metric of one of the reference's protocols, up to rounding."""
+
+    def earliest_places(ranked: Dataset) -> Integers:
+        """Keeps every detection that some order brings within the cap."""
+        tie = standing_of(ranked).tie
+        return protocol.places(ranked)[tie.searchsorted(tie)]
+
+    widened = replace(protocol, ranking=(higher_score, lower_image_id), places=earliest_places)
+    judged = judge_each_size(widened, dataset)
+    standing = standing_of(next(iter(judged.values())).matching.dataset)
+    if not standing.is_tied.any():
+        only = extreme_of([summarise(protocol, judged)], protocol)
+        return TieRange(only, only, tied_count=0)
+
+    lowest, highest = [], []
+    for size, cap in dict.fromkeys((metric.size, metric.cap) for metric in protocol.metrics):
+        metrics = tuple(each for each in protocol.metrics if (each.size, each.cap) == (size, cap))
+        part = replace(protocol, metrics=tuple(each._replace(cap=None) for each in metrics))
+        worst, best = extreme_outcomes(judged[size], standing, cap or protocol.cap)
+        lowest.append(summarise(part, {size: replace(judged[size], outcomes=worst)}))
+        highest.append(summarise(part, {size: replace(judged[size], outcomes=best)}))
+    return TieRange(
+        extreme_of(lowest, protocol), extreme_of(highest, protocol), int(standing.is_tied.sum())
+    )
+
+
+def extreme_of(runs: list[Run], protocol: Protocol) -> Extreme:
+    values = {name: value for each in runs for name, value in each.metrics.items()}
+    metrics = {metric.name: values[metric.name] for metric in protocol.metrics}
+    return Extreme(metrics, runs[0].by_curve["AP"])
+
+
+def run_numbers(*columns: SortKey) -> Integers:
+    """Numbers the runs of rows that agree in every column."""
+    starts = np.zeros(len(columns[0]), dtype=bool)
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts.cumsum()
+
+
+def standing_of(ranked: Dataset) -> Standing:
+    detections = ranked.detections
+    level = run_numbers(detections.category, detections.score)
+    return Standing(level, run_numbers(level, detections.image), np.bincount(level)[level] > 1)
+
+
+def extreme_outcomes(
+    judged: Judged, standing: Standing, cap: int | None
+) -> tuple[Outcomes, Outcomes]:
+    """The worst ranking and the best, each as a table of outcomes."""
+    worst = np.where(is_within_cap(judged.matching.places, cap), judged.outcomes, np.int8(IGNORED))
+    best = worst.copy()
+    # A repeat cannot precede the hit that it repeats, so a hit and its repeats move as one.
+    run_length = (worst == TRUE).astype(np.int32)
+    for threshold, rows, at_best, at_worst in contested_outcomes(judged.matching, standing, cap):
+        best[threshold, rows], worst[threshold, rows] = at_best, at_worst
+        run_length[threshold, rows] = run_lengths(at_worst)
+
+    tied = standing.is_tied.nonzero()[0]
+    level = standing.level[tied]
+    for at_worst_row, at_best_row, lengths in zip(worst, best, run_length[:, tied], strict=True):
+        misses_first = order_within(level, np.where(lengths > 0, len(tied) + 1 - lengths, 0))
+        at_worst_row[tied] = at_worst_row[tied[misses_first]]
+        at_best_row[tied] = at_best_row[tied[order_within(level, at_best_row[tied] != TRUE)]]
+    return worst, best
+
+
+def order_within(level: Integers, key: SortKey) -> Integers:
+    """As order_by([level, key]), but quick where the levels are already in order."""
+    return order_by([level * (int(key.max()) + 1) + key])
+
+
+def run_lengths(outcomes: list[int]) -> list[int]:
+    """For each hit and the false ones after it, how many they are together. Otherwise 0."""
+    hits = [index for index, outcome in enumerate(outcomes) if outcome == TRUE]
+    lengths = [0] * len(outcomes)
+    for start, end in pairwise([*hits, len(hits) + outcomes.count(FALSE)]):
+        lengths[start:end] = [end - start] * (end - start)
+    return lengths
+
+
+def contested_outcomes(
+    matching: Matching, standing: Standing, cap: int | None
+) -> Iterator[tuple[int, list[int], list[int], list[int]]]:
+    """For each threshold: the detections whose outcomes an order can change, at best and worst."""
+    protocol, dataset = matching.protocol, matching.dataset
+    tie_size = np.bincount(standing.tie)[standing.tie]
+    room = tie_size if cap is None else np.clip(cap - matching.places, 0, tie_size)
+    pairs = matching.pairs.where(room[matching.pairs.detection] > 0)
+    is_swayed = swayed(pairs, standing.tie, straddles_cap=(room > 0) & (room < tie_size))
+    if not is_swayed.any():
+        return
+
+    wishes = wish_lists(matching, pairs.where(is_swayed[pairs.detection]))
+    is_excused = is_outside(dataset.detections.area, matching.size)
+    contest = Contest(matching.is_ignored.tolist(), protocol.reusable(dataset).tolist())
+    rows = is_swayed.nonzero()[0]
+    group_of = protocol.match_groups(dataset).detections
+    rows = rows[order_by([group_of[rows]])]
+    groups = [
+        [list(tie) for _, tie in groupby(group, standing.tie.__getitem__)]
+        for _, group in groupby(rows.tolist(), group_of.__getitem__)
+    ]
+
+    def tie_at(least: float, members: list[int]) -> Tie:
+        entrants = [
+            Entrant([each for each, overlap in wishes[row] if overlap >= least], is_excused[row])
+            for row in members
+        ]
+        return Tie(entrants, min(int(room[members[0]]), len(members)))
+
+    for index, least in enumerate(map(protocol.passing_overlap, protocol.thresholds)):
+        for group in groups:
+            extremes = contest.extremes([tie_at(least, members) for members in group])
+            for members, (at_best, at_worst) in zip(group, extremes, strict=True):
+                yield index, members, at_best, at_worst
+
+
+def swayed(pairs: Pairs, tie: Integers, straddles_cap: Flags) -> Flags:
+    """Tied detections that want one object or straddle the cap, and all linked to them."""
+    by_object = pairs.take(order_by([pairs.object, pairs.detection]))
+    claim = run_numbers(by_object.object, tie[by_object.detection])
+    is_swayed = straddles_cap.copy()
+    is_swayed[by_object.detection[np.bincount(claim)[claim] > 1]] = True
+    while True:
+        linked = pairs.detection[np.isin(pairs.object, pairs.object[is_swayed[pairs.detection]])]
+        if is_swayed[linked].all():
+            return is_swayed
+        is_swayed[linked] = True
+
+
+def wish_lists(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, float]]]:
+    """For each detection, the objects that it would take and their overlaps, favourite first."""
+    protocol = matching.protocol
+    keys = [key(matching.dataset, pairs, matching.is_ignored) for key in protocol.preference]
+    # Ask the matcher whether a detection that finds its favourite taken may try another.
+    tries_again = 1 in protocol.match([(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], 0.5, [False] * 2)
+    wishes: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    columns = (column.tolist() for column in vars(pairs.take(order_by(keys))).values())
+    for detection, candidate, overlap in zip(*columns, strict=True):
+        if tries_again or not wishes[detection]:
+            wishes[detection].append((candidate, overlap))
+    return wishes
