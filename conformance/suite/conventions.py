@@ -1,0 +1,225 @@
+"""Where correct evaluators could differ on a question, and so which tier it belongs to.
+
+The checks err on the safe side: a convention that is found may turn out to move no number.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refmap.curves import IGNORED, RECALL_POINTS
+from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
+from refmap.errors import InputError
+from refmap.evaluation import judge_each_size, rank
+from refmap.matching import candidate_pairs
+from refmap.ordering import order_by
+from refmap.overlap.pairs import Pairs
+from refmap.protocols import build_protocol, default_settings
+from refmap.protocols.record import Protocol
+
+from .case import Question, Tier, dataset_of, settings_of
+from .edits import ids_of, without_rows
+
+MARGIN = 1e-4  # overlaps closer than this may come out in either order
+FLOAT32_ERROR = 2.0**-23  # relative
+MOST_SLACK = 0.01  # a box that float32 blurs by more has no dependable overlap with anything
+MOST_OBJECTS = 80_000  # with more in a class, float32 cannot tell every recall from the grid
+
+
+class Blame(NamedTuple):
+    """A convention, and rows without which it would not arise."""
+
+    convention: str
+    part: str
+    positions: Integers
+
+
+def conventions_in(question: Question) -> list[str]:
+    """Why correct evaluators could differ on a valid question. Empty if they could not."""
+    return list(dict.fromkeys(blame.convention for blame in blames(question)))
+
+
+def without_conventions(question: Question) -> Question:
+    """The question less the rows that raise a convention, which may be every detection."""
+    while found := blames(question):
+        for part in ("annotations", "detections"):
+            positions = {
+                at for each in found if each.part == part for at in each.positions.tolist()
+            }
+            question = without_rows(question, part, positions)
+    return question
+
+
+def tier_of(question: Question) -> Tier:
+    try:
+        if accidents_in(question):
+            return "robustness"
+        return "convention" if conventions_in(question) else "required"
+    except InputError:
+        return "robustness"
+
+
+def accidents_in(question: Question) -> list[str]:
+    """What the protocol's authority would trip on, or has no rule for."""
+    objects, detections = question["ground_truth"]["annotations"], question["detections"]
+    ids = ids_of(question, "annotations")
+    is_coco = question["protocol"] == "coco"
+    foreign = "difficult" if is_coco else "iscrowd"
+    areas = [row["area"] for row in objects]
+    areas += [row["bbox"][2] * row["bbox"][3] for row in detections if "bbox" in row]
+    checks = {
+        "an annotation numbered 0": 0 in ids,
+        "a repeated annotation id": len(set(ids)) < len(ids),
+        "no detections": not detections,
+        "caps that the authority cannot report": has_other_caps(question),
+        f"{foreign}, which the protocol lacks": any(row.get(foreign) for row in objects),
+        "an area of 1e10 or more": is_coco and max(areas, default=0) >= 1e10,
+        "a class whose every detection is ignored": has_only_ignored_detections(question),
+    }
+    return [accident for accident, holds in checks.items() if holds]
+
+
+def has_other_caps(question: Question) -> bool:
+    caps = settings_of(question).max_detections
+    own = default_settings(question["protocol"], question["iou_type"]).max_detections
+    if caps is None or own is None:
+        return caps is not None
+    return (len(caps), caps[-1]) != (len(own), own[-1])
+
+
+def has_only_ignored_detections(question: Question) -> bool:
+    """The 2007 kit then divides 0 by 0."""
+    objects = question["ground_truth"]["annotations"]
+    if question["protocol"] != "voc2007" or not any(row.get("difficult") for row in objects):
+        return False
+    [judged] = judge_each_size(build_protocol(settings_of(question)), dataset_of(question)).values()
+    return any(
+        ranked.object_count and ranked.scores.size and (ranked.outcomes == IGNORED).all(1).any()
+        for ranked in map(judged.ranked, range(judged.curves.count))
+    )
+
+
+def blames(question: Question) -> list[Blame]:
+    protocol = build_protocol(settings_of(question))
+    dataset = rank(protocol, dataset_of(question))
+    checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
+    return [blame for check in checks for blame in check(protocol, dataset) if len(blame.positions)]
+
+
+def score_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    """Scores are compared only within a class."""
+    ranked = dataset.detections
+    same_class = ranked.category[1:] == ranked.category[:-1]
+    is_tied = ranked.score[1:] == ranked.score[:-1]
+    single = in_float32(ranked.score)
+    is_nearly_tied = (single[1:] == single[:-1]) & ~is_tied
+    later = ranked.position[1:]
+    yield Blame("tied scores", "detections", later[same_class & is_tied])
+    yield Blame(
+        "scores that are equal in float32", "detections", later[same_class & is_nearly_tied]
+    )
+
+
+def overlap_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    lowest = max(min(protocol.thresholds) - MARGIN - 2 * MOST_SLACK, 1e-30)
+    wider = replace(protocol, lowest_overlap=lambda _: lowest)
+    pairs = candidate_pairs(wider, dataset, protocol.places(dataset))
+    pairs = pairs.take(order_by([pairs.detection, pairs.overlap]))
+    position = dataset.detections.position[pairs.detection]
+    margin = MARGIN + slack(protocol, dataset.detections)[pairs.detection]
+    margin += slack(protocol, dataset.objects)[pairs.object]
+
+    distance = np.abs(pairs.overlap[:, None] - protocol.thresholds)
+    is_near = distance < margin[:, None]
+    if is_near.any():
+        is_sure = is_exact_pair(protocol, dataset, pairs)[:, None] & is_exact_threshold(protocol)
+        is_near &= ~(is_sure & (distance == 0))
+    yield Blame("an overlap at or near a threshold", "detections", position[is_near.any(axis=1)])
+
+    is_reusable = protocol.reusable(dataset)[pairs.object]
+    is_tied = (
+        (pairs.detection[1:] == pairs.detection[:-1])
+        & (np.diff(pairs.overlap) < margin[1:] + margin[:-1] - MARGIN)
+        & (pairs.overlap[1:] + margin[1:] >= min(protocol.thresholds))
+        & ~(is_reusable[1:] & is_reusable[:-1])  # either of two crowds will do
+    )
+    yield Blame("tied overlaps", "detections", position[1:][is_tied])
+
+
+def is_exact_threshold(protocol: Protocol) -> Flags:
+    """0.5, and a chosen threshold such as 0.25. COCO's own 0.75 is often built by adding steps."""
+    thresholds = np.array(protocol.thresholds)
+    is_dyadic: Flags = thresholds * 1024 % 1 == 0
+    is_exact: Flags = is_dyadic if is_dyadic.all() else thresholds == 0.5
+    return is_exact
+
+
+def is_exact_pair(protocol: Protocol, dataset: Dataset, pairs: Pairs) -> Flags:
+    """Whether float32 holds every step up to the division without rounding."""
+    first = dataset.detections.box[pairs.detection]
+    second = dataset.objects.box[pairs.object]
+    areas = [sides(protocol, boxes).prod(axis=1) for boxes in (first, second)]
+    is_exact: Flags = (
+        fits_float32(np.array([*areas, areas[0] + areas[1]])).all(axis=0)
+        & (corner_errors(first) + corner_errors(second) == 0).all(axis=1)
+        & (protocol.settings.iou_type != "keypoints")
+    )
+    return is_exact
+
+
+def rounding_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    sizes = protocol.settings.size_ranges or ()
+    bounds = np.array(sorted({bound for _, *ends in sizes for bound in ends if bound}))
+    parts: dict[str, Objects | Detections]
+    parts = {"annotations": dataset.objects, "detections": dataset.detections}
+    for part, rows in parts.items():
+        blur = slack(protocol, rows)
+        yield Blame("coordinates that float32 blurs", part, rows.position[blur > MOST_SLACK])
+        is_rounded = (blur > 0) | ~fits_float32(rows.area)
+        error = (blur + 2 * FLOAT32_ERROR) * is_rounded
+        is_near = np.abs(rows.area[:, None] - bounds) < error[:, None] * bounds
+        yield Blame("an area near a size bound", part, rows.position[is_near.any(axis=1)])
+
+
+def recall_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    """Unless 5 divides the count of objects, recall meets the grid only at exact quarters."""
+    if protocol.settings.interpolation not in RECALL_POINTS:
+        return
+    for size in dict.fromkeys(metric.size for metric in protocol.metrics):
+        counted = ~protocol.ignored(dataset, size)
+        classes, positions = dataset.objects.category[counted], dataset.objects.position[counted]
+        _, first, counts = np.unique(classes, return_index=True, return_counts=True)
+        at_risk = (counts % 5 == 0) | (counts > MOST_OBJECTS)
+        yield Blame("recall on an inexact grid point", "annotations", positions[first[at_risk]])
+
+
+def slack(protocol: Protocol, rows: Objects | Detections) -> Floats:
+    """A bound on how far rounding each box to float32 can move its overlaps, or scale its area."""
+    lengths, errors = sides(protocol, rows.box), corner_errors(rows.box)
+    shares = np.divide(errors, lengths, out=np.zeros_like(errors), where=lengths > 0)
+    total: Floats = 2 * shares.sum(axis=1) * (protocol.settings.iou_type != "segm")
+    return total
+
+
+def sides(protocol: Protocol, boxes: Floats) -> Floats:
+    return boxes[:, 2:] + (protocol.settings.coordinates == "pixel")
+
+
+def corner_errors(boxes: Floats) -> Floats:
+    """Across and down, the most that float32 moves a corner of each box."""
+    start, side = boxes[:, :2], boxes[:, 2:]
+    is_exact = fits_float32(start) & fits_float32(side) & fits_float32(start + side)
+    return np.where(is_exact, 0.0, FLOAT32_ERROR * (np.abs(start) + side))
+
+
+def in_float32(values: Floats) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)
+
+
+def fits_float32(values: Floats) -> Flags:
+    fits: Flags = in_float32(values) == values
+    return fits

@@ -1,0 +1,64 @@
+"""A question in the making: boxes are added one by one, and scored at the end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..case import Question
+from ..edits import Box, short_score
+from ..questions import Row, make_question
+from .dice import Dice
+from .shapes import with_shapes
+
+
+class Place(NamedTuple):
+    image: int = 1
+    category: int = 1
+
+
+@dataclass
+class Draft:
+    protocol: str
+    iou_type: str
+    dice: Dice
+    objects: list[Row] = field(default_factory=list)
+    detections: list[Row] = field(default_factory=list)
+
+    @property
+    def is_coco(self) -> bool:
+        return self.protocol == "coco"
+
+    def add_object(self, place: Place, box: Box, **fields: Any) -> None:
+        row = {"image_id": place.image, "category_id": place.category, "bbox": list(box)}
+        self.objects.append(row | fields if fields else row)
+
+    def add_ignored(self, place: Place, box: Box) -> None:
+        """A crowd or a difficult object, whichever the protocol has."""
+        self.add_object(place, box, **{"iscrowd" if self.is_coco else "difficult": 1})
+
+    def add_detection(self, place: Place, box: Box, merit: float | None = None) -> None:
+        """Greater merit ranks higher. By default it is drawn from 0 to 1."""
+        self.detections.append(
+            {
+                "image_id": place.image,
+                "category_id": place.category,
+                "bbox": list(box),
+                "score": self.dice.fraction() if merit is None else merit,
+            }
+        )
+
+    def question(self, image_size: tuple[int, int] = (640, 480), **options: Any) -> Question:
+        """Merits become distinct scores, and boxes become masks or keypoints if those are asked."""
+        ascending = sorted(self.detections, key=lambda row: row["score"])
+        for place, row in enumerate(ascending):
+            row["score"] = short_score(place, len(ascending))
+        objects, detections = with_shapes(
+            self.iou_type, self.dice, self.objects, self.detections, image_size
+        )
+        return make_question(
+            self.protocol, self.iou_type, objects, detections, image_size=image_size, **options
+        )
+
+
+def numbered(count: int) -> Sequence[int]:
+    return range(1, count + 1)

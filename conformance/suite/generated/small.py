@@ -1,0 +1,122 @@
+"""Small questions in which every rule can come into play."""
+
+from ..case import Question, Tier
+from ..edits import Box, with_boxes, with_scores, with_settings
+from .dice import Dice
+from .draft import Draft, Place, numbered
+from .scenes import SIDES, Scenery, add_cluster, any_place
+
+MOST_BOXES = 25
+THRESHOLDS = ([0.25], [0.3], [0.75], [0.25, 0.5, 0.75], [0.1, 0.6])
+
+
+def small_question(draft: Draft, tier: Tier) -> Question:
+    dice = draft.dice
+    has_boxes = draft.iou_type == "bbox"
+    scenery = Scenery(
+        images=numbered(dice.pick((1, 1, 2, 2, 3, 4))),
+        classes=numbered(dice.pick((1, 1, 1, 2, 2, 3))),
+        image_size=dice.pick(((640, 480), (200, 200))),
+        sides=dice.pick((SIDES, SIDES, SIDES[:2], SIDES[1:])) if has_boxes else SIDES[1:],
+        ignored=dice.pick((0, 0, 0.3)),
+        other_area=dice.pick((0, 0, 0.5)) if draft.is_coco else 0,
+    )
+    wanted = dice.whole(6, 20)
+    while len(draft.objects) + len(draft.detections) < wanted:
+        place = any_place(dice, scenery)
+        if tier == "convention" and dice.chance(0.6):
+            dice.pick((add_tied_overlaps, add_exact_overlap, add_five_objects))(draft, place)
+        elif has_boxes and dice.chance(0.15):
+            dice.pick((add_half_overlap, add_half_overlap, add_size_bound, add_empty))(draft, place)
+        else:
+            add_cluster(draft, scenery, place)
+    draft.objects = dice.shuffled(draft.objects[: MOST_BOXES // 2])
+    draft.detections = dice.shuffled(draft.detections)[: MOST_BOXES - len(draft.objects)]
+    question = draft.question(
+        scenery.image_size, images=dice.shuffled(scenery.images), classes=scenery.classes
+    )
+    if has_boxes:
+        question = with_other_coordinates(question, dice, tier)
+    if dice.chance(0.08):
+        question = with_settings(question, iou_thresholds=dice.pick(THRESHOLDS))
+    return with_other_scores(question, dice, tier)
+
+
+def with_other_coordinates(question: Question, dice: Dice, tier: Tier) -> Question:
+    if dice.chance(0.2):
+        parts = 10 if tier == "convention" else 4
+        return with_boxes(question, lambda box: [each * 3 / parts for each in box])
+    if dice.chance(0.06):
+        shift = dice.pick((-60, 90))
+        return with_boxes(question, lambda box: [box[0] + shift, box[1] + shift, *box[2:]])
+    return question
+
+
+def with_other_scores(question: Question, dice: Dice, tier: Tier) -> Question:
+    if tier == "convention" and dice.chance(0.6):
+        levels, step = dice.whole(1, 4), dice.pick((0, 0, 0, 2**-40))
+        return with_scores(
+            question, lambda place, count: (1 + place * levels // count) / 8 + place * step
+        )
+    scale = 10 ** dice.whole(3, 6)
+    if dice.chance(0.15):  # close together
+        return with_scores(question, lambda place, _: (scale // 2 + place) / scale)
+    if dice.chance(0.15):  # low
+        return with_scores(question, lambda place, _: (place + 1) ** 2 / scale)
+    return question
+
+
+def corner(dice: Dice) -> Box:
+    return [dice.whole(1, 60), dice.whole(1, 60)]
+
+
+def add_sized(draft: Draft, place: Place, object_sides: Box, detection_sides: Box) -> None:
+    """An object and a detection with one corner, and these sides as the protocol measures them."""
+    extra = 0 if draft.is_coco or draft.iou_type != "bbox" else 1
+    start = corner(draft.dice)
+    draft.add_object(place, [*start, *(side - extra for side in object_sides)])
+    draft.add_detection(place, [*start, *(side - extra for side in detection_sides)])
+
+
+def add_half_overlap(draft: Draft, place: Place) -> None:
+    width, height = draft.dice.whole(2, 60), draft.dice.whole(2, 60)
+    add_sized(draft, place, *draft.dice.shuffled([(width, height), (2 * width, height)]))
+
+
+def add_size_bound(draft: Draft, place: Place) -> None:
+    side = draft.dice.pick((32, 96))
+    add_sized(draft, place, *draft.dice.shuffled([(side, side), (side, side + 3)]))
+
+
+def add_empty(draft: Draft, place: Place) -> None:
+    box = [*corner(draft.dice), 0, draft.dice.pick((0, 9))]
+    draft.add_object(place, box)
+    draft.add_detection(place, box)
+
+
+def add_exact_overlap(draft: Draft, place: Place) -> None:
+    unit, height = draft.dice.whole(1, 6), draft.dice.whole(5, 99)
+    twentieths = draft.dice.whole(10, 19) if draft.is_coco else 10
+    add_sized(draft, place, (20 * unit, height), (twentieths * unit, height))
+
+
+def add_tied_overlaps(draft: Draft, place: Place) -> None:
+    """A detection midway between two objects, and a later one that can take only one of them."""
+    dice = draft.dice
+    (x, y), step = corner(dice), dice.whole(1, 9)
+    left, middle, right = ([x + each * step, y, 5 * step, 40] for each in range(3))
+    draft.add_object(place, left)
+    (draft.add_ignored if dice.chance(0.2) else draft.add_object)(place, right)
+    merit = dice.fraction()
+    draft.add_detection(place, middle, merit)
+    draft.add_detection(place, dice.pick((left, right)), merit * dice.fraction())
+
+
+def add_five_objects(draft: Draft, place: Place) -> None:
+    """Brings the class to 5 or 10 objects, so that recall lands on the grid."""
+    present = sum(row["category_id"] == place.category for row in draft.objects)
+    for index in range(present, 5 if present < 5 and draft.dice.chance(0.5) else 10):
+        box = [1 + 19 * (index % 10), 170, 16, 16]
+        draft.add_object(place, box)
+        if draft.dice.chance(0.7):
+            draft.add_detection(place, box)

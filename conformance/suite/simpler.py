@@ -1,0 +1,118 @@
+"""Ways to make a question easier to read without removing a row."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from .case import Question
+from .edits import (
+    Box,
+    part_of,
+    short_score,
+    with_box,
+    with_boxes,
+    with_each,
+    with_ids,
+    with_image_size,
+    with_parts,
+    with_scores,
+)
+from .questions import Row, make_question
+
+Step = Callable[[Question], Question]
+MOST_ROWS_ONE_BY_ONE = 40
+
+
+def simplifying_steps(question: Question) -> Iterator[Step]:
+    """Each step, if taken again and again, ends at a question that it leaves as it is."""
+    yield own_settings
+    yield from (partial(in_one, part=part) for part in ("images", "categories"))
+    for part in ("images", "categories", "annotations"):
+        yield partial(renumbered, part=part)
+        yield partial(listed_by_id, part=part)
+    yield partial(with_scores, score_at=short_score)
+    yield best_first
+    yield partial(with_each, annotations=unflagged)
+    if question["iou_type"] != "bbox":
+        return
+    yield partial(with_each, annotations=with_own_area)
+    yield partial(with_boxes, move=partial(rounded, step=1))
+    yield near_the_origin
+    yield in_a_roomy_image
+    for part in ("annotations", "detections"):
+        if len(part_of(question, part)) <= MOST_ROWS_ONE_BY_ONE:
+            for position in range(len(part_of(question, part))):
+                for change in (unflagged, with_own_area, *map(rounding_to, (1, 10))):
+                    yield partial(with_row, part=part, position=position, change=change)
+
+
+def own_settings(question: Question) -> Question:
+    own = make_question(question["protocol"], question["iou_type"], [], [])["settings"]
+    return question | {"settings": own}
+
+
+def in_one(question: Question, part: str) -> Question:
+    """Every box in the first image, or of the first class."""
+    first = part_of(question, part)[0]
+    moved = {"image_id" if part == "images" else "category_id": first["id"]}
+    merged = with_each(
+        question, annotations=lambda row: row | moved, detections=lambda row: row | moved
+    )
+    return with_parts(merged, **{part: [first]})
+
+
+def renumbered(question: Question, part: str) -> Question:
+    """1, 2, 3... The order of the ids is kept, since it can break ties."""
+    rows = part_of(question, part)
+    number = {old: new for new, old in enumerate(sorted(row["id"] for row in rows), start=1)}
+    return with_ids(question, part, [number[row["id"]] for row in rows])
+
+
+def listed_by_id(question: Question, part: str) -> Question:
+    rows = sorted(part_of(question, part), key=lambda row: row["id"])
+    return with_parts(question, **{part: rows})
+
+
+def best_first(question: Question) -> Question:
+    ranked = sorted(question["detections"], key=lambda row: -row["score"])
+    return with_parts(question, detections=ranked)
+
+
+def unflagged(row: Row) -> Row:
+    return row | {flag: 0 for flag in ("iscrowd", "difficult") if flag in row}
+
+
+def with_own_area(row: Row) -> Row:
+    return row | {"area": row["bbox"][2] * row["bbox"][3]} if "area" in row else row
+
+
+def rounded(box: Box, step: int) -> Box:
+    """To multiples of the step. A side grows to one step rather than vanish."""
+    x, y, width, height = (round(each / step) * step for each in box)
+    return [x, y, width or step, height or step]
+
+
+def rounding_to(step: int) -> Callable[[Row], Row]:
+    return lambda row: with_box(row, rounded(row["bbox"], step))
+
+
+def with_row(
+    question: Question, part: str, position: int, change: Callable[[Row], Row]
+) -> Question:
+    rows = enumerate(part_of(question, part))
+    return with_parts(question, **{part: [change(r) if at == position else r for at, r in rows]})
+
+
+def boxes_of(question: Question) -> list[Box]:
+    return [row["bbox"] for row in (*part_of(question, "annotations"), *question["detections"])]
+
+
+def near_the_origin(question: Question) -> Question:
+    """Moved by whole pixels, so that the first boxes start at 10."""
+    left, top = (int(min(box[axis] for box in boxes_of(question)) // 1) - 10 for axis in (0, 1))
+    return with_boxes(question, lambda box: [box[0] - left, box[1] - top, *box[2:]])
+
+
+def in_a_roomy_image(question: Question) -> Question:
+    ends = (max(box[axis] + box[axis + 2] for box in boxes_of(question)) for axis in (0, 1))
+    right, bottom = (int(end) + 1 for end in ends)
+    return with_image_size(question, max(right, 640), max(bottom, 480))
