@@ -1,0 +1,123 @@
+"""refmap and pycocotools are held to the worked answers, never the answers to them."""
+
+from copy import deepcopy
+from fractions import Fraction
+
+import pytest
+
+import refmap
+from refmap.settings import IOU_TYPES, PROTOCOLS
+from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.suite.worked import worked_cases, written_cases
+
+CASES = [
+    case
+    for protocol in PROTOCOLS
+    for iou_type in IOU_TYPES
+    for case in worked_cases(protocol, iou_type)
+]
+VALID = [case for case in CASES if case.expected]
+
+
+def each(cases):
+    return pytest.mark.parametrize(
+        "case", cases, ids=lambda case: f"{case.question['protocol']}:{case.name}"
+    )
+
+
+def close_to(expected):
+    return pytest.approx(expected, abs=1e-12)
+
+
+def example(name, protocol="voc2010"):
+    return next(
+        case
+        for case in CASES
+        if case.name == f"examples/{name}" and case.question["protocol"] == protocol
+    )
+
+
+def evaluate(question, **changes):
+    return refmap.evaluate(
+        question["ground_truth"],
+        question["detections"],
+        question["protocol"],
+        **{"iou_type": question["iou_type"], **question["settings"], **changes},
+    )
+
+
+def test_every_file_is_a_case_of_some_protocol():
+    assert {case.name for case in CASES} == written_cases().keys()
+
+
+@each(VALID)
+def test_refmap_gives_the_worked_answer(case):
+    answer = reference_answer(case.question)
+    assert answer.metrics == close_to(case.expected.metrics)
+    assert answer.classes == close_to(case.expected.classes)
+    assert evaluate(case.question).metrics == close_to(case.expected.metrics)
+
+
+@each([case for case in CASES if not case.expected])
+def test_refmap_refuses_invalid_input(case):
+    assert case.tier == "robustness"
+    with pytest.raises(refmap.InputError):
+        evaluate(case.question)
+    with pytest.raises(refmap.InputError):
+        reference_answer(case.question)
+
+
+@each([c for c in VALID if c.question["protocol"] == "coco" and c.tier != "robustness"])
+def test_pycocotools_gives_the_worked_answer(case, authority):
+    evaluation = authority(deepcopy(case.question))
+    # A case lists its metrics in the order of pycocotools' own summary.
+    metrics = dict(zip(case.expected.metrics, evaluation.stats, strict=True))
+    all_sizes_largest_cap = evaluation.eval["precision"][:, :, :, 0, -1]
+    by_class = all_sizes_largest_cap.mean(axis=(0, 1))
+    classes = dict(zip(evaluation.params.catIds, by_class, strict=True))
+    for given, expected in (metrics, case.expected.metrics), (classes, case.expected.classes):
+        assert {key: None if x == -1 else x for key, x in given.items()} == close_to(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "protocol", "published"),
+    [
+        ("twenty-four-detections", "voc2010", "356/1449"),
+        ("twenty-four-detections", "voc2007", "62/231"),
+        ("twenty-four-detections-swapped", "voc2010", "1619/7245"),
+        ("nine-objects-boxes", "voc2010", "8/9"),
+        ("nine-objects-masks", "voc2010", "7/9"),
+    ],
+)
+def test_the_examples_hold_their_known_figures(name, protocol, published):
+    assert example(name, protocol).exact["AP"] == published
+
+
+def test_the_24_detections_lose_their_last_hit_without_the_extra_pixel():
+    result = evaluate(example("twenty-four-detections").question, coordinates="continuous")
+    assert result.metrics["AP"] == close_to(71 / 315)
+
+
+@pytest.mark.parametrize(
+    ("interpolation", "expected"),
+    [
+        ("11-point", (6 + 5 * Fraction(2, 3)) / 11),
+        ("101-point", (51 + 50 * Fraction(2, 3)) / 101),
+        ("all-point", (1 + Fraction(2, 3)) / 2),
+        ("trapezoid", ((1 + 1) + (Fraction(1, 2) + Fraction(2, 3))) / 2 / 2),
+    ],
+)
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_declared_interpolations_on_hit_false_hit(protocol, interpolation, expected):
+    case = next(c for c in worked_cases(protocol) if c.name == "integration/hit-false-hit")
+    result = evaluate(case.question, interpolation=interpolation)
+    assert result.metrics["AP"] == close_to(float(expected))
+
+
+def test_boxes_scaled_to_one_are_refused_under_the_extra_pixel():
+    question = deepcopy(example("nine-objects-boxes").question)
+    for row in [*question["ground_truth"]["annotations"], *question["detections"]]:
+        row["bbox"] = [value / 640 for value in row["bbox"]]
+    with pytest.raises(refmap.InputError):
+        evaluate(question)
+    assert evaluate(question, coordinates="continuous").metrics["AP"] == close_to(8 / 9)
