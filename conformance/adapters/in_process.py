@@ -1,0 +1,54 @@
+"""An evaluator that is a function in this process, for the Python API and pytest."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..suite.case import Question
+from .interface import Failed, Identity, Reply
+from .messages import decode, encode
+from .replies import reply_of
+from .standalone.calling import Adapter, call, describe
+
+
+class InProcess:
+    """Nothing here can stop a hang or survive a segfault: those need `open_evaluator`."""
+
+    resolution = 0.0
+
+    def __init__(self, function: Adapter) -> None:
+        self.function = function
+
+    @property
+    def identity(self) -> Identity:
+        named = self.function if hasattr(self.function, "__qualname__") else type(self.function)
+        name = f"{named.__module__}:{named.__qualname__}"
+        return Identity(name, **describe(sys.modules.get(named.__module__)))
+
+    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
+        return map(self.reply_to, questions)
+
+    def reply_to(self, question: Question) -> Reply:
+        traceback = io.StringIO()
+        try:
+            with empty_stdin():
+                returned = call(self.function, decode(encode(question)), traceback)
+        except SystemExit as stop:
+            return Failed("died", f"called exit({stop.code!r})")
+        return reply_of(returned, traceback.getvalue())
+
+    def restart(self) -> None:
+        """The function's state is not ours to discard."""
+
+
+@contextmanager
+def empty_stdin() -> Iterator[None]:
+    before = sys.stdin
+    with Path(os.devnull).open() as sys.stdin:
+        try:
+            yield
+        finally:
+            sys.stdin = before

@@ -1,0 +1,107 @@
+"""From an evaluator's spec to a running evaluator."""
+
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from refmap.errors import CannotRun
+
+from .interface import Evaluator, Identity
+from .known.registry import KNOWN
+from .lines import EXIT_PATIENCE, LineEvaluator
+from .process import Launch
+from .spec import EvaluatorSpec, ScriptOptions
+
+LAUNCHER = Path(__file__).parent / "standalone" / "launch.py"
+
+
+@contextmanager
+def open_evaluator(spec: EvaluatorSpec) -> Iterator[Evaluator]:
+    """Raises CannotRun if the evaluator will not start.
+
+    It loads while the caller gets on with other work, so a failure to load is raised by the
+    first use of `ask` or `identity`.
+    """
+    if os.name != "posix":
+        raise CannotRun("an evaluator's own process needs Linux, macOS or WSL")
+    if bool(spec.target) == bool(spec.command):
+        raise CannotRun("name one evaluator: a known name, file.py:function, or --command 'CMD'")
+    launch, source_hash = command_launch(spec) if spec.command else (python_launch(spec), None)
+    named = Identity(spec.name, source_hash=source_hash)
+    evaluator = LineEvaluator(named, launch, spec.timeout, spec.script.resolution)
+    try:
+        yield evaluator
+        evaluator.close(EXIT_PATIENCE)
+    finally:
+        evaluator.close()
+
+
+def python_launch(spec: EvaluatorSpec) -> Launch:
+    if options := spec.script.arguments():
+        raise CannotRun(f"{options[0]} is for a script, which is named with --command")
+    python = program(spec.python) if spec.python else sys.executable
+    if known := spec.known:
+        module = f"_refmap.{known.module}"  # see standalone/launch.py
+        return worker(python, module, "evaluate", [], distribution=known.distribution)
+    source, colon, function = spec.name.rpartition(":")
+    if not (source and colon and function):
+        raise CannotRun(not_an_evaluator(spec.name))
+    folders = [str(Path.cwd())]
+    if source.endswith(".py"):
+        path = Path(source).expanduser().resolve()
+        if not path.is_file():
+            raise CannotRun(f"cannot start {spec.name}: there is no file {source}")
+        source, folders = str(path), [str(path.parent), *folders]
+    return worker(python, source, function, folders)
+
+
+def worker(python: str, source: str, function: str, folders: list[str], **more: Any) -> Launch:
+    job = {"source": source, "function": function, "folders": folders, **more}
+    return lambda scratch: [python, str(LAUNCHER), json.dumps(job | {"scratch": scratch})]
+
+
+def not_an_evaluator(name: str) -> str:
+    if name.rstrip(":").endswith(".py"):
+        return f"name the function too, as in {name.rstrip(':')}:evaluate"
+    if closest := get_close_matches(name.lower(), KNOWN, n=1):
+        return f"no evaluator is called {name!r}: did you mean {closest[0]}?"
+    return (
+        f"no evaluator is called {name!r}: use file.py:function, module:function, "
+        f"--command 'CMD', or one of {', '.join(KNOWN)}"
+    )
+
+
+def command_launch(spec: EvaluatorSpec) -> tuple[Launch, str | None]:
+    """Also the hash of the files that the command names."""
+    if spec.python:
+        raise CannotRun("--python is not for --command: name the interpreter in the command")
+    try:
+        first, *rest = shlex.split(spec.name)
+    except ValueError as error:
+        raise CannotRun(f"cannot split the command {spec.name!r} into words: {error}") from None
+    words = [program(first), *rest]
+    source_hash = hash_of_files(words if "/" in first else rest)
+    if spec.script == ScriptOptions():
+        return lambda scratch: words, source_hash
+    raise CannotRun("scripts are not supported yet")
+
+
+def program(name: str) -> str:
+    """Its full path. Links are not followed: a virtual environment's python is one."""
+    found = shutil.which(Path(name).expanduser() if name.startswith("~/") else name)
+    if found is None:
+        raise CannotRun(f"cannot run {name}: there is no such program, or it is not executable")
+    return str(Path(found).absolute())
+
+
+def hash_of_files(words: list[str]) -> str | None:
+    files = [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113 (any length)
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest() if files else None

@@ -1,0 +1,1 @@
+"""What runs in the evaluator's environment: Python 3.8 or later, and its standard library alone."""

@@ -1,0 +1,71 @@
+"""Calls a Python adapter, and turns whatever it does into JSON values."""
+
+from __future__ import annotations
+
+import hashlib
+import reprlib
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TextIO
+
+from .views import CaseViews
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Adapter = Callable[[Any], object]
+else:
+    Adapter = object  # Python 3.8 cannot subscript Callable
+
+LONGEST_TEXT = 2000
+
+
+def call(
+    function: Adapter, question: dict[str, Any], log: TextIO, scratch: str | None = None
+) -> object:
+    """The function may change the question. Its traceback, if any, goes to the log."""
+    case = CaseViews(question, scratch)
+    try:
+        return plain(function(case))
+    except NotImplementedError as error:
+        return {"declined": str(error)[:LONGEST_TEXT]}
+    except Exception as error:
+        frames = error.__traceback__ and error.__traceback__.tb_next  # from the adapter on
+        lines = traceback.format_exception(type(error), error, frames)
+        print("".join(lines)[-LONGEST_TEXT:], end="", file=log, flush=True)
+        return {"error": one_line(error)}
+    finally:
+        case.remove_files()
+
+
+def one_line(error: BaseException) -> str:
+    words = str(error)[:LONGEST_TEXT].split()
+    return f"{type(error).__name__}: {' '.join(words)}" if words else type(error).__name__
+
+
+def plain(value: Any, depth: int = 2) -> object:
+    """Numbers of any library become Python's. What is no number becomes a description."""
+    if isinstance(value, Mapping) and depth:
+        return {str(plain(key, 0)): plain(each, depth - 1) for key, each in value.items()}
+    with suppress(Exception):  # not a numpy or torch value, or one of several elements
+        value = value.item()
+    if value is None or isinstance(value, int):  # booleans too, which must not become numbers
+        return value
+    if isinstance(value, str):
+        return value[:LONGEST_TEXT]
+    if hasattr(value, "__float__"):
+        with suppress(Exception):
+            return float(value)
+    return reprlib.repr(value)
+
+
+def describe(module: ModuleType | None) -> dict[str, str | None]:
+    version, file = getattr(module, "__version__", None), getattr(module, "__file__", None)
+    source = Path(file).read_bytes() if file and Path(file).is_file() else None
+    return {
+        "version": None if version is None else str(version),
+        "source_hash": None if source is None else hashlib.sha256(source).hexdigest(),
+    }

@@ -1,0 +1,123 @@
+"""The case as a Python adapter gets it: a dict, with the forms that evaluators commonly take."""
+
+from __future__ import annotations
+
+import copy
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import files
+from .images import Image, ids_of, images_of, index_in, indices_of, is_difficult, laid_out
+
+if TYPE_CHECKING:
+    JsonObject = dict[str, Any]
+else:
+    JsonObject = dict  # Python 3.8 cannot subscript it
+
+
+class Paths(NamedTuple):
+    ground_truth: str
+    detections: str
+
+
+class VocPaths(NamedTuple):
+    annotations: str  # a folder of <image>.xml
+    results: str  # a folder of <class>.txt
+    image_set: str  # a file of the images' names
+
+
+class CaseViews(JsonObject):
+    """Each call builds its view afresh. Files last until the adapter returns."""
+
+    def __init__(self, question: dict[str, Any], scratch: str | None = None) -> None:
+        super().__init__(question)
+        self._scratch = scratch
+        self._folders: list[str] = []
+
+    @property
+    def class_ids(self) -> list[int]:
+        """Category ids, ascending. A view's label is an index into this list."""
+        return ids_of(self, "categories")
+
+    @property
+    def class_names(self) -> list[str]:
+        """The names that the VOC and text files use, in the same order."""
+        return files.class_names(self)
+
+    def images(self, layout: str = "xyxy") -> list[Image]:
+        """Every image, empty ones too, by ascending id. Rows keep the case's order."""
+        return images_of(self, layout)
+
+    def object_rows(self, layout: str = "xyxy") -> list[list[float]]:
+        """[image id, label, *box, difficult, crowd], in the case's order."""
+        labels = indices_of(self, "categories")
+        return [
+            [
+                row["image_id"],
+                index_in(labels, row, "category_id"),
+                *laid_out(row["bbox"], layout),
+                int(is_difficult(self, row)),
+                int(row.get("iscrowd", 0)),
+            ]
+            for row in self["ground_truth"]["annotations"]
+        ]
+
+    def detection_rows(self, layout: str = "xyxy") -> list[list[float]]:
+        """[image id, label, *box, score], in the case's order."""
+        labels = indices_of(self, "categories")
+        return [
+            [
+                row["image_id"],
+                index_in(labels, row, "category_id"),
+                *laid_out(row["bbox"], layout),
+                row["score"],
+            ]
+            for row in self["detections"]
+        ]
+
+    def coco_files(self) -> Paths:
+        folder = self.new_folder()
+        return Paths(
+            str(files.write_json(folder / "ground_truth.json", self["ground_truth"])),
+            str(files.write_json(folder / "detections.json", self["detections"])),
+        )
+
+    def voc_folders(self) -> VocPaths:
+        folder = self.new_folder()
+        return VocPaths(
+            str(files.write_voc_objects(self, folder / "Annotations")),
+            str(files.write_voc_detections(self, folder / "results")),
+            str(files.write_lines(folder / "ImageSets/Main/test.txt", files.image_stems(self))),
+        )
+
+    def text_folders(self, layout: str = "xyxy") -> Paths:
+        folder = self.new_folder()
+        return Paths(
+            str(files.write_text_objects(self, folder / "ground-truth", layout)),
+            str(files.write_text_detections(self, folder / "detections", layout)),
+        )
+
+    def new_folder(self) -> Path:
+        """An empty folder, for whatever else the evaluator must write."""
+        self._folders.append(tempfile.mkdtemp(prefix="refmap-", dir=self._scratch))
+        return Path(self._folders[-1])
+
+    def remove_files(self) -> None:
+        while self._folders:
+            shutil.rmtree(self._folders.pop(), ignore_errors=True)
+
+    def __copy__(self) -> CaseViews:
+        return self._with(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> CaseViews:
+        return self._with(copy.deepcopy(dict(self), memo))
+
+    def _with(self, values: dict[str, Any]) -> CaseViews:
+        twin = CaseViews(values, self._scratch)
+        twin._folders = self._folders
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # the process that unpickles it cannot import this class

@@ -1,0 +1,126 @@
+"""Serves a Python adapter over the line protocol of docs/adapters.md."""
+
+from __future__ import annotations
+
+import faulthandler
+import gc
+import json
+import os
+import sys
+import traceback
+from functools import partial, reduce
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any, BinaryIO
+
+from .calling import Adapter, call, describe, one_line
+
+FORMAT_VERSION = 1
+
+
+class NotLoaded(Exception):
+    """Says why, in full."""
+
+
+def main() -> None:
+    """The one argument is a JSON object: the scratch folder, and the arguments of `load`."""
+    job = json.loads(sys.argv.pop())
+    scratch = job.pop("scratch")
+    requests, replies = private_channel()
+    log = os.fdopen(os.dup(2), "w", errors="backslashreplace")
+    faulthandler.enable(log)  # a segfault then shows where it happened
+
+    requests.readline()
+    try:
+        function, identity = load(**job)
+    except BaseException as error:
+        send(replies, {"format_version": FORMAT_VERSION, "error": why_not_loaded(error)})
+        return
+    send(replies, {"format_version": FORMAT_VERSION, **identity})
+    for request in map(parse, requests):
+        send(replies, {"id": request["id"], "reply": call(function, request["case"], log, scratch)})
+
+
+def private_channel() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the conversation off stdin and stdout, out of reach of C code and children too."""
+    channel = os.fdopen(os.dup(0), "rb", 1 << 16), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    channel[1].write(b"\n")  # ends any line that was printed while Python started
+    return channel
+
+
+def parse(line: bytes) -> Any:
+    collecting = gc.isenabled()
+    gc.disable()  # JSON has no cycles, and looking for them slows a large case by half
+    request = json.loads(line)
+    if collecting:
+        gc.enable()
+    return request
+
+
+def send(replies: BinaryIO, message: dict[str, Any]) -> None:
+    replies.write(json.dumps(message).encode() + b"\n")
+    replies.flush()
+
+
+def load(
+    source: str,
+    function: str,
+    folders: list[str],
+    distribution: str | None = None,
+    keywords: dict[str, Any] | None = None,
+) -> tuple[Adapter, dict[str, str | None]]:
+    """The source is a file or a module's name. The folders go first on the import path."""
+    installed = {"version": installed_version(distribution)} if distribution else {}
+    sys.path[:0] = folders
+    module = import_file(Path(source)) if source.endswith(".py") else import_module(source)
+    try:
+        found: Any = reduce(getattr, function.split("."), module)
+    except AttributeError:
+        raise NotLoaded(f"it has no function {function!r}") from None
+    if not callable(found):
+        raise NotLoaded(f"{function!r} is not a function")
+    return partial(found, **(keywords or {})), {**describe(module), **installed}
+
+
+def installed_version(distribution: str) -> str:
+    from importlib import metadata  # slow to import
+
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        raise NotLoaded(
+            f"it is not installed: run `{sys.executable} -m pip install {distribution}`, "
+            "or name its environment with --python"
+        ) from None
+
+
+def import_file(path: Path) -> ModuleType:
+    name = f"{path.stem}_adapter" if path.stem in sys.modules else path.stem
+    spec = spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)
+    # Not through cached bytecode, which misses an edit made within the second.
+    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def why_not_loaded(error: BaseException) -> str:
+    if isinstance(error, NotLoaded):
+        return str(error)
+    reason = one_line(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [
+        frame
+        for frame in frames
+        if frame.filename != __file__ and "importlib" not in frame.filename
+    ]
+    if theirs:
+        reason += f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})"
+    if isinstance(error, ModuleNotFoundError):
+        reason += f": install it for {sys.executable}, or name its environment with --python"
+    return reason
