@@ -1,11 +1,13 @@
 """The one call: ground truth and detections in, a Result out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 from .evaluation import run
 from .formats import ReadOptions, read, review
+from .overlap.given import GIVEN, GivenOverlaps, with_overlaps
 from .protocols import build_protocol
 from .result import Result, result_of
 from .settings import checked_settings
@@ -26,6 +28,7 @@ def evaluate(
     coordinates: str | None = None,
     size_ranges: Mapping[str, tuple[float, float]] | str | None = None,
     sigmas: Sequence[float] | str | None = None,
+    overlaps: GivenOverlaps | None = None,
     **reading: "Unpack[ReadOptions]",
 ) -> Result:
     """Score detections against ground truth, each given as a path or as data in memory.
@@ -33,6 +36,10 @@ def evaluate(
     The protocol is "coco", "voc2007" or "voc2010". It is "coco" if not named, except that VOC XML
     ground truth needs one named. Every other setting defaults to the protocol's own. Input that
     has no meaning, or more than one, raises InputError.
+
+    `overlaps` replaces the measuring of boxes, which are then optional. It maps each image id to
+    a matrix, that image's detections × its objects in input order, or is a function of a
+    detection's and an object's position in the input, from 0.
     """
     settings = checked_settings(
         protocol or "coco",
@@ -44,6 +51,12 @@ def evaluate(
         size_ranges=size_ranges,
         sigmas=sigmas,
     )
+    if overlaps is not None:
+        if settings.iou_type != "bbox" or coordinates is not None:
+            raise InputError(
+                "given overlaps are used as they are: leave out iou_type and coordinates"
+            )
+        settings = replace(settings, iou_type=GIVEN)
     steps = build_protocol(settings)
     inputs = read(ground_truth, detections, settings.iou_type, reading)
     if protocol is None and inputs.needs_named_protocol:
@@ -51,4 +64,6 @@ def evaluate(
             "VOC XML is scored under several protocols: name one (voc2007, voc2010 or coco)"
         )
     warnings = review(inputs, steps.settings)
+    if overlaps is not None:
+        inputs = replace(inputs, dataset=with_overlaps(inputs.dataset, overlaps))
     return result_of(run(steps, inputs.dataset), inputs, warnings)

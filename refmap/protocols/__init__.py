@@ -4,12 +4,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..errors import InputError
+from ..overlap.given import GIVEN, given_overlap
+from ..overlap.pairs import everywhere
 from ..settings import Settings
-from . import coco, voc
+from . import coco, keypoints, voc
 from .record import Protocol
 
 
 def default_settings(name: str, iou_type: str = "bbox") -> Settings:
+    if iou_type == "keypoints":
+        return keypoints.KEYPOINTS
     defaults = {"coco": coco.COCO, "voc2007": voc.VOC2007, "voc2010": voc.VOC2010}[name]
     return replace(defaults, iou_type=iou_type)
 
@@ -19,7 +23,14 @@ def build_protocol(chosen: Settings) -> Protocol:
     refuse_what_cannot_apply(chosen)
     changes = {name: value for name, value in vars(chosen).items() if value is not None}
     settings = replace(default_settings(chosen.protocol, chosen.iou_type), **changes)
-    return coco.protocol(settings) if settings.protocol == "coco" else voc.protocol(settings)
+    boxes = coco.protocol(settings) if settings.protocol == "coco" else voc.protocol(settings)
+    if settings.iou_type == "segm":
+        from . import masks  # only masks need pycocotools
+
+        return masks.protocol(boxes)
+    if settings.iou_type == GIVEN:
+        return replace(boxes, windows=everywhere, overlap=given_overlap)
+    return keypoints.protocol(boxes) if settings.iou_type == "keypoints" else boxes
 
 
 def refuse_what_cannot_apply(chosen: Settings) -> None:

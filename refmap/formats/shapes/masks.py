@@ -1,0 +1,90 @@
+"""Masks of any form, as one checked column. Polygons are drawn only when they are measured."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pycocotools import mask as coding
+
+from ...dataset import Dataset, Floats, Integers
+from ...errors import InputError
+from ...overlap.masks import MASK, Masks, encoded, pixel_counts
+from .forms import DRAWABLE, is_drawable, source_of
+from .polygons import corners_of
+from .record import Shapes, chunks, lengths_of, refuse_first
+from .runs import checked_texts
+
+POLYGON_LENGTH = 50  # about as many numbers as a polygon has, to share out the work
+DRAWING_MARGIN = 1  # pixels by which a drawn polygon may pass its corners
+
+
+def read_masks(raw: Sequence[Any], image_sizes: Floats) -> Shapes:
+    masks = sources_and_sizes(raw, image_sizes)
+    extent, pixels = np.zeros((len(masks), 4)), np.full(len(masks), np.nan)
+    is_polygons = np.array([isinstance(source, list) for source in masks["source"]], dtype=bool)
+    lengths = lengths_of(masks["source"].tolist())
+
+    coded = (~is_polygons).nonzero()[0]
+    for chunk in chunks(lengths[coded]):
+        rows = coded[chunk]
+        masks["source"][rows], pixels[rows] = checked_texts(
+            masks["source"][rows].tolist(), masks["size"][rows], rows
+        )
+        extent[rows] = coding.toBbox(encoded(masks[rows]))
+
+    outlined = is_polygons.nonzero()[0]
+    for chunk in chunks(lengths[outlined] * POLYGON_LENGTH):
+        rows = outlined[chunk]
+        least, greatest = corners_of(masks["source"][rows].tolist(), rows)
+        extent[rows] = np.hstack([least, greatest - least])
+
+    margin = is_polygons[:, None] * DRAWING_MARGIN
+    masks["start"], masks["end"] = extent[:, :2] - margin, extent[:, :2] + extent[:, 2:] + margin
+
+    def areas(rows: Integers) -> Floats:
+        """M3: a mask's size is its number of pixels."""
+        to_draw = rows[is_polygons[rows]]
+        pixels[to_draw] = pixel_counts(masks[to_draw])
+        return pixels[rows]
+
+    return Shapes(masks, extent, areas, normalised_warnings(extent[outlined]))
+
+
+def sources_and_sizes(raw: Sequence[Any], image_sizes: Floats) -> Masks:
+    sources, sizes = [], []
+    heights, widths = image_sizes[:, 1].tolist(), image_sizes[:, 0].tolist()
+    for row, (given, height, width) in enumerate(zip(raw, heights, widths, strict=True)):
+        source, size = source_of(given, [height, width], row)
+        sources.append(source)
+        sizes += size
+    size_column = np.array(sizes, dtype=np.float64).reshape(-1, 2)
+    message = f"masks need their image's size to be {DRAWABLE}"
+    refuse_first(~is_drawable(size_column), np.arange(len(raw)), message)
+    masks = np.zeros(len(raw), MASK)
+    masks["source"], masks["size"] = np.fromiter(sources, object, len(raw)), size_column
+    return masks
+
+
+def normalised_warnings(extent: Floats) -> list[str]:
+    if not len(extent) or (extent[:, :2] + extent[:, 2:]).max() > 1:
+        return []
+    return ["every polygon lies within 0..1, inside one pixel: are the coordinates normalised?"]
+
+
+def review_masks(dataset: Dataset) -> list[str]:
+    """Masks of one image must be of one size, even where the ground truth does not give it."""
+    objects, detections = dataset.objects, dataset.detections
+    assert objects.shape is not None and detections.shape is not None
+    image = np.concatenate([objects.image, detections.image])
+    size = np.concatenate([objects.shape["size"], detections.shape["size"]])
+    one_size = np.zeros((len(dataset.images.ids), 2), dtype=np.intp)
+    one_size[image] = size
+    differs = (size != one_size[image]).any(axis=1)
+    if differs.any():
+        row = differs.argmax()
+        first, second = ("{} × {}".format(*each) for each in (size[row], one_size[image[row]]))
+        raise InputError(
+            f"image {dataset.images.ids[image[row]]!r} has masks whose height × width is both "
+            f"{first} and {second}: resize them all to the image"
+        )
+    return []

@@ -1,0 +1,129 @@
+"""Run-length masks. pycocotools trusts the runs that it is given, so they are checked here.
+
+Runs go down each column in turn, and alternate between background and mask, background first.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pycocotools import mask as coding
+
+from ...dataset import Flags, Integers
+from .record import Malformed, as_numbers, lengths_of, refuse_first
+
+Runs = NDArray[np.int64]
+
+MOST_CHARACTERS = 6  # in one number: pycocotools' arithmetic holds no more
+MOST_PIXELS = 2 ** (5 * MOST_CHARACTERS - 1) - 1  # in one image
+ENCODE_AGAIN = "encode the mask again, with pycocotools.mask.encode"
+BAD_CHARACTER = (
+    "the mask's counts have a character that compressed RLE never uses: "
+    f"save them with .decode(), not str(), or {ENCODE_AGAIN}"
+)
+
+
+def written_numbers(texts: Sequence[str], rows: Integers) -> tuple[Runs, Integers]:
+    """The numbers in all the texts, and where each text's numbers start.
+
+    A character is 48 plus six bits: five of a signed number, lowest first, and "more follow".
+    """
+    lengths = lengths_of(texts)
+    refuse_first(lengths == 0, rows, f"the mask's counts are empty: {ENCODE_AGAIN}")
+    ends = lengths.cumsum()
+    starts = ends - lengths
+    joined = "".join(texts)
+    if not joined.isascii():
+        refuse_first(np.array([not text.isascii() for text in texts]), rows, BAD_CHARACTER)
+    codes = np.frombuffer(joined.encode(), np.uint8) - np.uint8(48)
+    refuse_first(np.maximum.reduceat(codes, starts) > 63, rows, BAD_CHARACTER)
+    refuse_first(codes[ends - 1] > 31, rows, f"the mask's counts are cut short: {ENCODE_AGAIN}")
+
+    numbers = ((codes[codes < 32].view(np.int8) ^ 16) - 16).astype(np.int64)
+    unfinished = (codes > 31).nonzero()[0]
+    number_of = unfinished - np.arange(len(unfinished))
+    # From each number's highest five bits, which were read above, down to its lowest.
+    is_highest = codes[unfinished + 1] < 32
+    place, number = unfinished[is_highest], number_of[is_highest]
+    for _ in range(MOST_CHARACTERS - 1):
+        numbers[number] = numbers[number] * 32 + (codes[place] & 31)
+        has_more = codes[place - 1] > 31
+        place, number = place[has_more] - 1, number[has_more]
+    if len(place):
+        row = rows[ends.searchsorted(place[0], side="right")]
+        raise Malformed(row, f"a run in the mask is longer than any image: {ENCODE_AGAIN}")
+    return numbers, starts - unfinished.searchsorted(starts)
+
+
+def undo_differences(numbers: Runs, firsts: Integers) -> Runs:
+    """From its fourth on, a mask's runs are written as differences from the run two before."""
+    written_whole = np.zeros(len(numbers) + 2, dtype=bool)
+    written_whole[firsts[:, None] + np.arange(3)] = True
+    runs = numbers.copy()
+    for parity in (0, 1)[: len(runs)]:
+        chain = runs[parity::2]
+        restarts = written_whole[parity : len(runs) : 2].nonzero()[0]
+        chain[restarts[1:]] -= np.add.reduceat(chain, restarts)[:-1]
+        chain.cumsum(out=chain)
+    return runs
+
+
+def check_runs(runs: Runs, firsts: Integers, sizes: Integers, rows: Integers) -> None:
+    """The runs of each mask must cover its image exactly."""
+    pixels = sizes[:, 0] * sizes[:, 1]
+    is_negative = np.minimum.reduceat(runs, firsts) < 0
+    refuse_first(is_negative, rows, f"a run in the mask is negative: {ENCODE_AGAIN}")
+    # The longest run is looked at too, since a sum could wrap round to the right value.
+    is_wrong = np.maximum.reduceat(runs, firsts) > pixels
+    is_wrong |= np.add.reduceat(runs, firsts) != pixels
+    message = f"the mask's runs do not add up to its height × width: {ENCODE_AGAIN}"
+    refuse_first(is_wrong, rows, message)
+
+
+def set_pixels(runs: Runs, firsts: Integers, sizes: Integers) -> Integers:
+    """The sum of each mask's second, fourth and so on runs."""
+    at_odd_places = runs.copy()
+    at_odd_places[::2] = 0
+    sums = np.add.reduceat(at_odd_places, firsts)
+    return np.where(firsts % 2 == 0, sums, sizes[:, 0] * sizes[:, 1] - sums)
+
+
+def compressed(runs: Runs, size: Sequence[int]) -> str:
+    """Checked runs as text, without the empty runs at which pycocotools would stop reading."""
+    changes, times = np.unique(runs.cumsum()[:-1], return_counts=True)
+    pixels = size[0] * size[1]
+    counts = np.diff([0, *changes[(times % 2 == 1) & (changes < pixels)].tolist(), pixels])
+    text: str = coding.frPyObjects({"size": size, "counts": counts}, *size)["counts"].decode()
+    return text
+
+
+def checked_texts(texts: list[str], sizes: Integers, rows: Integers) -> tuple[list[str], Integers]:
+    """Compressed runs that are safe to measure, and the pixels in each mask."""
+    numbers, firsts = written_numbers(texts, rows)
+    runs = undo_differences(numbers, firsts)
+    check_runs(runs, firsts, sizes, rows)
+    is_empty = runs == 0
+    is_empty[firsts] = False
+    if is_empty.any():
+        spans = list(pairwise([*firsts, len(runs)]))
+        texts = texts.copy()
+        for index in np.logical_or.reduceat(is_empty, firsts).nonzero()[0]:
+            texts[index] = compressed(runs[slice(*spans[index])], sizes[index].tolist())
+    return texts, set_pixels(runs, firsts, sizes)
+
+
+def text_of_counts(counts: Any, size: Sequence[int], row: int) -> str:
+    """From uncompressed RLE."""
+    runs = as_numbers(counts)
+    if runs is None or runs.ndim != 1 or not len(runs) or (runs != runs.round()).any():
+        raise Malformed(row, f"the mask's counts are not text or whole numbers: {ENCODE_AGAIN}")
+    whole = runs.clip(-1, MOST_PIXELS + 1).astype(np.int64)
+    check_runs(whole, np.zeros(1, np.intp), np.array([size]), np.array([row]))
+    return compressed(whole, size)
+
+
+def text_of_pixels(is_set: Flags) -> str:
+    text: str = coding.encode(np.asfortranarray(is_set).view(np.uint8))["counts"].decode()
+    return text
