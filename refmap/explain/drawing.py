@@ -1,0 +1,73 @@
+"""A drawing of one image's boxes."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ..errors import InputError
+from .figures import BLACK, BLUE, GREEN, GREY, ORANGE
+from .image import ImageDetection, ImageMatches, ImageObject
+from .layout import counted, shortened, where
+
+MOST_LABELS = 30  # of objects, and of detections
+COLOURS = {"found": BLACK, "missed": BLUE, "true": GREEN, "false": ORANGE, "ignored": GREY}
+
+
+def boxes(image: ImageMatches) -> Figure:
+    figure = Figure(figsize=(9, 7))
+    axes = figure.subplots()
+    axes.spines[:].set_visible(False)
+    if image.image_size:
+        axes.add_patch(Rectangle((0, 0), *image.image_size, color="#f3f3f3", zorder=0))
+    for each in image.objects:
+        has_label = len(image.objects) <= MOST_LABELS
+        draw(axes, each, f"o{each.object} {shortened(each.class_name, 12)}" if has_label else "")
+    for place, found in enumerate(image.detections):
+        draw(axes, found, f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "")
+    axes.set_aspect("equal")
+    axes.margins(0.03)
+    axes.autoscale_view()
+    axes.invert_yaxis()
+
+    counts = [counted(len(image.objects), "object"), counted(len(image.detections), "detection")]
+    if len(image.detections) > MOST_LABELS:
+        counts[1] += f" (the best {MOST_LABELS} labelled)"
+    place_in_run = where(image.iou, image.size, image.confidence)
+    axes.set_title(f"image {shortened(image.image, 50)}\n{', '.join([place_in_run, *counts])}")
+    drawn = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
+    if drawn:
+        figure.legend(drawn.values(), drawn.keys(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
+    """An object is solid and labelled above; a detection is dashed and labelled below."""
+    x, y, width, height = record.x, record.y, record.width, record.height
+    if x is None or y is None or width is None or height is None:
+        raise InputError("there are no boxes to draw: overlaps were given in their place")
+    is_object, colour = isinstance(record, ImageObject), COLOURS[record.outcome]
+    is_faint = not label and record.outcome in ("false", "ignored")
+    axes.add_patch(
+        Rectangle(
+            (x, y),
+            width,
+            height,
+            fill=False,
+            edgecolor=colour,
+            linestyle="-" if is_object else "--",
+            linewidth=0.6 if is_faint else 1.5,
+            zorder=1 if is_faint else 2,
+            label=f"{record.outcome} {'object' if is_object else 'detection'}",
+        )
+    )
+    if label:
+        axes.annotate(
+            label,
+            (x, y if is_object else y + height),
+            xytext=(0, 2 if is_object else -2),
+            textcoords="offset points",
+            va="bottom" if is_object else "top",
+            color=colour,
+            fontsize=7,
+            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5},
+        )

@@ -1,0 +1,42 @@
+"""From a drawing function to the bytes of a PNG or SVG file."""
+
+import io
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec
+
+from matplotlib import style
+from matplotlib.figure import Figure
+
+from ..errors import InputError
+
+Drawn = ParamSpec("Drawn")
+
+# Told apart with any colour vision.
+BLUE, ORANGE, GREEN, GREY, BLACK = "#0072b2", "#d55e00", "#009e73", "#8c8c8c", "#1a1a1a"
+STYLE = {
+    "text.parse_math": False,  # a name such as $x$ stays text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "refmap",  # with no date, the same data gives the same file
+    "figure.constrained_layout.use": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 11,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+}
+
+
+def rendered(
+    path: Path, draw: Callable[Drawn, Figure], *data: Drawn.args, **named: Drawn.kwargs
+) -> bytes:
+    kind = path.suffix.lower()[1:]
+    if kind not in ("png", "svg"):
+        raise InputError(f"cannot plot to {path}: the name must end in .png or .svg")
+    content = io.BytesIO()
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        draw(*data, **named).savefig(content, format=kind, dpi=130, metadata={"Date": None})
+    return content.getvalue()

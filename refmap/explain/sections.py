@@ -1,0 +1,156 @@
+"""Each view that the command offers: its data, its text and its tables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..protocols.record import Value
+from . import text_reports, text_steps
+from .confidence import OperatingPoint, operating_point
+from .explanation import Explanation
+from .image import ImageDetection, ImageObject
+from .layout import where
+from .overview import ClassSummary, Span
+from .per_image import ImageScore
+from .ranked import RankedRow, RankedTable, Term
+
+FEW_DETECTIONS = 60  # up to this many, the summary has room for every row
+
+
+class Table(NamedTuple):
+    name: str
+    kind: type[Struct]
+    records: Callable[[], Sequence[Struct]]  # worked out only if exported
+
+
+class Section(NamedTuple):
+    name: str
+    data: object
+    lines: list[str]
+    tables: tuple[Table, ...] = ()
+
+
+class Overlap(Struct, frozen=True):
+    detection: int
+    object: int
+    overlap: float
+
+
+class ProtocolValue(Struct, frozen=True):
+    protocol: str
+    class_name: str | None  # None: the mean over classes
+    metric: str
+    value: Value
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Sections:
+    explanation: Explanation
+    class_name: str | None  # as the data spells it
+    limit: int | None  # of rows in any one table, except when exported
+
+    @property
+    def place(self) -> str:
+        focus = self.explanation.focus
+        return where(focus.threshold, focus.size)
+
+    def summary(self) -> list[Section]:
+        classes, ties = self.explanation.classes(), self.explanation.ties(only_ap=True)
+        best = self.explanation.best_f1()
+        is_small = len(self.explanation.result.inputs.dataset.detections) <= FEW_DETECTIONS
+        ranked = self.explanation.all_ranked() if is_small else ()
+        ranked = tuple(each for each in ranked if each.object_count or each.detection_count)
+        return [
+            self.ranked_section(ranked, self.explanation.all_ranked),
+            Section(
+                "classes",
+                classes,
+                text_reports.class_lines(classes, self.place, self.limit),
+                (Table("classes", ClassSummary, lambda: classes),),
+            ),
+            Section("f1", [best], text_reports.f1_lines([best], f"Best F1 at {self.place}", None)),
+            Section("ties", ties, text_reports.tie_sentence(ties)),
+        ]
+
+    def ranked(self) -> Section:
+        shown = self.explanation.ranked(self.class_name, self.limit)
+        return self.ranked_section([shown], lambda: [self.explanation.ranked(self.class_name)])
+
+    def ranked_section(
+        self, shown: Sequence[RankedTable], whole: Callable[[], Sequence[RankedTable]]
+    ) -> Section:
+        whole = cache(whole)
+        lines = [
+            line for each in shown for line in ("", *text_steps.ranked_lines(each, self.limit))
+        ]
+        tables = (
+            Table("ranked", RankedRow, lambda: [row for each in whole() for row in each.rows]),
+            Table("terms", Term, lambda: [term for each in whole() for term in each.terms]),
+        )
+        return Section("ranked", shown, lines[1:], tables)
+
+    def image(self, name: str, confidence: float | None) -> Section:
+        image = self.explanation.image(name, self.class_name, confidence)
+
+        def overlaps() -> list[Overlap]:
+            return [
+                Overlap(found.detection, each.object, overlap)
+                for found, row in zip(image.detections, image.overlaps, strict=True)
+                for each, overlap in zip(image.objects, row, strict=True)
+            ]
+
+        tables = (
+            Table("detections", ImageDetection, lambda: image.detections),
+            Table("objects", ImageObject, lambda: image.objects),
+            Table("overlaps", Overlap, overlaps),
+        )
+        return Section("image", image, text_steps.image_lines(image, self.limit), tables)
+
+    def f1(self, confidence: float | None) -> Section:
+        focus, chosen = self.explanation.focus, self.explanation.class_index(self.class_name)
+        categories = [None, *range(focus.judged.curves.count)] if chosen is None else [chosen]
+        points = [operating_point(focus, each, confidence) for each in categories]
+        points = points[:1] + [each for each in points[1:] if each.f1 is not None]
+        title = "Best F1" if confidence is None else "Precision, recall and F1"
+        lines = text_reports.f1_lines(points, f"{title} at {self.place}", self.limit)
+        name = "f1" if confidence is None else "at_confidence"
+        return Section(name, points, lines, (Table(name, OperatingPoint, lambda: points),))
+
+    def per_image(self, confidence: float | None) -> Section:
+        report = self.explanation.per_image(confidence)
+        lines = text_reports.per_image_lines(report, self.limit)
+        table = Table("per_image", ImageScore, lambda: report.images)
+        return Section("per_image", report, lines, (table,))
+
+    def is_shown(self, class_name: str) -> bool:
+        return self.class_name in (None, class_name)
+
+    def ties(self) -> Section:
+        whole = self.explanation.ties()
+        classes = tuple(each for each in whole.classes if self.is_shown(each.name))
+        report = replace(whole, classes=classes)
+        tables = (
+            Table("ties", Span, lambda: report.metrics),
+            Table("class_ties", Span, lambda: report.classes),
+        )
+        return Section("ties", report, text_reports.tie_lines(report, self.limit), tables)
+
+    def side_by_side(self) -> Section:
+        scores = [
+            replace(each, classes={n: ap for n, ap in each.classes.items() if self.is_shown(n)})
+            for each in self.explanation.side_by_side()
+        ]
+        values = []
+        for each in scores:
+            if each.refusal:
+                values.append(ProtocolValue(each.protocol, None, "AP", None, each.refusal))
+            values += [ProtocolValue(each.protocol, None, *pair) for pair in each.metrics.items()]
+            values += [ProtocolValue(each.protocol, n, "AP", ap) for n, ap in each.classes.items()]
+        lines = text_reports.protocol_lines(scores, self.limit)
+        table = Table("side_by_side", ProtocolValue, lambda: values)
+        return Section("side_by_side", scores, lines, (table,))
