@@ -1,60 +1,82 @@
-"""Reads ground truth and detections, from files or memory, into one checked Dataset."""
+"""Reads ground truth and detections, from files or memory, into one checked Dataset.
 
-import json
+origin.py picks a reader for each side, and every reader gives the same Table (table.py).
+assemble.py checks the two tables and joins them; suspicions.py looks at what came of it.
+"""
+
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
+from zlib import crc32
 
-import numpy as np
-
-from ..dataset import Classes, Dataset, Detections, Images, Objects
+from ..dataset import Dataset
 from ..settings import Settings
+from .assemble import assemble
+from .files import digest
+from .options import ReadOptions, ignored_unknowns, sides
+from .origin import Origin, read_side
+from .suspicions import findings
 
-
-class ReadOptions(TypedDict, total=False):
-    pass
+__all__ = ["Inputs", "ReadOptions", "read", "review"]
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
     dataset: Dataset
-    choices: tuple[str, ...] = ()  # name=value for each reading option that the signature cites
-    needs_named_protocol: bool = False
+    choices: tuple[str, ...]  # name=value for each reading option that the signature cites
+    origins: tuple[Origin, Origin]  # of the ground truth, and of the detections
+    warnings: tuple[str, ...]  # from reading; review() gives these and more
+
+    @property
+    def needs_named_protocol(self) -> bool:
+        return self.origins[0].format == "VOC XML"
+
+    def counts(self) -> dict[str, int]:
+        """Of what is scored."""
+        return {
+            "images": len(self.dataset.images.ids),
+            "classes": len(self.dataset.classes.ids),
+            "objects": len(self.dataset.objects),
+            "detections": len(self.dataset.detections),
+        }
+
+    def hashes(self) -> dict[str, str | None]:
+        """SHA-256, from reading the files again; None for data in memory or from a pipe."""
+        truth, found = self.origins
+        return {"ground_truth": digest(truth.files), "detections": digest(found.files)}
 
 
 def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions) -> Inputs:
-    truth, found = (
-        json.loads(Path(each).read_bytes()) if isinstance(each, str | Path) else each
-        for each in (ground_truth, detections)
-    )
-    listed = sorted(enumerate(truth["images"]), key=lambda pair: pair[1]["id"])
-    ids = tuple(image["id"] for _, image in listed)
-    sizes = [[image.get("width", np.nan), image.get("height", np.nan)] for _, image in listed]
-    images = Images(
-        ids, tuple(map(str, ids)), np.array(sizes, float), np.array([i for i, _ in listed])
-    )
-    categories = truth["categories"]
-    classes = Classes(tuple(c["id"] for c in categories), tuple(c["name"] for c in categories))
-    image_of = {key: index for index, key in enumerate(images.ids)}
-    class_of = {key: index for index, key in enumerate(classes.ids)}
+    both = sides(options, iou_type)
+    truth, found = read_side(ground_truth, both[0]), read_side(detections, both[1])
+    dataset = assemble(truth, found, both, options)
+    if iou_type != "bbox":
+        from .shapes import with_shapes
 
-    def common(rows: Any) -> Any:
-        return (
-            np.arange(len(rows)),
-            np.array([image_of[row["image_id"]] for row in rows], np.intp),
-            np.array([class_of[row["category_id"]] for row in rows], np.intp),
-            np.array([row["bbox"] for row in rows], float).reshape(-1, 4),
-            np.array([row.get("area", row["bbox"][2] * row["bbox"][3]) for row in rows], float),
-        )
-
-    rows = truth["annotations"]
-    flags = [np.array([row.get(key, 0) for row in rows], bool) for key in ("iscrowd", "difficult")]
-    scores = np.array([row["score"] for row in found], float)
+        dataset = with_shapes(dataset, iou_type, truth.locate, found.locate)
     return Inputs(
-        Dataset(images, classes, Objects(*common(rows), *flags), Detections(*common(found), scores))
+        dataset,
+        choices(dataset, options),
+        (
+            Origin(truth.source, truth.format, truth.layout, truth.files),
+            Origin(found.source, found.format, found.layout, found.files),
+        ),
+        (*truth.warnings, *found.warnings),
     )
+
+
+def choices(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
+    """The options that change what is scored, as opposed to saying how it was saved."""
+    cited = []
+    if options.get("classes") is not None:
+        cited.append(f"classes={','.join(dataset.classes.names)}")
+    if options.get("images") is not None or options.get("image_set"):
+        checksum = crc32(ascii(dataset.images.ids).encode())
+        cited.append(f"images={len(dataset.images.ids)}#{checksum:08x}")
+    if ignored := ignored_unknowns(options):
+        cited.append(f"ignore_unknown={','.join(ignored)}")
+    return tuple(cited)
 
 
 def review(inputs: Inputs, settings: Settings) -> list[str]:
     """Refuses what has no meaning under these settings, and lists what is suspicious."""
-    return []
+    return [*inputs.warnings, *findings(inputs.dataset, inputs.origins, settings)]

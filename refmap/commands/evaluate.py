@@ -1,0 +1,122 @@
+"""refmap evaluate: the numbers, as a table or as JSON."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import msgspec
+import numpy as np
+
+from ..api import evaluate
+from ..protocols.record import Metric, Value
+from ..result import Result
+from ..terminal import printable
+from .options import reading_options, setting_options
+
+FORMAT_VERSION = 1
+
+
+@click.command()
+@click.argument("ground_truth", metavar="GT")
+@click.argument("detections", metavar="DT")
+@setting_options
+@reading_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document, with every digit.")
+def command(ground_truth: str, detections: str, as_json: bool, **options: Any) -> None:
+    """Compute mAP from ground truth (GT) and detections (DT).
+
+    Each is a COCO JSON, CSV or TSV file, or a folder of VOC XML, YOLO or text files.
+    """
+    result = evaluate(ground_truth, detections, **options)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(document(result))))
+    else:
+        click.echo("\n".join(map(printable, report(result))))
+
+
+def document(result: Result) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "metrics": result.metrics,
+        "undefined": result.undefined,
+        "classes": result.classes,
+        "warnings": list(map(printable, result.warnings)),
+        "signature": result.signature,
+        "inputs": {"counts": result.inputs.counts(), "sha256": result.inputs.hashes()},
+    }
+
+
+def report(result: Result) -> Iterator[str]:
+    """The classes come first, so that the headline is still on the screen after many."""
+    yield ", ".join(f"{name}: {count:,}" for name, count in result.inputs.counts().items())
+    yield ""
+    yield from class_table(result)
+    yield ""
+    yield from aligned(
+        [
+            [metric.name, shown(result.metrics[metric.name]), meaning(result, metric)]
+            for metric in result.run.protocol.metrics
+        ],
+        "<><",
+    )
+    yield ""
+    yield from (f"warning: {warning}" for warning in result.warnings)
+    yield result.signature
+
+
+def class_table(result: Result) -> Iterator[str]:
+    dataset, protocol = result.inputs.dataset, result.run.protocol
+    every_size = protocol.metrics[0].size
+    names = [each.name for each in protocol.metrics if each.size == every_size and not each.cap]
+    objects = result.run.judged[every_size].object_counts
+    detections = np.bincount(dataset.detections.category, minlength=len(objects)).tolist()
+    rows = [
+        [printable(name), f"{counted:,}", f"{found:,}", *(shown(values[each]) for each in names)]
+        for (name, values), counted, found in zip(
+            result.classes.items(), objects, detections, strict=True
+        )
+    ]
+    header = ["class", "counted objects", "detections", *names]
+    yield from aligned([header, *rows], "<".ljust(len(header), ">"))
+    if 0 in objects:
+        yield "A class with no counted object has no AP, and stays out of the mean."
+
+
+def meaning(result: Result, metric: Metric) -> str:
+    if metric.name in result.undefined:
+        return result.undefined[metric.name]
+    protocol = result.run.protocol
+    lowest, highest = min(protocol.thresholds), max(protocol.thresholds)
+    if metric.threshold is not None or lowest == highest:
+        parts = [f"IoU {metric.threshold or lowest:g}"]
+    else:
+        parts = [f"IoU {lowest:g} to {highest:g}"]
+    if metric.size != protocol.metrics[0].size:
+        parts.append(f"area {metric.size.lowest:g} to {metric.size.highest:g}")
+    elif metric.kind == "recall":
+        parts.append(f"at most {metric.cap or protocol.cap} for each image and class")
+    text = ", ".join(parts)
+    return text.replace("IoU", "OKS") if protocol.settings.iou_type == "keypoints" else text
+
+
+def shown(value: Value) -> str:
+    return "n/a" if value is None else f"{value:.6f}"
+
+
+def width_on_screen(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
+        for each in text
+    )
+
+
+def aligned(rows: list[list[str]], sides: str) -> Iterator[str]:
+    """Plain columns: importing a library to draw them would take longer than most evaluations."""
+    widths = [max(map(width_on_screen, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            f"{cell:{side}{width + len(cell) - width_on_screen(cell)}}"
+            for cell, side, width in zip(row, sides, widths, strict=True)
+        )
+        yield "  ".join(cells).rstrip()

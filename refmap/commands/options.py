@@ -1,0 +1,76 @@
+"""Options that commands share. Each value can go to refmap.evaluate under its own name."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..curves import INTERPOLATIONS
+from ..formats.options import CONFIDENCE_COLUMNS, IMAGE_KEYS, LAYOUTS
+from ..settings import COORDINATES, IOU_TYPES, PROTOCOLS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for each in reversed(options):
+            command = each(command)
+        return command
+
+    return decorate
+
+
+def choice(name: str, values: Any, help: str, **settings: Any) -> Callable[[Any], Any]:
+    return click.option(
+        name, type=click.Choice(list(values), case_sensitive=False), help=help, **settings
+    )
+
+
+setting_options = together(
+    choice("--protocol", PROTOCOLS, "coco if not named; VOC XML needs one named."),
+    choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default.", default="bbox"),
+    click.option(
+        "--iou",
+        "iou_thresholds",
+        metavar="LIST",
+        help="IoU thresholds, as 0.5, 0.5,0.75 or 0.5:0.05:0.95.",
+    ),
+    click.option(
+        "--max-detections", metavar="LIST", help="Caps for each image and class, as 1,10,300."
+    ),
+    choice("--interpolation", INTERPOLATIONS, "How the curve is integrated."),
+    choice("--coordinates", COORDINATES, "continuous leaves out VOC's extra pixel."),
+    click.option("--size-ranges", metavar="LIST", help="Areas, as tiny=0:256,big=256:1e10."),
+    click.option("--sigmas", metavar="LIST", help="One for each keypoint."),
+)
+
+reading_options = together(
+    click.option(
+        "--gt-layout",
+        metavar="LAYOUT",
+        help=f"What a ground-truth box's four numbers are: {', '.join(LAYOUTS)}.",
+    ),
+    click.option("--dt-layout", metavar="LAYOUT", help="The same for detections."),
+    choice("--confidence", CONFIDENCE_COLUMNS, "In text rows: before the box, or after it."),
+    click.option(
+        "--class-names",
+        metavar="FILE|LIST",
+        help="Names for class numbers from 0: data.yaml, one name a line, or cat,dog.",
+    ),
+    click.option("--class-offset", type=int, help="Taken from the detections' class numbers."),
+    click.option(
+        "--image-sizes",
+        metavar="PATH|WxH",
+        help="For normalised boxes: the images' folder, a JSON file of sizes, or 640x480.",
+    ),
+    click.option("--image-set", metavar="FILE", help="Score the images named, one a line."),
+    choice("--images-by", IMAGE_KEYS, "What the detections call their images by."),
+    click.option(
+        "--ignore-unknown",
+        metavar="LIST",
+        help="Leave out records that the ground truth does not list: classes, images or both.",
+    ),
+    click.option("--classes", metavar="LIST", help="Score only these, by name or id."),
+    click.option("--images", metavar="LIST", help="Score only these, by name or id."),
+)

@@ -1,0 +1,99 @@
+"""From two tables to one Dataset."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from ..dataset import Dataset, Detections, Floats, Images, Integers, Objects
+from ..errors import InputError
+from .boxes import checked_boxes, is_normalised
+from .classes import join_classes
+from .images import join_images
+from .options import ReadOptions, Side, option
+from .table import Table
+
+Rows = TypeVar("Rows", Objects, Detections)
+
+
+def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: ReadOptions) -> Dataset:
+    object_box, detection_box = checked_boxes(truth, sides[0]), checked_boxes(found, sides[1])
+    images, object_image, detection_image = join_images(truth, found, options)
+    classes, object_class, detection_class = join_classes(truth, found, options)
+    if (given := options.get("image_sizes")) is not None or truth.image_folder:
+        from .image_sizes import with_sizes
+
+        images = with_sizes(images, truth.image_folder if given is None else given)
+
+    is_in_pixels = can_be_in_pixels(images, [(truth, object_image), (found, detection_image)])
+    if is_in_pixels:
+        object_box = in_pixels(truth, object_box, object_image, images)
+        detection_box = in_pixels(found, detection_box, detection_image, images)
+    object_area = object_box[:, 2] * object_box[:, 3]
+    if sides[0].iou_type != "bbox":
+        assert truth.area is not None
+        object_area = truth.area  # where it is missing, the shape supplies it
+    elif truth.area is not None and is_in_pixels and not is_normalised(truth):
+        object_area = np.where(np.isnan(truth.area), object_area, truth.area)
+    unmarked = np.zeros(len(object_box), dtype=bool)
+    objects = Objects(
+        np.arange(len(object_box)),
+        object_image,
+        object_class,
+        object_box,
+        object_area,
+        unmarked if truth.is_crowd is None else truth.is_crowd,
+        unmarked if truth.is_difficult is None else truth.is_difficult,
+    )
+    assert found.score is not None
+    detections = Detections(
+        np.arange(len(detection_box)),
+        detection_image,
+        detection_class,
+        detection_box,
+        detection_box[:, 2] * detection_box[:, 3],
+        found.score,
+    )
+    return Dataset(images, classes, kept(objects, truth), kept(detections, found), is_in_pixels)
+
+
+def kept(rows: Rows, table: Table) -> Rows:
+    """With their shapes, and without the rows whose image or class is left out."""
+    if table.shape is not None and table.has_box is not None:
+        rows.box[~table.has_box] = np.nan
+        if isinstance(rows, Detections):
+            rows.area[~table.has_box] = np.nan
+        rows = replace(rows, shape=np.fromiter(table.shape, object, len(table.shape)))
+    is_kept = (rows.image | rows.category) >= 0
+    return rows if is_kept.all() else rows.where(is_kept)
+
+
+def can_be_in_pixels(images: Images, placed: list[tuple[Table, Integers]]) -> bool:
+    """Overlap does not change with scale, so boxes that are all normalised need no sizes."""
+    for table, image in placed:
+        if not is_normalised(table):
+            continue
+        unsized = np.isnan(images.sizes).any(axis=1).nonzero()[0]
+        lacks_size = np.isin(image, unsized)
+        if not lacks_size.any():
+            continue
+        if all(is_normalised(each) or not len(each.box) for each, _ in placed):
+            if len(unsized) < len(images.ids):
+                table.warnings.append(
+                    f"the size of image {images.names[image[lacks_size.argmax()]]!r} is unknown, "
+                    f"so no box is scaled to pixels: complete {option('image_sizes')}"
+                )
+            return False
+        row = int(lacks_size.argmax())
+        raise InputError(
+            f"{table.locate(row)}: the box is normalised, the other side's are in pixels, and the "
+            f"size of image {images.names[image[row]]!r} is unknown: give {option('image_sizes')}"
+        )
+    return True
+
+
+def in_pixels(table: Table, box: Floats, image: Integers, images: Images) -> Floats:
+    if not is_normalised(table) or not len(images.ids):
+        return box
+    scaled: Floats = box * np.tile(images.sizes, 2)[image]
+    return scaled

@@ -1,0 +1,178 @@
+"""The images, or the classes, of a data set, and how each side's rows are placed among them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dataset import Identifier, Integers
+from ..errors import InputError
+from .names import AMBIGUOUS, UNKNOWN, Spelling, canonical, find_by_id, find_by_name
+from .options import option
+from .table import Keys, Listing, Table
+
+
+class Kind(NamedTuple):
+    one: str
+    many: str
+    spellings: Sequence[Spelling]
+    remedy: str  # for a key that is not found, or that could be an id or a name
+
+
+@dataclass(eq=False)
+class Catalogue:
+    """Starts as the ground truth's. If that is not complete, the detections may add to it."""
+
+    kind: Kind
+    ids: list[Identifier]
+    names: list[str | None]  # None where the id is all that there is
+    is_complete: bool
+    drops_unknown: bool
+
+    @property
+    def has_names(self) -> bool:
+        return any(self.names)
+
+    def labels(self) -> list[str]:
+        return [name or str(key) for key, name in zip(self.ids, self.names, strict=True)]
+
+    def by_name(self, keys: Sequence[Identifier | None]) -> list[int]:
+        return find_by_name(keys, self.labels(), self.kind.spellings)
+
+    def by_id(self, keys: Sequence[Identifier]) -> list[int]:
+        found = find_by_id(keys, self.ids)
+        if UNKNOWN in found and not self.has_names:  # then the ids are the names
+            return first_found(found, self.by_name(keys))
+        return found
+
+    def by_either(self, keys: Sequence[Identifier], source: str) -> list[int]:
+        """Refuses a key that is the id of one entry and the name of another."""
+        by_id = self.by_id(keys)
+        if not self.has_names:
+            return by_id
+        by_name = find_by_name(keys, self.names, self.kind.spellings)
+        for key, first, second in zip(keys, by_id, by_name, strict=True):
+            if first != second and min(first, second) >= 0:
+                raise InputError(
+                    f"{source}: {key!r} is the id of one {self.kind.one} and the name of another: "
+                    f"{self.kind.remedy}"
+                )
+        return first_found(by_id, by_name)
+
+    def add(self, key: Identifier) -> int:
+        self.ids.append(key)
+        self.names.append(None)
+        return len(self.ids) - 1
+
+    def place(self, table: Table, keys: Keys, found: list[int]) -> Integers:
+        """Each row's position in the catalogue; negative for a row that is left out."""
+        if min(found, default=0) < 0:
+            added: dict[Identifier, int] = {}
+            is_used = np.bincount(keys.codes, minlength=len(found)).astype(bool).tolist()
+            for code, key in enumerate(keys.values):
+                is_unknown = found[code] == UNKNOWN
+                if found[code] >= 0 or not is_used[code] or (is_unknown and self.drops_unknown):
+                    continue
+                if self.is_complete or not is_unknown:
+                    where = table.locate(int((keys.codes == code).argmax()))
+                    raise InputError(f"{where}: {self.why_not(key, found[code])}")
+                if canonical(key) not in added:
+                    added[canonical(key)] = self.add(key)
+                found[code] = added[canonical(key)]
+        return np.array(found, dtype=np.intp)[keys.codes]
+
+    def why_not(self, key: Identifier, position: int) -> str:
+        one, many = self.kind.one, self.kind.many
+        if position == AMBIGUOUS:
+            return f"{key!r} could be any of several {many} of the ground truth: name it in full"
+        examples = ", ".join(
+            f"{each!r} ({name})" if name else repr(each)
+            for each, name in zip(self.ids[:3], self.names, strict=False)
+        )
+        return (
+            f"unknown {one} {key!r}: the ground truth lists {examples or 'none'}"
+            f"{', ...' * (len(self.ids) > 3)}; {self.kind.remedy}, or to leave out such records "
+            f"on purpose, set {option('ignore_unknown')} to {many}"
+        )
+
+    def subset(self, wanted: Sequence[Identifier]) -> list[int]:
+        """The positions of the entries that the caller asks for, in order."""
+        found = self.by_either(wanted, option(self.kind.many))
+        for key, position in zip(wanted, found, strict=True):
+            if position < 0:
+                raise InputError(f"{option(self.kind.many)}: {key!r} names no one {self.kind.one}")
+        if not found:
+            raise InputError(f"{option(self.kind.many)} is empty: leave it out to score them all")
+        return sorted(set(found))
+
+
+def first_found(first: list[int], second: list[int]) -> list[int]:
+    return [one if one != UNKNOWN else other for one, other in zip(first, second, strict=True)]
+
+
+def catalogue_of(
+    kind: Kind, listing: Listing | None, keys: Keys, source: str, ignored: list[str]
+) -> Catalogue:
+    """With no list of its own, the ground truth has what its rows name, and nothing is unknown."""
+    if listing is None:
+        ids = list({canonical(key): key for key in keys.values}.values())
+        return Catalogue(kind, ids, [None] * len(ids), is_complete=False, drops_unknown=False)
+    named = dict(zip(listing.ids, listing.names, strict=True))
+    if len(named) < len(listing.ids):
+        for key, name in zip(listing.ids, listing.names, strict=True):
+            if name != named[key]:
+                raise InputError(
+                    f"{source} lists the {kind.one} id {key!r} twice, as {name!r} and as "
+                    f"{named[key]!r}: give each its own id"
+                )
+    return Catalogue(
+        kind, list(named), list(named.values()), listing.is_complete, kind.many in ignored
+    )
+
+
+def final_ids(ids: list[Identifier]) -> tuple[Identifier, ...]:
+    """Digit strings become numbers, unless that would make two ids one."""
+    numbers = tuple(map(canonical, ids))
+    return numbers if len(set(numbers)) == len(ids) else tuple(ids)
+
+
+def distinct_labels(labels: list[str], ids: Sequence[Identifier]) -> tuple[str, ...]:
+    while len(set(labels)) < len(labels):
+        uses = Counter(labels)
+        labels = [
+            label if uses[label] == 1 else f"{label} ({key!r})"
+            for label, key in zip(labels, ids, strict=True)
+        ]
+    return tuple(labels)
+
+
+def renumbered(rows: Integers, kept: list[int], count: int) -> Integers:
+    """Rows as positions among the entries kept; negative for the others."""
+    if kept == list(range(count)):
+        return rows
+    positions = np.full(count + 1, UNKNOWN)  # the last is where UNKNOWN itself looks
+    positions[kept] = np.arange(len(kept))
+    return positions[rows]
+
+
+def renamed_in(
+    catalogue: Catalogue, table: Table, keys: Keys, own: Listing, by_id: list[int]
+) -> tuple[Keys, list[int]]:
+    """Detections with a list of their own: their ids mean what that list says."""
+    names = [own.names[at] if at >= 0 else None for at in find_by_id(keys.values, own.ids)]
+    found, shown, moved = list(by_id), list(keys.values), []
+    for code, (name, position) in enumerate(zip(names, catalogue.by_name(names), strict=True)):
+        named_by_id = catalogue.names[by_id[code]] if by_id[code] >= 0 else None
+        if name is None or name == named_by_id:
+            continue
+        found[code], shown[code] = position, name
+        if position >= 0 and position != by_id[code] and catalogue.has_names:
+            moved.append(name)
+    if moved and table.format == "COCO" and (own is table.images or own is table.classes):
+        table.warnings.append(
+            f"{table.source} numbers its {catalogue.kind.many} differently from the ground truth "
+            f"({moved[0]!r}, for one), so they were joined by name"
+        )
+    return Keys(shown, keys.codes), found

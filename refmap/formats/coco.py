@@ -1,0 +1,149 @@
+"""COCO data sets and lists of records, once they are Python values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..errors import InputError
+from .options import Side
+from .table import Listing, Locate, Table, flags, identifier, keys, numbers, wrong
+
+Column = Callable[[str], list[Any]]  # each record's value for a key; None where it has none
+
+IMAGE_KEYS = ("image_id", "image")
+CLASS_KEYS = ("category_id", "class_id", "class", "label")
+BOX_KEYS = ("bbox", "box")
+SCORE_KEYS = ("score", "confidence")
+
+
+def columns_of(records: Any, source: str, what: str) -> tuple[Column, Locate]:
+    def locate(row: int) -> str:
+        return f"{source}, {what} {row + 1}"
+
+    if not isinstance(records, list | tuple):
+        raise InputError(f"{source}: {wrong(f'the {what} list', records)}; it must be a list")
+    if records and isinstance(records[0], msgspec.Struct):
+        return lambda key: list(map(attrgetter(key), records)), locate
+    if not all(issubclass(kind, Mapping) for kind in set(map(type, records))):
+        row = next(row for row, each in enumerate(records) if not isinstance(each, Mapping))
+        raise InputError(f"{locate(row)}: {wrong('it', records[row])}; it must have named fields")
+    return lambda key: [record.get(key) for record in records], locate
+
+
+def key_in_use(records: Sequence[Any], spellings: tuple[str, ...]) -> str:
+    """The first record shows how a field is spelt."""
+    if records and not isinstance(records[0], msgspec.Struct):
+        for key in spellings:
+            if key in records[0]:
+                return key
+    return spellings[0]
+
+
+def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = False) -> Table:
+    column, locate = columns_of(records, source, "annotation" if is_in_data_set else "record")
+    image_key, class_key = key_in_use(records, IMAGE_KEYS), key_in_use(records, CLASS_KEYS)
+    box_key, score_key = key_in_use(records, BOX_KEYS), key_in_use(records, SCORE_KEYS)
+    # Only COCO's own spelling promises COCO's layout.
+    is_coco = is_in_data_set or (class_key, box_key, score_key) == ("category_id", "bbox", "score")
+    image = keys(column(image_key), image_key, locate)
+    category = keys(column(class_key), class_key, locate)
+
+    boxes, has_box = column(box_key), None
+    if side.iou_type != "bbox":
+        has_box = np.array([not is_absent(box) for box in boxes], dtype=bool)
+        boxes = [box if has else [0] * 4 for box, has in zip(boxes, has_box, strict=True)]
+    elif boxes and is_absent(boxes[0]):
+        raise InputError(
+            f"{locate(0)}: {box_key} is missing; to score masks or keypoints, set the IoU type "
+            "to segm or keypoints"
+        )
+    is_layout_open = not is_coco and (has_box is None or has_box.any())
+    table = Table(
+        source,
+        "COCO" if is_coco else "records",
+        locate,
+        image,
+        category,
+        numbers(boxes, box_key, locate, (4,)),
+        side.named_layout(source) if is_layout_open else side.layout or "xywh",
+        shape=raw_shapes(column, side.iou_type),
+        has_box=has_box,
+        images_by="id" if is_coco else "either",
+    )
+    if side.is_detections:
+        scores = column(score_key)
+        if scores and scores[0] is None:
+            raise InputError(
+                f"{locate(0)}: {score_key} is missing; the ground truth comes first, and then "
+                "detections, each with a score"
+            )
+        table.score = numbers(scores, score_key, locate)
+    else:
+        if is_coco and not is_in_data_set and any(each is not None for each in column("score")):
+            raise InputError(f"{source} holds scored results: give the ground truth first")
+        add_object_fields(table, column)
+    return table
+
+
+def is_absent(box: Any) -> bool:
+    return box is None or (isinstance(box, list | tuple) and not box)
+
+
+def raw_shapes(column: Column, iou_type: str) -> list[Any] | None:
+    if iou_type == "keypoints":
+        return list(zip(column("keypoints"), column("num_keypoints"), strict=True))
+    return column("segmentation") if iou_type == "segm" else None
+
+
+def add_object_fields(table: Table, column: Column) -> None:
+    areas = column("area")
+    table.area = numbers(areas, "area", table.locate)
+    for row in np.isnan(table.area).nonzero()[0].tolist():
+        if areas[row] is not None:
+            raise InputError(f"{table.locate(row)}: area is NaN; correct it, or leave it out")
+    table.is_crowd = flags(column("iscrowd"), "iscrowd", table.locate)
+    table.is_difficult = flags(column("difficult"), "difficult", table.locate)
+    marked = [row for row, mark in enumerate(column("ignore")) if mark in (1, "1")]
+    if counted := [row for row in marked if not (table.is_crowd[row] or table.is_difficult[row])]:
+        table.warnings.append(
+            f"{table.locate(counted[0])}: the ignore key has no effect, as in pycocotools, so the "
+            f"objects that carry it ({len(counted)}) count; use iscrowd to leave one out"
+        )
+
+
+def read_data_set(data: Mapping[str, Any], side: Side, source: str) -> Table:
+    if data.get("annotations") is None:
+        raise InputError(
+            f'{source} has no "annotations": it is neither a COCO data set nor a list of results'
+        )
+    table = read_records(data["annotations"], side, source, is_in_data_set=True)
+    if data.get("images") is not None:
+        column, locate = columns_of(data["images"], source, "image")
+        sizes = numbers(
+            list(zip(column("width"), column("height"), strict=True)), "the size", locate, (2,)
+        )
+        table.images = Listing(listed_ids(column, locate), listed_names(column("file_name")), sizes)
+    if data.get("categories") is not None:
+        column, locate = columns_of(data["categories"], source, "category")
+        table.classes = Listing(listed_ids(column, locate), listed_names(column("name")))
+    return table
+
+
+def listed_ids(column: Column, locate: Locate) -> list[Any]:
+    given = column("id")
+    ids = [
+        each if type(each) is int and -1e18 < each < 1e18 else identifier(each) for each in given
+    ]
+    if None in ids:
+        row = ids.index(None)
+        raise InputError(
+            f"{locate(row)}: {wrong('id', given[row])}; it must be a whole number or a name"
+        )
+    return ids
+
+
+def listed_names(names: list[Any]) -> list[str | None]:
+    return [None if name is None else str(name).strip() or None for name in names]

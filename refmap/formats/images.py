@@ -1,0 +1,145 @@
+"""Joins the two sides' images."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..dataset import Images, Integers
+from ..errors import InputError
+from .catalogue import Catalogue, Kind, catalogue_of, final_ids, renamed_in, renumbered
+from .files import read_lines
+from .names import IMAGE_SPELLINGS, UNKNOWN, ascending, find_by_id
+from .options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
+from .table import Keys, Table, keys
+
+IMAGE = Kind(
+    "image",
+    "images",
+    IMAGE_SPELLINGS,
+    f"set {option('images_by')} to id or name, as they are meant",
+)
+
+
+def join_images(
+    truth: Table, found: Table, options: ReadOptions
+) -> tuple[Images, Integers, Integers]:
+    """The images, and each object's and detection's index among them; negative if left out."""
+    catalogue = catalogue_of(
+        IMAGE, truth.images, truth.image, truth.source, ignored_unknowns(options)
+    )
+    objects = catalogue.place(truth, truth.image, find_by_id(truth.image.values, catalogue.ids))
+    kept = image_set(catalogue, Path(path)) if (path := options.get("image_set")) else None
+    labelled = len(catalogue.ids)
+    images_by = chosen(options.get("images_by"), IMAGE_KEYS, "images_by")
+    detections = catalogue.place(found, *find_images(catalogue, truth, found, images_by))
+    warn_of_unlabelled(catalogue, labelled, truth, found, detections)
+
+    count = len(catalogue.ids)
+    if options.get("images") is not None:
+        wanted = keys(items(options["images"]), "an image", lambda _: option("images")).values
+        subset = catalogue.subset(wanted)
+        kept = subset if kept is None else sorted(set(kept) & set(subset))
+    order = sorted(
+        range(count) if kept is None else kept, key=lambda at: ascending(catalogue.ids[at])
+    )
+    labels = catalogue.labels()
+    images = Images(
+        final_ids([catalogue.ids[at] for at in order]),
+        tuple(labels[at] for at in order),
+        stated_sizes(catalogue, truth, order),
+        np.array(order, dtype=np.intp),
+    )
+    return images, renumbered(objects, order, count), renumbered(detections, order, count)
+
+
+def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> np.ndarray:
+    if truth.images is None or truth.images.sizes is None:
+        return np.full((len(order), 2), np.nan)
+    listed_at = {key: at for at, key in enumerate(truth.images.ids)}
+    sizes = np.concatenate([truth.images.sizes, [(np.nan, np.nan)]])
+    sizes = sizes[[listed_at.get(catalogue.ids[at], UNKNOWN) for at in order]]
+    return np.where((sizes > 0) & (sizes < 1e9), sizes, np.nan)  # tools write 0 for unknown
+
+
+def image_set(catalogue: Catalogue, path: Path) -> list[int]:
+    """The images of a list such as VOC's val.txt. It completes the ground truth's own."""
+    lines = read_lines(path)
+    if all(line.split()[1:] in (["-1"], ["0"], ["1"]) for line in lines):  # a list for one class
+        lines = [line.split()[0] for line in lines]
+    lines = list(dict.fromkeys(lines))
+    found = find_named(catalogue, lines)
+    if max(found, default=UNKNOWN) < 0:
+        raise InputError(f"{path} names no image of the ground truth: it needs one name a line")
+    for at, line in enumerate(lines):
+        if found[at] == UNKNOWN and not catalogue.is_complete:
+            found[at] = catalogue.add(line)
+        elif found[at] < 0:
+            raise InputError(f"{path}: {line!r} names no one image of the ground truth")
+    catalogue.is_complete = True
+    return sorted(set(found))
+
+
+def find_named(catalogue: Catalogue, names: Sequence[int | str]) -> list[int]:
+    """Files are named after their images, or else all after the images' ids."""
+    found = catalogue.by_name(names)
+    return found if set(found) - {UNKNOWN} else catalogue.by_id(names)
+
+
+def find_images(
+    catalogue: Catalogue, truth: Table, found: Table, images_by: str | None
+) -> tuple[Keys, list[int]]:
+    image = found.image
+    if "position" in (found.images_by, truth.images_by) and found.format == "per-image":
+        return image, find_by_position(catalogue, truth, found)
+    if images_by == "id":
+        return image, catalogue.by_id(image.values)
+    if (
+        found.images
+        and any(found.images.names)
+        and (catalogue.has_names or truth.images_by == "name")
+    ):
+        return renamed_in(catalogue, found, image, found.images, catalogue.by_id(image.values))
+    if images_by == "name":
+        return image, catalogue.by_name(image.values)
+    if found.images_by == "name":
+        return image, find_named(catalogue, image.values)
+    if found.images_by == "id":
+        return image, catalogue.by_id(image.values)
+    return image, catalogue.by_either(image.values, found.source)
+
+
+def find_by_position(catalogue: Catalogue, truth: Table, found: Table) -> list[int]:
+    """Dicts with no image_id stand for the ground truth's images, in turn."""
+    count = len(found.image.values)
+    is_ordered = truth.format == "per-image" or catalogue.ids == sorted(
+        catalogue.ids, key=ascending
+    )
+    if truth.images is None or not is_ordered:
+        raise InputError(
+            f"{found.source} has a dict for each image, and the order of the images in "
+            f"{truth.source} is not certain: give each dict an image_id"
+        )
+    if count != len(catalogue.ids):
+        raise InputError(
+            f"{found.source} has {count} images, and {truth.source} has {len(catalogue.ids)}: "
+            "give a dict for every image, in the same order, or give every dict an image_id"
+        )
+    return list(range(count))
+
+
+def warn_of_unlabelled(
+    catalogue: Catalogue, labelled: int, truth: Table, found: Table, detections: Integers
+) -> None:
+    """A background image often has no label file, but seldom lacks its XML."""
+    added = catalogue.ids[labelled:]
+    if not added or not labelled:
+        return
+    shared = np.count_nonzero(np.bincount(detections[detections >= 0])[:labelled])
+    is_most = len(added) > max(shared, 2)
+    if truth.format == "VOC XML" or is_most or not shared:
+        truth.warnings.append(
+            f"{truth.source} does not have {len(added)} of the images in {found.source} "
+            f"({added[0]!r}, for one), so they count as images with no objects: if that is wrong, "
+            "check that both name their images alike"
+        )

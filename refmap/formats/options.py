@@ -1,0 +1,107 @@
+"""What the caller may say about the inputs, where their formats leave it open."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, NamedTuple, TypedDict
+
+from ..errors import InputError
+from ..settings import one_of
+
+PathText = str | PathLike[str]
+
+PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh")
+LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), "yolo")
+CONFIDENCE_COLUMNS = ("first", "last")  # before the box, or after it
+IMAGE_KEYS = ("id", "name")
+IGNORABLE = ("classes", "images")
+
+
+class ReadOptions(TypedDict, total=False):
+    """Keyword arguments of refmap.evaluate. None is the same as leaving one out."""
+
+    gt_layout: str | None
+    dt_layout: str | None
+    confidence: str | None
+    class_names: PathText | Sequence[str] | Mapping[int, str] | None
+    class_offset: int | None
+    image_sizes: PathText | Sequence[float] | Mapping[Any, Any] | None
+    image_set: PathText | None
+    images_by: str | None
+    ignore_unknown: str | Iterable[str] | None
+    classes: str | Iterable[int | str] | None
+    images: str | Iterable[int | str] | None
+
+
+class Side(NamedTuple):
+    """What a reader needs to know about the one input that it reads."""
+
+    is_detections: bool
+    iou_type: str
+    layout: str | None
+    confidence: str | None
+
+    @property
+    def name(self) -> str:
+        return "detections" if self.is_detections else "ground truth"
+
+    @property
+    def layout_option(self) -> str:
+        return option("dt_layout" if self.is_detections else "gt_layout")
+
+    def named_layout(self, source: str) -> str:
+        if self.layout is None:
+            raise InputError(
+                f"{source} does not say what a box's four numbers are: set {self.layout_option} "
+                f"to one of {', '.join(LAYOUTS)}"
+            )
+        return self.layout
+
+    def layout_that_fits(self, stated: str, source: str) -> str:
+        """The input states its layout, so the caller may add only that it is normalised."""
+        if self.layout and plain_layout(self.layout) != stated:
+            raise InputError(
+                f"{source} names its boxes as {stated}, not {self.layout}: "
+                f"leave out {self.layout_option}"
+            )
+        return self.layout or stated
+
+
+def plain_layout(layout: str) -> str:
+    return "cxcywh" if layout == "yolo" else layout.removeprefix("normalised-")
+
+
+def option(name: str) -> str:
+    """For messages, which are read at the command line and in Python."""
+    return f"--{name.replace('_', '-')} ({name}= in Python)"
+
+
+def chosen(value: object, allowed: Sequence[str], name: str) -> str | None:
+    if value is None:
+        return None
+    return one_of(str(value).lower().replace("normalized", "normalised"), allowed, name)
+
+
+def sides(options: ReadOptions, iou_type: str) -> tuple[Side, Side]:
+    for name in options.keys() - ReadOptions.__optional_keys__:
+        raise TypeError(f"evaluate() got an unexpected keyword argument {name!r}")
+    confidence = chosen(options.get("confidence"), CONFIDENCE_COLUMNS, "confidence")
+    return (
+        Side(False, iou_type, chosen(options.get("gt_layout"), LAYOUTS, "gt_layout"), confidence),
+        Side(True, iou_type, chosen(options.get("dt_layout"), LAYOUTS, "dt_layout"), confidence),
+    )
+
+
+def items(given: Any) -> list[Any]:
+    """From text such as "cat,dog", from a collection, or from one value."""
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",") if part.strip()]
+    if hasattr(given, "tolist"):
+        given = given.tolist()
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def ignored_unknowns(options: ReadOptions) -> list[str]:
+    given = options.get("ignore_unknown")
+    if not given:
+        return []
+    return sorted({one_of(each, IGNORABLE, "ignore_unknown") for each in items(given)})

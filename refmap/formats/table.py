@@ -1,0 +1,149 @@
+"""What every reader gives: one side's records as plain columns, not yet checked or joined."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..dataset import Flags, Floats, Identifier, Integers
+from ..errors import InputError
+
+Locate = Callable[[int], str]  # from a row to words such as "dt.json, record 7"
+NOT_NUMBERS = (TypeError, ValueError, OverflowError, RuntimeError)
+
+
+class Keys(NamedTuple):
+    """A column of ids or names: its distinct values, and which of them each row has."""
+
+    values: list[Identifier]
+    codes: Integers
+
+
+class Listing(NamedTuple):
+    """An input's own list of images or classes."""
+
+    ids: Sequence[Identifier]
+    names: Sequence[str | None]
+    sizes: Floats | None = None  # of images
+    is_complete: bool = True  # a folder is not: an image with no objects may have no file
+
+
+@dataclass(eq=False)
+class Table:
+    source: str
+    format: str
+    locate: Locate
+    image: Keys
+    category: Keys
+    box: Floats  # the four numbers as written
+    layout: str
+    score: Floats | None = None
+    area: Floats | None = None  # NaN where a record has none
+    is_crowd: Flags | None = None
+    is_difficult: Flags | None = None
+    shape: list[Any] | None = None  # masks or keypoints as written, if those are scored
+    has_box: Flags | None = None  # only beside shapes may a box be missing
+    images_by: Literal["id", "name", "either", "position"] = "either"
+    images: Listing | None = None
+    classes: Listing | None = None
+    image_folder: Path | None = None  # where the format keeps the images themselves
+    files: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def new_codes() -> defaultdict[Any, int]:
+    """Numbers each key, from 0, when it is first looked up."""
+    return defaultdict(count().__next__)
+
+
+def identifier(value: Any) -> Identifier | None:
+    """A whole number or a name; None for anything else."""
+    if getattr(value, "ndim", None) is not None:  # from numpy or torch
+        value = value.tolist()
+        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if isinstance(value, str):
+        return value.strip() or None
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value) if abs(value) < 1e40 else None
+    return None
+
+
+def coded_keys(distinct: Sequence[Any], codes: Integers, what: str, locate: Locate) -> Keys:
+    values = []
+    for code, value in enumerate(distinct):
+        checked = value if type(value) is int and -1e18 < value < 1e18 else identifier(value)
+        if checked is None:
+            where = locate(int((codes == code).argmax()))
+            raise InputError(f"{where}: {wrong(what, value)}; it must be a whole number or a name")
+        values.append(checked)
+    return Keys(values, codes)
+
+
+def keys(column: Sequence[Any], what: str, locate: Locate) -> Keys:
+    codes = new_codes()
+    try:
+        rows = np.fromiter(map(codes.__getitem__, column), np.intp, len(column))
+    except TypeError:  # arrays and lists cannot be looked up
+        return coded_keys(column, np.arange(len(column)), what, locate)
+    return coded_keys(list(codes), rows, what, locate)
+
+
+def numeric_keys(column: Floats, what: str, locate: Locate) -> Keys:
+    """The same for an array. Ids come in runs, so only the first of each run is sorted."""
+    starts_run = np.ones(len(column), dtype=bool)
+    starts_run[1:] = column[1:] != column[:-1]
+    starts = starts_run.nonzero()[0]
+    distinct, codes = np.unique(column[starts], return_inverse=True)
+    rows = codes.repeat(np.diff(starts, append=len(column)))
+    return coded_keys(distinct.tolist(), rows, what, locate)
+
+
+def wrong(what: str, value: Any) -> str:
+    return f"{what} is missing" if value is None else f"{what} is {brief(value)}"
+
+
+def plain(value: Any) -> Any:
+    """A tensor as a list, whatever its type, its device or its gradient."""
+    return value.tolist() if hasattr(value, "detach") and hasattr(value, "tolist") else value
+
+
+def numbers(column: Any, what: str, locate: Locate, each: tuple[int, ...] = ()) -> Floats:
+    """A new array with one number a row, or `each` of them. A missing number becomes NaN."""
+    try:
+        values = np.array(column, dtype=float)
+        if values.shape[1:] == each:
+            return values
+    except NOT_NUMBERS:
+        pass
+    values = np.empty((len(column), *each))
+    for row, value in enumerate(column):
+        try:
+            values[row] = np.array(plain(value), dtype=float).reshape(each)
+        except NOT_NUMBERS:
+            needed = f"{each[0]} numbers" if each else "a number"
+            raise InputError(f"{locate(row)}: {wrong(what, value)}; it must be {needed}") from None
+    return values
+
+
+FLAG_WORDS = {
+    **dict.fromkeys(("0", "0.0", "false", "no", "none", ""), False),
+    **dict.fromkeys(("1", "1.0", "true", "yes"), True),
+}
+
+
+def flags(column: Sequence[Any], what: str, locate: Locate) -> Flags:
+    try:
+        if set(column) <= {0, 1, None}:
+            return np.array(column, dtype=bool)
+    except TypeError:
+        pass
+    meanings = [FLAG_WORDS.get(str(plain(value)).strip().lower()) for value in column]
+    if None in meanings:
+        row = meanings.index(None)
+        raise InputError(f"{locate(row)}: {wrong(what, column[row])}; it must be 0 or 1")
+    return np.array(meanings, dtype=bool)
