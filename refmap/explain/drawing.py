@@ -1,5 +1,6 @@
 """A drawing of one image's boxes."""
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -9,7 +10,8 @@ from .figures import BLACK, BLUE, GREEN, GREY, ORANGE
 from .image import ImageDetection, ImageMatches, ImageObject
 from .layout import counted, shortened, where
 
-MOST_LABELS = 30  # of objects, and of detections
+MOST_OBJECT_LABELS = 40
+MOST_LABELS = 20  # of detections
 COLOURS = {"found": BLACK, "missed": BLUE, "true": GREEN, "false": ORANGE, "ignored": GREY}
 
 
@@ -20,8 +22,8 @@ def boxes(image: ImageMatches) -> Figure:
     if image.image_size:
         axes.add_patch(Rectangle((0, 0), *image.image_size, color="#f3f3f3", zorder=0))
     for each in image.objects:
-        has_label = len(image.objects) <= MOST_LABELS
-        draw(axes, each, f"o{each.object} {shortened(each.class_name, 12)}" if has_label else "")
+        label = f"o{each.object} {shortened(each.class_name, 14)}"
+        draw(axes, each, label if len(image.objects) <= MOST_OBJECT_LABELS else "")
     for place, found in enumerate(image.detections):
         draw(axes, found, f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "")
     axes.set_aspect("equal")
@@ -34,7 +36,9 @@ def boxes(image: ImageMatches) -> Figure:
         counts[1] += f" (the best {MOST_LABELS} labelled)"
     place_in_run = where(image.iou, image.size, image.confidence)
     axes.set_title(f"image {shortened(image.image, 50)}\n{', '.join([place_in_run, *counts])}")
-    drawn = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
+    drawn: dict[str, Artist] = {}
+    for patch, kind in zip(*axes.get_legend_handles_labels(), strict=True):
+        drawn.setdefault(kind, patch)
     if drawn:
         figure.legend(drawn.values(), drawn.keys(), loc="outside lower center", ncols=3)
     return figure
@@ -56,7 +60,8 @@ def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
             edgecolor=colour,
             linestyle="-" if is_object else "--",
             linewidth=0.6 if is_faint else 1.5,
-            zorder=1 if is_faint else 2,
+            alpha=0.25 if is_faint else 1,
+            zorder=1 if is_faint else 2 if record.outcome == "false" else 2.5,
             label=f"{record.outcome} {'object' if is_object else 'detection'}",
         )
     )
@@ -69,5 +74,6 @@ def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
             va="bottom" if is_object else "top",
             color=colour,
             fontsize=7,
+            zorder=4 if is_object else 3,
             bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5},
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..errors import InputError
 from ..protocols.record import Value
 from . import text_reports, text_steps
 from .confidence import OperatingPoint, operating_point
@@ -18,7 +19,18 @@ from .overview import ClassSummary, Span
 from .per_image import ImageScore
 from .ranked import RankedRow, RankedTable, Term
 
-FEW_DETECTIONS = 60  # up to this many, the summary has room for every row
+FEW_DETECTIONS = 60  # up to this many, the summary has room for the ranked tables
+
+
+class Views(NamedTuple):
+    """Those asked for."""
+
+    image: str | None = None
+    f1: bool = False
+    at_confidence: float | None = None
+    per_image: bool = False
+    ties: bool = False
+    side_by_side: bool = False
 
 
 class Table(NamedTuple):
@@ -59,6 +71,22 @@ class Sections:
         focus = self.explanation.focus
         return where(focus.threshold, focus.size)
 
+    def of(self, views: Views) -> list[Section]:
+        chosen = []
+        if views.image is not None:
+            chosen.append(self.image(views.image, views.at_confidence))
+        if views.per_image:
+            chosen.append(self.per_image(views.at_confidence))
+        if views.at_confidence is not None and not chosen:
+            chosen.append(self.f1(views.at_confidence))
+        if views.f1:
+            chosen.append(self.f1(confidence=None))
+        if views.ties:
+            chosen.append(self.ties())
+        if views.side_by_side:
+            chosen.append(self.side_by_side())
+        return chosen or (self.summary() if self.class_name is None else [self.ranked()])
+
     def summary(self) -> list[Section]:
         classes, ties = self.explanation.classes(), self.explanation.ties(only_ap=True)
         best = self.explanation.best_f1()
@@ -92,7 +120,7 @@ class Sections:
             Table("ranked", RankedRow, lambda: [row for each in whole() for row in each.rows]),
             Table("terms", Term, lambda: [term for each in whole() for term in each.terms]),
         )
-        return Section("ranked", shown, lines[1:], tables)
+        return Section("ranked", shown or None, lines[1:], tables)
 
     def image(self, name: str, confidence: float | None) -> Section:
         image = self.explanation.image(name, self.class_name, confidence)
@@ -122,6 +150,8 @@ class Sections:
         return Section(name, points, lines, (Table(name, OperatingPoint, lambda: points),))
 
     def per_image(self, confidence: float | None) -> Section:
+        if self.class_name is not None:
+            raise InputError("--per-image pools the classes: narrow it with --classes, not --class")
         report = self.explanation.per_image(confidence)
         lines = text_reports.per_image_lines(report, self.limit)
         table = Table("per_image", ImageScore, lambda: report.images)

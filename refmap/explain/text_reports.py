@@ -108,13 +108,13 @@ def protocol_lines(scores: Sequence[ProtocolScore], limit: int | None) -> list[s
         name for each in scores for name, value in each.classes.items() if value is not None
     )
     rows = [("AP", *(cells(each.metrics, "AP") or "refused" for each in scores))]
-    if any(each.metrics.get("AP50") is not None for each in scores):
-        rows.append(("AP50", *(cells(each.metrics, "AP50") or "-" for each in scores)))
     rows += [
         (f"  {name}", *(cells(each.classes, name) or "-" for each in scores))
         for name in list(names)[:limit]
     ]
-    lines = ["The same data under each protocol, then each class's AP"]
+    if any(each.metrics.get("AP50") is not None for each in scores):
+        rows.append(("AP50", *(cells(each.metrics, "AP50") or "-" for each in scores)))
+    lines = ["The same data under each protocol"]
     lines += table(("~", *(each.protocol for each in scores)), rows)
     lines += left_out(len(names), limit, "class")
     for each in scores:
