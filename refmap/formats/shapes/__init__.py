@@ -1,39 +1,46 @@
 """Masks and keypoints, from whatever form they were saved in to checked columns."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
 
-from ...dataset import Dataset, Floats
+from ...dataset import Dataset, Images
 from ...errors import InputError
 from ...settings import Settings
 from .keypoints import read_keypoints, review_keypoints
-from .record import Malformed, Shapes
+from .record import Malformed, Records
+
+Locate = Callable[[int], str]  # names the record at a position in the input
 
 
-def read_shapes(
-    iou_type: str,
-    raw: Sequence[Any],
-    image_sizes: Floats,
-    where: Callable[[int], str],
-    are_objects: bool,
-    labelled_counts: Floats | None = None,
-) -> Shapes:
-    """`raw` has a mask or keypoints for each row, and `where` names a row in a refusal."""
+def with_shapes(
+    dataset: Dataset, iou_type: str, locate_object: Locate, locate_detection: Locate
+) -> Dataset:
+    """Decodes shapes as they were written, and fills in each box and area that is NaN."""
+    return replace(
+        dataset,
+        objects=decoded(dataset.objects, dataset.images, iou_type, locate_object),
+        detections=decoded(dataset.detections, dataset.images, iou_type, locate_detection),
+    )
+
+
+def decoded(records: Records, images: Images, iou_type: str, locate: Locate) -> Records:
     try:
         if iou_type == "keypoints":
-            return read_keypoints(raw, are_objects, labelled_counts)
+            return read_keypoints(records)
         from .masks import read_masks  # only masks need pycocotools
 
-        return read_masks(raw, image_sizes)
+        return read_masks(records, images.sizes[records.image])
     except Malformed as error:
-        raise InputError(f"{where(error.row)}: {error}") from None
+        raise InputError(f"{locate(int(records.position[error.row]))}: {error}") from None
 
 
 def review_shapes(dataset: Dataset, settings: Settings) -> list[str]:
-    """The checks that need objects, detections and settings together."""
+    """The refusals and warnings that need objects, detections and settings together."""
     if settings.iou_type == "keypoints":
         assert settings.sigmas
         return review_keypoints(dataset, settings.sigmas)
-    from .masks import review_masks
+    if settings.iou_type == "segm":
+        from .masks import review_masks
 
-    return review_masks(dataset)
+        return review_masks(dataset)
+    return []

@@ -2,47 +2,61 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...dataset import Dataset, Flags, Floats
+from ...dataset import Dataset, Flags, Floats, Objects
 from ...errors import InputError
 from ...overlap.keypoints import is_labelled, points_of
-from .record import Malformed, Shapes, as_numbers, refuse_first
+from ...protocols.keypoints import is_unlabelled
+from .record import Malformed, Records, as_numbers, refuse_first
 
 FARTHEST = 1e100  # so that squared distances stay finite
 LAYOUT = "write keypoints as [x1, y1, v1, x2, y2, v2, ...]"
 MISSING = "it has no keypoints: give it some, or score boxes with the iou_type bbox"
 
 
-def read_keypoints(raw: Sequence[Any], are_objects: bool, stated: Floats | None) -> Shapes:
-    """`stated` is each object's `num_keypoints`, or NaN."""
-    rows = np.arange(len(raw))
-    points = all_points(raw, are_objects)
-    is_used = np.ones(points.shape[:2], dtype=bool)  # K1: a detection's visibility has no effect
-    if are_objects:
-        is_unknown = np.isnan(points[..., 2]).any(axis=1)
-        refuse_first(is_unknown, rows, "a keypoint's visibility is not a number: use 0, 1 or 2")
-        is_used = points[..., 2] > 0
-        points[~is_used & ~(np.abs(points[..., :2]) <= FARTHEST).all(axis=2), :2] = 0
-    is_bad = ~(np.maximum(np.abs(points[..., 0]), np.abs(points[..., 1])) <= FARTHEST).all(axis=1)
-    refuse_first(is_bad, rows, "a keypoint is NaN, infinite or huge: give its x and y in pixels")
+def read_keypoints(records: Records) -> Records:
+    """Each shape is a record's `keypoints` and its `num_keypoints`, either of which may be None."""
+    assert records.shape is not None
+    written, rows = records.shape.tolist(), np.arange(len(records))
+    are_objects = isinstance(records, Objects)
+    points = all_points([keypoints for keypoints, _ in written], are_objects)
+    # K1: a detection's visibilities have no effect.
+    is_used = labelled_in(points) if are_objects else np.ones(points.shape[:2], dtype=bool)
+    is_placed = np.maximum(np.abs(points[..., 0]), np.abs(points[..., 1])) <= FARTHEST
+    message = "a keypoint is NaN, infinite or huge: give its x and y in pixels"
+    refuse_first((is_used & ~is_placed).any(axis=1), rows, message)
+    points[~is_placed, :2] = 0.0
 
-    shape = np.zeros(len(raw), [("points", np.float64, points.shape[1:]), ("labelled", np.float64)])
+    shape = np.zeros(len(rows), [("points", np.float64, points.shape[1:]), ("labelled", np.intp)])
     shape["points"], shape["labelled"] = points, is_used.sum(axis=1)
-    warnings = []
-    if stated is not None:
-        is_stated = ~np.isnan(stated)
-        contradictions = (is_stated & ((stated == 0) != (shape["labelled"] == 0))).sum()
-        shape["labelled"][is_stated] = stated[is_stated]  # K2
-        if contradictions:
-            warnings.append(
-                f"num_keypoints and the visibilities of {contradictions} object(s) disagree on "
-                "whether any keypoint is labelled: as in COCO, num_keypoints decides which count"
-            )
-    extent = extent_of(points, is_used)
-    return Shapes(shape, extent, lambda rows: extent[rows, 2] * extent[rows, 3], warnings)
+    has_no_box, has_no_area = np.isnan(records.box[:, 0]), np.isnan(records.area)
+    if are_objects:
+        for row, (_, stated) in enumerate(written):
+            if stated is not None:
+                shape["labelled"][row] = checked_count(stated, row)  # K2
+        message = "OKS is scaled by the object's size: give it an area or a bbox"
+        refuse_first(has_no_box & has_no_area & is_used.any(axis=1), rows, message)
+    box = records.box.copy()
+    box[has_no_box] = extent_of(points[has_no_box], is_used[has_no_box])
+    area = np.where(has_no_area, box[:, 2] * box[:, 3], records.area)  # K3
+    return replace(records, shape=shape, box=box, area=area)
+
+
+def labelled_in(points: Floats) -> Flags:
+    message = "a keypoint's visibility is not a number: use 0, 1 or 2"
+    refuse_first(np.isnan(points[..., 2]).any(axis=1), np.arange(len(points)), message)
+    return points[..., 2] > 0
+
+
+def checked_count(stated: Any, row: int) -> int:
+    count = as_numbers(stated)
+    if count is None or count.ndim or not 0 <= count < 2**31 or count % 1:
+        raise Malformed(row, "num_keypoints is not a count: correct it, or leave it out")
+    return int(count)
 
 
 def all_points(raw: Sequence[Any], are_objects: bool) -> Floats:
@@ -51,7 +65,7 @@ def all_points(raw: Sequence[Any], are_objects: bool) -> Floats:
         return np.zeros((0, 1, 3))
     alike = as_numbers(raw)
     if alike is not None and alike.ndim == 2 and alike.size and alike.shape[1] % 3 == 0:
-        return alike.reshape(len(raw), -1, 3).copy()
+        return alike.reshape(len(raw), -1, 3)
 
     each = [points_in(given, row) for row, given in enumerate(raw)]
     counts = Counter(len(points) for points in each if len(points))
@@ -107,7 +121,13 @@ def review_keypoints(dataset: Dataset, sigmas: Sequence[float]) -> list[str]:
     warnings = []
     if len(detections) and dataset.is_in_pixels and np.abs(detections[..., :2]).max() <= 1:
         warnings.append("every detected keypoint lies within 0..1: are they normalised?")
-    if pointlike := ((dataset.objects.area == 0) & is_labelled(dataset.objects).any(axis=1)).sum():
+    has_labelled = is_labelled(dataset.objects).any(axis=1)
+    if contradictions := (has_labelled == is_unlabelled(dataset)).sum():
+        warnings.append(
+            f"num_keypoints and the visibilities of {contradictions} object(s) disagree on whether "
+            "any keypoint is labelled: as in COCO, num_keypoints decides which objects count"
+        )
+    if pointlike := (has_labelled & (dataset.objects.area == 0)).sum():
         warnings.append(
             f"{pointlike} object(s) with keypoints have an area of 0, so only exact keypoints "
             "match them: OKS is scaled by the object's area"

@@ -1,25 +1,27 @@
 """Masks of any form, as one checked column. Polygons are drawn only when they are measured."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pycocotools import mask as coding
 
-from ...dataset import Dataset, Floats, Integers
+from ...dataset import Dataset, Floats
 from ...errors import InputError
 from ...overlap.masks import MASK, Masks, encoded, pixel_counts
 from .forms import DRAWABLE, is_drawable, source_of
 from .polygons import corners_of
-from .record import Shapes, chunks, lengths_of, refuse_first
+from .record import Records, chunks, lengths_of, refuse_first
 from .runs import checked_texts
 
 POLYGON_LENGTH = 50  # about as many numbers as a polygon has, to share out the work
 DRAWING_MARGIN = 1  # pixels by which a drawn polygon may pass its corners
 
 
-def read_masks(raw: Sequence[Any], image_sizes: Floats) -> Shapes:
-    masks = sources_and_sizes(raw, image_sizes)
+def read_masks(records: Records, image_sizes: Floats) -> Records:
+    assert records.shape is not None
+    masks = sources_and_sizes(records.shape.tolist(), image_sizes)
     extent, pixels = np.zeros((len(masks), 4)), np.full(len(masks), np.nan)
     is_polygons = np.array([isinstance(source, list) for source in masks["source"]], dtype=bool)
     lengths = lengths_of(masks["source"].tolist())
@@ -41,13 +43,15 @@ def read_masks(raw: Sequence[Any], image_sizes: Floats) -> Shapes:
     margin = is_polygons[:, None] * DRAWING_MARGIN
     masks["start"], masks["end"] = extent[:, :2] - margin, extent[:, :2] + extent[:, 2:] + margin
 
-    def areas(rows: Integers) -> Floats:
-        """M3: a mask's size is its number of pixels."""
-        to_draw = rows[is_polygons[rows]]
-        pixels[to_draw] = pixel_counts(masks[to_draw])
-        return pixels[rows]
-
-    return Shapes(masks, extent, areas, normalised_warnings(extent[outlined]))
+    # M3: where nothing else gives a size, it is the number of pixels.
+    has_no_area = np.isnan(records.area)
+    pixels[has_no_area & is_polygons] = pixel_counts(masks[has_no_area & is_polygons])
+    return replace(
+        records,
+        shape=masks,
+        box=np.where(np.isnan(records.box), extent, records.box),
+        area=np.where(has_no_area, pixels, records.area),
+    )
 
 
 def sources_and_sizes(raw: Sequence[Any], image_sizes: Floats) -> Masks:
@@ -65,10 +69,13 @@ def sources_and_sizes(raw: Sequence[Any], image_sizes: Floats) -> Masks:
     return masks
 
 
-def normalised_warnings(extent: Floats) -> list[str]:
-    if not len(extent) or (extent[:, :2] + extent[:, 2:]).max() > 1:
-        return []
-    return ["every polygon lies within 0..1, inside one pixel: are the coordinates normalised?"]
+def looks_normalised(masks: Masks) -> bool:
+    """Every mask is polygons, and none leaves the first pixel."""
+    return (
+        len(masks) > 0
+        and masks["end"].max() <= 1 + DRAWING_MARGIN
+        and all(isinstance(source, list) for source in masks["source"])
+    )
 
 
 def review_masks(dataset: Dataset) -> list[str]:
@@ -87,4 +94,8 @@ def review_masks(dataset: Dataset) -> list[str]:
             f"image {dataset.images.ids[image[row]]!r} has masks whose height × width is both "
             f"{first} and {second}: resize them all to the image"
         )
-    return []
+    return [
+        f"the polygons of the {name} all lie within 0..1, inside one pixel: are they normalised?"
+        for name, masks in (("objects", objects.shape), ("detections", detections.shape))
+        if looks_normalised(masks)
+    ]

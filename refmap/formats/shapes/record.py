@@ -1,24 +1,16 @@
-"""What reading masks or keypoints gives."""
+"""What the checks of masks and of keypoints share."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence, Sized
 from itertools import pairwise, starmap
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...dataset import Flags, Floats, Integers
+from ...dataset import Detections, Flags, Floats, Integers, Objects
+
+Records = TypeVar("Records", Objects, Detections)
 
 CHUNK_LENGTH = 2**17  # small enough for the processor's cache
-
-
-@dataclass(frozen=True, eq=False)
-class Shapes:
-    shape: NDArray[Any]  # the column that overlaps are measured on
-    extent: Floats  # x, y, width, height: the box of a record that has none
-    areas: Callable[[Integers], Floats]  # of these rows; on demand, as polygons must be drawn
-    warnings: list[str]
 
 
 class Malformed(Exception):
