@@ -62,6 +62,7 @@ class Objects(Columns):
     is_crowd: Flags
     is_difficult: Flags
     shape: NDArray[Any] | None = None  # masks or keypoints, if those are scored
+    identifier: Integers | None = None  # COCO's annotation id, which no rule reads (S9)
 
 
 @dataclass(frozen=True, eq=False)

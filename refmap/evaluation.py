@@ -7,7 +7,7 @@ import numpy as np
 from .dataset import Dataset
 from .matching import candidate_pairs, is_contested, match_pairs
 from .ordering import order_by
-from .protocols.record import Judged, Matches, Matching, Protocol, SizeRange, Value
+from .protocols.record import Judged, Matches, Matching, Numbers, Protocol, SizeRange, Value
 from .summary import values_by_curve
 
 
@@ -61,12 +61,9 @@ def judge_each_size(protocol: Protocol, dataset: Dataset) -> dict[SizeRange, Jud
 
 def summarise(protocol: Protocol, judged: dict[SizeRange, Judged]) -> Run:
     values = values_by_curve(protocol, judged)
-    return Run(
-        protocol,
-        judged,
-        by_curve={name: list(map(protocol.report, each)) for name, each in values.items()},
-        metrics={
-            metric.name: protocol.report(protocol.mean(values[metric.name], judged[metric.size]))
-            for metric in protocol.metrics
-        },
-    )
+    metrics = {
+        metric.name: protocol.mean(values[metric.name], judged[metric.size])
+        for metric in protocol.metrics
+    }
+    reported = protocol.report(Numbers(metrics, values))
+    return Run(protocol, judged, reported.by_curve, reported.metrics)

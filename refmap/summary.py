@@ -42,7 +42,9 @@ def chosen_thresholds(protocol: Protocol, metric: Metric) -> list[int]:
 
 def precision_table(protocol: Protocol, judged: Judged) -> Table:
     return [
-        protocol.integrate(judged.ranked(curve)).average_precision.tolist() if count else None
+        protocol.integrate(protocol.ranked(judged, curve)).average_precision.tolist()
+        if count
+        else None
         for curve, count in enumerate(judged.object_counts)
     ]
 

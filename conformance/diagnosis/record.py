@@ -52,6 +52,7 @@ class Remainder(Struct, frozen=True):
 class Diagnosis(Struct, frozen=True):
     other_protocol: str | None  # the protocol that the evaluator follows instead, if any
     causes: list[Cause]
+    other_causes: list[Cause]  # of differences that do not count against the verdict
     crashes: list[Crash]
     failing: int  # the cases that the diagnosis set out to explain
     unexplained: int  # those of them that the causes and the crashes' triggers leave

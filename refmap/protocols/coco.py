@@ -9,7 +9,7 @@ from ..overlap.boxes import coco_overlap, windows_around_objects
 from ..overlap.pairs import Pairs
 from ..settings import Settings
 from . import shared
-from .record import Candidates, Metric, Protocol, SizeRange
+from .record import Candidates, Judged, Metric, Protocol, SizeRange
 
 ALL_SIZES = SizeRange("all", 0.0, 1e10)  # C13
 
@@ -105,6 +105,7 @@ def protocol(settings: Settings) -> Protocol:
         match=match_best_free_object,
         judge=shared.judge,
         to_find=shared.counted_objects,
+        ranked=Judged.ranked,
         integrate=INTERPOLATIONS[settings.interpolation],
         mean=shared.mean_of_defined,
         report=shared.unchanged,

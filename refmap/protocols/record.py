@@ -64,6 +64,13 @@ class Judged:
 
 
 Value = float | None  # None: undefined
+
+
+class Numbers(NamedTuple):
+    metrics: dict[str, Value]
+    by_curve: dict[str, list[Value]]  # each metric, for each class
+
+
 Candidates = Iterable[tuple[int, int, float]]  # detection, object, overlap
 Matcher = Callable[[Candidates, float, list[bool]], dict[int, int]]
 Overlap = Callable[[Dataset, Integers, Integers], Floats]
@@ -94,6 +101,7 @@ class Protocol:
     match: Matcher
     judge: Callable[[Matching], Outcomes]
     to_find: Callable[[Matching], Flags]
+    ranked: Callable[[Judged, int], Ranked]
     integrate: Callable[[Ranked], Terms]
     mean: Callable[[list[Value], Judged], Value]
-    report: Callable[[Value], Value]
+    report: Callable[[Numbers], Numbers]

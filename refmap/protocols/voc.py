@@ -11,7 +11,7 @@ from ..overlap.boxes import voc_overlap, windows_around_objects
 from ..overlap.pairs import Pairs
 from ..settings import Settings
 from . import shared
-from .record import Candidates, Metric, Protocol, SizeRange
+from .record import Candidates, Judged, Metric, Protocol, SizeRange
 
 VOC2007 = Settings("voc2007", iou_thresholds=(0.5,), interpolation="11-point", coordinates="pixel")
 VOC2010 = replace(VOC2007, protocol="voc2010", interpolation="all-point")
@@ -71,6 +71,7 @@ def protocol(settings: Settings) -> Protocol:
         match=match_best_object,
         judge=shared.judge,
         to_find=shared.counted_objects,
+        ranked=Judged.ranked,
         integrate=INTERPOLATIONS[settings.interpolation],
         mean=shared.mean_of_defined,
         report=shared.unchanged,
