@@ -1,0 +1,90 @@
+"""The catalogue of known mistakes. The reference has no flag for any of them."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from refmap.dataset import Dataset
+from refmap.evaluation import run
+from refmap.ordering import by_class
+from refmap.protocols import build_protocol
+from refmap.protocols.record import Protocol
+from refmap.settings import Settings
+
+from ..suite.case import Answer, answer_of
+from .averaging import averaging
+from .cap import cap
+from .geometry import geometry
+from .ignore_rules import ignore_rules
+from .integration import integration
+from .matching import matching
+from .quirks import quirks
+from .ranking import ranking
+from .record import Deviation, Instance
+from .reporting import reporting
+from .size_rules import size_rules
+from .thresholds import thresholds
+from .undefined import undefined
+
+# Deviations are applied in this order, so that each wraps a step after others have replaced it.
+KINDS = (
+    geometry,
+    thresholds,
+    ranking,
+    matching,
+    ignore_rules,
+    size_rules,
+    cap,
+    integration,
+    averaging,
+    undefined,
+    quirks,
+    reporting,
+)
+CATALOGUE = {deviation.name: deviation for kind in KINDS for deviation in kind.deviations}
+POSITION = {deviation: position for position, deviation in enumerate(CATALOGUE.values())}
+
+Model = frozenset[Instance]  # the mistakes that an evaluator is thought to make
+
+
+def applicable(protocol: str, iou_type: str = "bbox") -> list[Deviation]:
+    return [each for each in CATALOGUE.values() if each.applies_to(protocol, iou_type)]
+
+
+def instance(label: str) -> Instance:
+    """From "name", which takes the likeliest value of any parameter, or from "name=value"."""
+    name, _, value = label.partition("=")
+    return Instance(CATALOGUE[name], float(value)) if value else CATALOGUE[name].instances()[0]
+
+
+def model_of(*labels: str) -> Model:
+    return frozenset(map(instance, labels))
+
+
+def in_order(model: Iterable[Instance]) -> list[Instance]:
+    return sorted(model, key=lambda each: POSITION[each.deviation])
+
+
+def adding(model: Model, new: Instance) -> Model:
+    """The new deviation displaces any that conflict with it."""
+    return frozenset(
+        {new, *(old for old in model if not old.deviation.conflicts_with(new.deviation))}
+    )
+
+
+@lru_cache(maxsize=4096)
+def deviated(settings: Settings, model: Model) -> Protocol:
+    protocol = build_protocol(settings)
+    for each in in_order(model):
+        protocol = each.apply(protocol)
+    return protocol
+
+
+def answer_under(protocol: Protocol, dataset: Dataset) -> Answer:
+    """What an evaluator with these steps would answer."""
+    with np.errstate(all="ignore"):  # mistakes may overflow or divide by 0, as real code does
+        finished = run(protocol, dataset)
+    if protocol.curve_groups is not by_class:
+        return Answer(finished.metrics)
+    return answer_of(finished, dataset)

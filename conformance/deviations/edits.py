@@ -1,0 +1,111 @@
+"""The few ways in which deviations wrap a protocol's steps."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from refmap.curves import Outcomes
+from refmap.dataset import Dataset, Flags, Floats, Integers
+from refmap.matching import match_pairs
+from refmap.ordering import Groups, order_by
+from refmap.overlap.pairs import Pairs
+from refmap.protocols.record import Matching, Numbers, Preference, Protocol, Value
+
+
+def selecting(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
+    """The data are edited before anything else sees them."""
+    return replace(protocol, select=lambda dataset: edit(protocol.select(dataset)))
+
+
+def with_objects(dataset: Dataset, **columns: Any) -> Dataset:
+    return replace(dataset, objects=replace(dataset.objects, **columns))
+
+
+def with_detections(dataset: Dataset, **columns: Any) -> Dataset:
+    return replace(dataset, detections=replace(dataset.detections, **columns))
+
+
+def keeping_objects(protocol: Protocol, is_kept: Callable[[Dataset], Flags]) -> Protocol:
+    return selecting(
+        protocol, lambda data: replace(data, objects=data.objects.where(is_kept(data)))
+    )
+
+
+def keeping_detections(protocol: Protocol, is_kept: Callable[[Dataset], Flags]) -> Protocol:
+    return selecting(
+        protocol, lambda data: replace(data, detections=data.detections.where(is_kept(data)))
+    )
+
+
+def measuring(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
+    """Only the overlaps are measured on edited data."""
+    return replace(protocol, overlap=lambda data, *pairs: protocol.overlap(edit(data), *pairs))
+
+
+def adjusting_overlaps(
+    protocol: Protocol, adjust: Callable[[Floats, Dataset, Integers], Floats]
+) -> Protocol:
+    """`adjust` is given the overlaps, the data, and each pair's object."""
+
+    def overlap(dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
+        return adjust(protocol.overlap(dataset, detections, objects), dataset, objects)
+
+    return replace(protocol, overlap=overlap)
+
+
+def preferring(protocol: Protocol, old: Preference, *new: Preference) -> Protocol:
+    """One sort key of the pairs gives way to others, or to none."""
+    keys = (each for key in protocol.preference for each in (new if key is old else [key]))
+    return replace(protocol, preference=tuple(keys))
+
+
+def amending_outcomes(protocol: Protocol, amend: Callable[[Outcomes, Matching], None]) -> Protocol:
+    def judge(matching: Matching) -> Outcomes:
+        outcomes = protocol.judge(matching)
+        amend(outcomes, matching)
+        return outcomes
+
+    return replace(protocol, judge=judge)
+
+
+def matched_again(matching: Matching, pairs: Pairs) -> Matching:
+    matches = match_pairs(matching.protocol, matching.dataset, pairs, matching.is_ignored)
+    return replace(matching, pairs=pairs, matches=matches)
+
+
+def reporting(protocol: Protocol, edit: Callable[[Numbers], Numbers]) -> Protocol:
+    return replace(protocol, report=lambda numbers: edit(protocol.report(numbers)))
+
+
+def reporting_classes(protocol: Protocol, edit: Callable[[Value], Value]) -> Protocol:
+    def edit_classes(numbers: Numbers) -> Numbers:
+        by_curve = {name: list(map(edit, values)) for name, values in numbers.by_curve.items()}
+        return Numbers(numbers.metrics, by_curve)
+
+    return reporting(protocol, edit_classes)
+
+
+def reporting_all(protocol: Protocol, edit: Callable[[Value], Value]) -> Protocol:
+    def edit_metrics(numbers: Numbers) -> Numbers:
+        metrics = {name: edit(value) for name, value in numbers.metrics.items()}
+        return Numbers(metrics, numbers.by_curve)
+
+    return reporting(reporting_classes(protocol, edit), edit_metrics)
+
+
+def order_across_classes(protocol: Protocol, dataset: Dataset) -> Integers:
+    """The detections best first, whatever their class."""
+    return order_by([*(key(dataset) for key in protocol.ranking), dataset.detections.position])
+
+
+def inverse(order: Integers) -> Integers:
+    """The place of each row in this order."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def by_image(dataset: Dataset) -> Groups:
+    return Groups(dataset.objects.image, dataset.detections.image, len(dataset.images.ids))

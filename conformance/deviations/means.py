@@ -1,0 +1,99 @@
+"""Curves and their mean, with a switch for each other way of forming them, so that they combine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from refmap.dataset import Dataset, Flags, Integers
+from refmap.ordering import Groups
+from refmap.protocols.record import Judged, Protocol, Value
+
+from .edits import reporting_classes
+
+
+@dataclass(frozen=True)
+class Curves:
+    is_pooled: bool = False  # all classes share a curve
+    batch_size: int | None = None  # images that share a curve
+
+    def __call__(self, dataset: Dataset) -> Groups:
+        per_batch = self.per_batch(dataset)
+        image_count = max(len(dataset.images.ids), 1)
+        batch_size = self.batch_size or image_count
+
+        def curve(image: Integers, category: Integers) -> Integers:
+            return image // batch_size * per_batch + (0 if self.is_pooled else category)
+
+        return Groups(
+            curve(dataset.objects.image, dataset.objects.category),
+            curve(dataset.detections.image, dataset.detections.category),
+            -(-image_count // batch_size) * per_batch,
+        )
+
+    def per_batch(self, dataset: Dataset) -> int:
+        return 1 if self.is_pooled else max(len(dataset.classes.ids), 1)
+
+
+def has_detections(judged: Judged) -> Flags:
+    return np.diff(judged.boundaries) > 0
+
+
+def has_annotations(judged: Judged) -> Flags:
+    """Counted or not."""
+    return np.bincount(judged.curves.objects, minlength=judged.curves.count) > 0
+
+
+def every_curve(judged: Judged) -> Flags:
+    return np.ones(judged.curves.count, dtype=bool)
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean over the curves of each batch, and then over the batches."""
+
+    fills: Callable[[Judged], Flags] | None = None  # the undefined curves that enter it
+    filler: float = 0.0
+    needs_detections: bool = False
+    is_weighted: bool = False
+
+    def __call__(self, values: list[Value], judged: Judged) -> Value:
+        if any(judged.object_counts) and values.count(None) == len(values):
+            return None  # the metric's threshold was not evaluated
+        weights = np.array([value is not None for value in values], dtype=float)
+        filled = np.array([self.filler if value is None else value for value in values])
+        if self.fills:
+            weights[self.fills(judged)] = 1
+        if self.needs_detections:
+            weights *= has_detections(judged)
+        if self.is_weighted:
+            weights *= judged.object_counts
+        grouping = judged.matching.protocol.curve_groups
+        shape = (
+            -1,
+            grouping.per_batch(judged.matching.dataset)
+            if isinstance(grouping, Curves)
+            else len(values),
+        )
+        if not weights.any():
+            return None
+        totals = np.where(weights > 0, filled * weights, 0).reshape(shape).sum(axis=1)
+        counts = weights.reshape(shape).sum(axis=1)
+        return float((totals[counts > 0] / counts[counts > 0]).mean())
+
+
+def averaging_with(protocol: Protocol, **switches: Any) -> Protocol:
+    mean = protocol.mean if isinstance(protocol.mean, Mean) else Mean()
+    return replace(protocol, mean=replace(mean, **switches))
+
+
+def grouping_with(protocol: Protocol, **switches: Any) -> Protocol:
+    curves = protocol.curve_groups if isinstance(protocol.curve_groups, Curves) else Curves()
+    return replace(averaging_with(protocol), curve_groups=replace(curves, **switches))
+
+
+def filling(protocol: Protocol, fills: Callable[[Judged], Flags], filler: float) -> Protocol:
+    """Curves without objects enter the mean as the filler, and are reported as it."""
+    mistaken = averaging_with(protocol, fills=fills, filler=filler)
+    return reporting_classes(mistaken, lambda value: filler if value is None else value)

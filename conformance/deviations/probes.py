@@ -1,0 +1,47 @@
+"""Inputs that tell two neighbouring values of a parameter apart, so that it can be bisected."""
+
+import math
+from typing import Any
+
+from .record import Parameter, Rows
+
+
+def row(x: float, y: float, **more: Any) -> dict[str, Any]:
+    return {"image_id": 1, "category_id": 1, "bbox": [x, y, 40, 40], **more}
+
+
+def one_hit_scored_between(low: float, high: float) -> tuple[Rows, Rows]:
+    score = low if high == just_above(low) else (low + high) / 2
+    return [row(8, 8)], [row(8, 8, score=score)]
+
+
+def one_hit_after_misses(low: float, high: float) -> tuple[Rows, Rows]:
+    """The hit is the first detection that the lower cap cuts."""
+    misses = [
+        row(100 + index % 480, 100 + index // 480, score=0.96875 - index / 2**17)
+        for index in range(int(low))
+    ]
+    return [row(8, 8)], [*misses, row(8, 8, score=0.75)]
+
+
+def just_above(score: float) -> float:
+    return math.nextafter(score, math.inf)
+
+
+def spell_score(score: float) -> str:
+    rounded = round(score, 12)
+    return f"{rounded:g}" if rounded == score else f"or at {rounded:g}"
+
+
+SCORES = (0.0, 1e-8, 1e-6, 1e-5, 1e-4, 5e-4, *(step / 1000 for step in range(1, 1000)))
+LEAST_SCORE = Parameter(
+    common=(0.5, 0.05, 0.25, 0.001, 0.01, 0.1, 0.7, just_above(0), 0.0),
+    others=(*SCORES, *map(just_above, SCORES)),
+    separate=one_hit_scored_between,
+    spell=spell_score,
+)
+
+
+def most_detections(*common: int) -> Parameter:
+    others = (*range(1, 1101), 1500, 2000, 2047, 2048, 3000, 4095, 4096, 5000, 8192, 10000)
+    return Parameter(common, others, separate=one_hit_after_misses)

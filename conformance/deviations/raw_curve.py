@@ -1,0 +1,98 @@
+"""The whole raw curve, with a switch for each way of misreading it, so that they combine.
+
+The reference needs only the points at true positives. Most of these mistakes need every point.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from refmap.curves import IGNORED, RECALL_POINTS, TRUE, Outcomes, Ranked, Terms, envelope
+from refmap.dataset import Floats
+from refmap.protocols.record import Protocol
+
+
+@dataclass(frozen=True, eq=False)
+class RankedWithMisses(Ranked):
+    misses: list[int]  # the objects that no detection matched, at each threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    area: Callable[["Reading", Floats, Floats], float]  # from recall and precision
+    points: Floats
+    takes_envelope: bool = True
+    carries_last_precision: bool = False
+    must_pass_point: bool = False
+    precision_epsilon: float = 0.0
+    recall_epsilon: float = 0.0
+    ranks_true_first: bool = False
+    merges_ties: bool = False
+
+    def __call__(self, ranked: Ranked) -> Terms:
+        misses = getattr(ranked, "misses", [None] * len(ranked.outcomes))
+        known: dict[tuple[bytes, int | None], float] = {}  # thresholds often share a curve
+        values = []
+        for outcomes, missed in zip(ranked.outcomes, misses, strict=True):
+            key = outcomes.tobytes(), missed
+            if key not in known:
+                known[key] = self.average_precision(ranked, outcomes, missed)
+            values.append([known[key]])
+        return Terms(np.array(values), 1)
+
+    def average_precision(self, ranked: Ranked, outcomes: Outcomes, missed: int | None) -> float:
+        is_counted = outcomes != IGNORED
+        is_true = outcomes[is_counted] == TRUE
+        if not len(is_true):
+            return 0.0
+        true = (np.sort(is_true)[::-1] if self.ranks_true_first else is_true).cumsum(dtype=float)
+        seen = np.arange(1.0, len(true) + 1)
+        if self.merges_ties:
+            ends_tie = np.diff(ranked.scores[is_counted], append=np.inf) != 0
+            true, seen = true[ends_tie], seen[ends_tie]
+        objects = ranked.object_count if missed is None else np.maximum(true + missed, 1)
+        recall = true / (objects + self.recall_epsilon)
+        return self.area(self, recall, true / (seen + self.precision_epsilon))
+
+    def heights(self, precision: Floats) -> Floats:
+        return envelope(precision[None])[0] if self.takes_envelope else precision
+
+
+def sampled(reading: Reading, recall: Floats, precision: Floats) -> float:
+    beyond = precision[-1] if reading.carries_last_precision else 0.0
+    reached = recall.searchsorted(reading.points, "right" if reading.must_pass_point else "left")
+    return float(np.concatenate([reading.heights(precision), [beyond]])[reached].mean())
+
+
+def rectangles(reading: Reading, recall: Floats, precision: Floats) -> float:
+    beyond = precision[-1] * max(1 - recall[-1], 0) if reading.carries_last_precision else 0.0
+    return float(widths(np.concatenate([[0], recall])) @ reading.heights(precision) + beyond)
+
+
+def widths(places: Floats) -> Floats:
+    return places[1:] - places[:-1]
+
+
+def trapezoids(places: Floats, heights: Floats) -> float:
+    return float(widths(places) @ (heights[1:] + heights[:-1]) / 2)
+
+
+def raw_trapezoids(reading: Reading, recall: Floats, precision: Floats) -> float:
+    return trapezoids(np.concatenate([[0], recall]), np.concatenate([[1], precision]))
+
+
+def reading(protocol: Protocol, **switches: Any) -> Protocol:
+    current = protocol.integrate
+    if not isinstance(current, Reading):
+        name = protocol.settings.interpolation or ""
+        area = {"all-point": rectangles, "trapezoid": raw_trapezoids}.get(name, sampled)
+        current = Reading(area, RECALL_POINTS.get(name, RECALL_POINTS["101-point"]))
+    return replace(protocol, integrate=replace(current, **switches))
+
+
+def moving_points(protocol: Protocol, move: Callable[[Floats], Floats]) -> Protocol:
+    current = reading(protocol).integrate
+    assert isinstance(current, Reading)
+    return reading(protocol, points=move(current.points))

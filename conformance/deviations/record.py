@@ -1,0 +1,110 @@
+"""A deviation is a known mistake, written as a function from protocol to protocol."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from refmap.protocols.record import Protocol
+
+from ..suite.case import Tier
+
+COCO = frozenset({"coco"})
+VOC = frozenset({"voc2007", "voc2010"})
+EVERY_PROTOCOL = COCO | VOC
+BOXES = frozenset({"bbox"})
+MASKS = frozenset({"segm"})
+KEYPOINTS = frozenset({"keypoints"})
+EVERY_IOU_TYPE = BOXES | MASKS | KEYPOINTS
+
+Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
+Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    common: tuple[float, ...]  # tried first, the likeliest in front
+    others: tuple[float, ...] = ()
+    # Objects and detections on which two neighbouring values give different numbers.
+    separate: Callable[[float, float], tuple[Rows, Rows]] | None = None
+    spell: Callable[[float], str] = "{:g}".format
+
+    @property
+    def every(self) -> list[float]:
+        return sorted({*self.common, *self.others})
+
+
+@dataclass(frozen=True, eq=False)
+class Deviation:
+    name: str
+    kind: str
+    change: Change = field(repr=False)
+    mistake: str  # "{}" stands for the parameter
+    fix: str
+    rules: str  # of the specification, with spaces between
+    tier: Tier = "required"
+    protocols: frozenset[str] = EVERY_PROTOCOL
+    # Protocols in which it changes nothing alone, but does in the company of another deviation.
+    latent_in: frozenset[str] = frozenset()
+    iou_types: frozenset[str] = EVERY_IOU_TYPE
+    replaces: str = ""  # two deviations that replace the same thing conflict
+    parameter: Parameter | None = None
+
+    def applies_to(self, protocol: str, iou_type: str) -> bool:
+        return protocol in self.protocols and iou_type in self.iou_types
+
+    def conflicts_with(self, other: "Deviation") -> bool:
+        return self is other or not set(self.replaces.split()).isdisjoint(other.replaces.split())
+
+    def rules_under(self, protocol: str) -> list[str]:
+        other_protocol = "V" if protocol == "coco" else "C"
+        return [rule for rule in self.rules.split() if not rule.startswith(other_protocol)]
+
+    def instances(self) -> list["Instance"]:
+        """With each common value of its parameter."""
+        values: Iterable[float | None] = self.parameter.common if self.parameter else [None]
+        return [Instance(self, value) for value in values]
+
+
+class Instance(NamedTuple):
+    """A deviation with a value for its parameter, if it has one."""
+
+    deviation: Deviation
+    value: float | None = None
+
+    def apply(self, protocol: Protocol) -> Protocol:
+        return self.deviation.change(protocol, *([] if self.value is None else [self.value]))
+
+    @property
+    def spelt_value(self) -> str:
+        parameter = self.deviation.parameter
+        return parameter.spell(self.value) if parameter and self.value is not None else ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.deviation.name}={self.spelt_value}".removesuffix("=")
+
+    @property
+    def mistake(self) -> str:
+        return self.deviation.mistake.format(self.spelt_value)
+
+
+class Kind:
+    """Collects one kind's deviations. Used as a decorator, it names each after its function."""
+
+    def __init__(self, name: str, **defaults: Any) -> None:
+        self.name = name
+        self.defaults = defaults
+        self.deviations: list[Deviation] = []
+
+    def __call__(
+        self, mistake: str, fix: str, rules: str, **more: Any
+    ) -> Callable[[Change], Change]:
+        def add(change: Change) -> Change:
+            name = change.__name__.replace("_", "-")
+            details = self.defaults | more
+            self.deviations.append(
+                Deviation(name, self.name, change, mistake, fix, rules, **details)
+            )
+            return change
+
+        return add
