@@ -1,0 +1,71 @@
+"""Certifying from Python."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from refmap.errors import InputError
+
+from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
+from .adapters.spec import DEFAULT_TIMEOUT
+from .asking import quietly
+from .certificate import Certificate
+from .certification import diagnosed, judge, suite_selection
+from .differences import DEFAULT_TOLERANCE
+from .scope import checked_scope
+from .suite import DEFAULT_SEED
+
+Named = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
+
+
+def certify(
+    evaluator: Named,
+    protocol: str | None = None,
+    *,
+    iou_type: str = "bbox",
+    strict: bool = False,
+    without: Iterable[str] = (),
+    tolerance: float = DEFAULT_TOLERANCE,
+    seed: int = DEFAULT_SEED,
+    coordinates: str | None = None,
+    interpolation: str | None = None,
+    diagnose: bool = True,
+    python: str | None = None,
+    timeout: float | None = None,
+) -> Certificate:
+    """Run the suite on an evaluator, and return the certificate: see `verdict` and `failures`.
+
+    A function is called in this process. A known name, "file.py:function" or "module:function"
+    runs in a process of its own, to which `python` and `timeout` apply. The other arguments are
+    the options of `refmap certify`.
+    """
+    scope = checked_scope(
+        protocol or default_protocol(evaluator),
+        iou_type,
+        coordinates=coordinates,
+        interpolation=interpolation,
+        without=without,
+        strict=strict,
+        tolerance=tolerance,
+        seed=seed,
+    )
+    with opened(evaluator, python, timeout) as running:
+        judgement = judge(running, suite_selection(scope))
+        return diagnosed(running, judgement, quietly) if diagnose else judgement.certificate
+
+
+def default_protocol(evaluator: Named) -> str:
+    return EvaluatorSpec(evaluator).default_protocol if isinstance(evaluator, str) else "coco"
+
+
+def opened(
+    evaluator: Named, python: str | None, timeout: float | None
+) -> AbstractContextManager[Evaluator]:
+    if isinstance(evaluator, str):
+        spec = EvaluatorSpec(evaluator, python=python, timeout=timeout or DEFAULT_TIMEOUT)
+        return open_evaluator(spec)
+    if not callable(evaluator):
+        raise InputError("the evaluator must be a function, or text such as 'file.py:function'")
+    if python or timeout:
+        raise InputError("python and timeout need an evaluator named as 'file.py:function'")
+    return nullcontext(InProcess(evaluator))

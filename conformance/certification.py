@@ -1,0 +1,102 @@
+"""One run of the judge: cases, replies, grades, a certificate, and the causes behind it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from refmap.errors import InputError
+
+from .adapters.interface import Evaluator
+from .asking import Progress, ask_all, built_ahead, quietly
+from .certificate import Certificate, Gate
+from .grading import Graded, grade
+from .scope import Scope, target_cases
+from .suite.case import Case, Question
+from .verdict import certificate_of
+
+
+@dataclass(eq=False)
+class Selection:
+    """The cases within a scope, to be read once. Those left out are noted on the way."""
+
+    scope: Scope
+    source: Iterable[Case]
+    left_out: list[str] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Case]:
+        has_required = False
+        for case in self.source:
+            if self.scope.includes(case):
+                has_required |= case.tier == "required"
+                yield case
+            else:
+                self.left_out.append(case.name)
+        if not has_required and not self.scope.is_replay:
+            raise InputError(
+                f"no required case of {self.scope.target} is left to judge by: "
+                "leave out fewer features"
+            )
+
+
+def suite_selection(scope: Scope) -> Selection:
+    return Selection(scope, built_ahead(target_cases(scope)))
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    graded: Sequence[Graded]
+    left_out: Sequence[str]
+    certificate: Certificate
+
+
+def judge(evaluator: Evaluator, selection: Selection, progress: Progress = quietly) -> Judgement:
+    observations, stopped = ask_all(evaluator, selection, progress)
+    scope = widened(selection.scope, evaluator)
+    graded = grade(observations, scope)
+    left_out = selection.left_out
+    certificate = certificate_of(graded, scope, evaluator.identity, len(left_out), stopped)
+    return Judgement(graded, left_out, certificate)
+
+
+def widened(scope: Scope, evaluator: Evaluator) -> Scope:
+    """An evaluator that rounds its answers is allowed that error on top of any other."""
+    return replace(scope, tolerance=scope.tolerance + evaluator.resolution)
+
+
+def diagnosed(
+    evaluator: Evaluator, judgement: Judgement, progress: Progress, *, has_data: bool = False
+) -> Certificate:
+    """Explains the failures or, for the sake of the user's data, the other conventions."""
+    certificate = judgement.certificate
+    scope = certificate.scope
+    is_wanted = certificate.failures or (has_data and certificate.conventions)
+    if not is_wanted or certificate.stopped or scope.is_replay:
+        return certificate
+    from .diagnosis import diagnose
+
+    observations = [(each.case, each.reply) for each in judgement.graded]
+    failing = [failure.case for failure in certificate.failures]
+    diagnosis = diagnose(evaluator, observations, failing, scope.tolerance, scope.seed, progress)
+    return replace(certificate, diagnosis=diagnosis, is_diagnosed=True)
+
+
+def measured(
+    evaluator: Evaluator,
+    certificate: Certificate,
+    question: Question,
+    max_gap: float | None,
+    progress: Progress,
+) -> Certificate:
+    """Adds how far the evaluator is from the reference on the user's own data."""
+    from .diagnosis import measure_gap
+
+    diagnosis = certificate.diagnosis if certificate.is_diagnosed else None
+    tolerance = certificate.scope.tolerance
+    data = measure_gap(evaluator, question, diagnosis, tolerance, progress)
+    gate = None
+    if max_gap is not None:
+        # Noise within the default tolerance is no gap, but a wide tolerance must not hide one.
+        allowed = max_gap + 100 * min(tolerance, Scope().tolerance)
+        gate = Gate(max_gap, is_met=data.gap is not None and abs(data.gap) <= allowed)
+    return replace(certificate, data=data, gate=gate)

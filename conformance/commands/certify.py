@@ -1,0 +1,117 @@
+"""refmap certify"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from refmap.terminal import printable
+
+from ..adapters import open_evaluator
+from ..baseline import Baseline, changes_since, check_applies, read_baseline, write_baseline
+from ..certification import diagnosed, judge, measured, suite_selection
+from ..replay import replay_selection, save_smallest_cases
+from ..reports.progress import progress_line
+from ..scope import Scope
+from . import options as shared
+from .evaluator_options import evaluator_options, evaluator_spec
+
+
+@click.command()
+@click.argument("evaluator", required=False)
+@shared.target_options
+@shared.strict_option
+@shared.without_option
+@shared.tolerance_option
+@click.option("--no-diagnosis", is_flag=True, help="Give the verdict without its causes.")
+@click.option(
+    "--case",
+    "cases",
+    multiple=True,
+    metavar="FILE|NAME",
+    help="Replay a saved case, a worked TOML file or one of the suite, in place of the suite.",
+)
+@click.option(
+    "--save-cases",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save the smallest case of each cause here.",
+)
+@click.option("--baseline", type=shared.FILE, help="Fail only on a change from this record.")
+@click.option("--update-baseline", is_flag=True, help="Write the baseline from this run.")
+@shared.output_options
+@evaluator_options
+@click.option(
+    "--max-gap",
+    type=float,
+    metavar="POINTS",
+    help="With --data: exit with 0 if the AP there is within this many points out of 100.",
+)
+@shared.data_options
+@click.pass_context
+def command(context: click.Context, /, **options: Any) -> None:
+    """Test an evaluator, and name the cause of each difference.
+
+    EVALUATOR is a known name such as pycocotools, file.py:function or module:function. For
+    another language, or an existing script, give --command in its place.
+
+    The verdict is conforms (exit status 0), or partial or deviates (1).
+    """
+    spec = evaluator_spec(**options)
+    scope = shared.scope_of(options, spec.default_protocol)
+    check_usage(options, adapter=spec.name.rpartition(":")[0])
+    baseline = baseline_of(options, scope)
+
+    with open_evaluator(spec) as evaluator:
+        cases = options["cases"]
+        selection = replay_selection(scope, cases) if cases else suite_selection(scope)
+        question = shared.data_question(options, selection.scope)
+        with progress_line() as progress:
+            judgement = judge(evaluator, selection, progress)
+            certificate = judgement.certificate
+            if not options["no_diagnosis"]:
+                certificate = diagnosed(evaluator, judgement, progress, has_data=bool(question))
+            if question and not certificate.stopped:
+                max_gap = options["max_gap"]
+                certificate = measured(evaluator, certificate, question, max_gap, progress)
+
+    certificate = replace(certificate, command=shared.reproducing_command(context))
+    if options["update_baseline"]:
+        write_baseline(options["baseline"], judgement)
+        note(f"wrote the baseline {options['baseline']}")
+        certificate = replace(certificate, baseline=[])
+    elif baseline and not certificate.stopped:
+        certificate = replace(certificate, baseline=changes_since(baseline, judgement))
+    if options["save_cases"]:
+        for path in save_smallest_cases(certificate, judgement, options["save_cases"]):
+            note(f"saved {path}; replay it with --case")
+    shared.deliver(certificate, options)
+
+
+def check_usage(options: dict[str, Any], adapter: str) -> None:
+    if options["max_gap"] is not None:
+        if not options["data"]:
+            raise click.UsageError("--max-gap needs --data GT DT")
+        if not 0 <= options["max_gap"] < math.inf:
+            raise click.UsageError("--max-gap must be a number of points from 0 up")
+    if options["update_baseline"] and not options["baseline"]:
+        raise click.UsageError("--update-baseline needs --baseline FILE")
+    if options["cases"] and options["baseline"]:
+        raise click.UsageError("a baseline is of the whole suite, so it cannot go with --case")
+    inputs = [adapter, options["baseline"], *options["cases"], *(options["data"] or ())]
+    shared.check_outputs(options, inputs)
+
+
+def baseline_of(options: dict[str, Any], scope: Scope) -> Baseline | None:
+    """Read before an update too, so that no other file, or other protocol's record, is lost."""
+    path = options["baseline"]
+    if not path or (options["update_baseline"] and not (path.is_file() and path.stat().st_size)):
+        return None
+    baseline = read_baseline(path)
+    check_applies(baseline, scope)
+    return baseline
+
+
+def note(message: str) -> None:
+    click.echo(f"refmap: {printable(message)}", err=True)

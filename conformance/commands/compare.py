@@ -1,0 +1,88 @@
+"""refmap compare"""
+
+from itertools import chain
+from typing import Any
+
+import click
+
+from ..adapters import EvaluatorSpec, open_evaluator
+from ..certification import suite_selection
+from ..compare import DATA, compare
+from ..documents import json_bytes
+from ..reports.comparison import comparison_lines
+from ..reports.progress import progress_line
+from ..reports.terminal import print_lines
+from ..suite.case import Case, reference_answer
+from . import options as shared
+from .evaluator_options import evaluator_options, evaluator_spec
+
+
+@click.command()
+@click.argument("evaluators", nargs=-1, metavar="OLD [NEW]")
+@click.option(
+    "--python",
+    "pythons",
+    multiple=True,
+    metavar="EXE",
+    help="The Python of both environments or, given twice, of the old and the new.",
+)
+@click.option(
+    "--command",
+    "commands",
+    multiple=True,
+    metavar="CMD",
+    help="In place of NEW or, given twice, of OLD and NEW.",
+)
+@shared.target_options
+@shared.without_option
+@shared.tolerance_option
+@shared.json_option
+@evaluator_options
+@shared.data_options
+@click.pass_context
+def command(context: click.Context, /, **options: Any) -> None:
+    """Show which answers differ between two evaluators, and which way they moved.
+
+    OLD and NEW are each an EVALUATOR, as for certify. For one evaluator in two environments, name
+    it once and give --python twice.
+
+    The exit status is 1 if any answer changed.
+    """
+    old_spec, new_spec = specs_of(options)
+    scope = shared.scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
+    with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
+        cases = suite_selection(scope)
+        question = shared.data_question(options, scope)
+        data = [Case(DATA, "required", question, reference_answer(question))] if question else []
+        with progress_line() as progress:
+            comparison = compare(old, new, chain(cases, data), scope, progress)
+    if options["as_json"]:
+        click.echo(json_bytes(comparison), nl=False)
+    else:
+        print_lines(comparison_lines(comparison))
+    if comparison.changes:
+        context.exit(shared.FELL_SHORT)
+
+
+# The shared options take one of each, where this command takes two.
+command.params = [each for each in command.params if each.name not in ("python", "command")]
+
+
+def specs_of(options: dict[str, Any]) -> list[EvaluatorSpec]:
+    targets, commands, pythons = options["evaluators"], options["commands"], options["pythons"]
+    if len(targets) == 1 and len(pythons) == 2 and not commands:
+        targets *= 2
+    if len(targets) + len(commands) != 2 or len(pythons) > len(targets):
+        raise click.UsageError(
+            "give two evaluators (EVALUATOR or --command), or one EVALUATOR and --python twice"
+        )
+    if len(pythons) < len(targets):
+        pythons = (pythons or (None,)) * len(targets)
+    scripts = [
+        evaluator_spec(None, **options | {"command": each, "python": None}) for each in commands
+    ]
+    functions = [
+        EvaluatorSpec(target, python=python, timeout=options["timeout"])
+        for target, python in zip(targets, pythons, strict=True)
+    ]
+    return functions + scripts

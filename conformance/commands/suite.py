@@ -1,0 +1,117 @@
+"""refmap suite"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from refmap.commands.options import choice
+
+from .. import suite
+from ..certification import Selection, judge
+from ..documents import json_bytes
+from ..replay import find_case
+from ..reports.terminal import print_lines
+from ..reports.text import case_lines
+from ..scope import target_cases
+from ..suite import export as exports
+from ..suite.case import TIERS, Case
+from ..suite.features import FEATURES
+from ..wording import counted
+from . import options as shared
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.group()
+def command() -> None:
+    """List, show, export or grade the cases."""
+
+
+@command.command("list")
+@shared.target_options
+@shared.without_option
+@choice("--tier", TIERS, "Only the cases of this tier.")
+@click.option("--rule", metavar="ID", help="Only the cases of this rule, such as C8.")
+@click.option("--tags", is_flag=True, help="List the feature tags, and how many cases have each.")
+@shared.json_option
+def list_cases(tier: str | None, rule: str | None, tags: bool, **options: Any) -> None:
+    """List the cases, in the order in which they are asked."""
+    scope = shared.scope_of(options)
+    cases = [
+        case
+        for case in target_cases(scope)
+        if scope.includes(case)
+        and tier in (None, case.tier)
+        and (rule is None or rule.upper() in case.rules)
+    ]
+    if options["as_json"]:
+        identity = {"format_version": 1, "version": suite.VERSION, "hash": suite.CONTENT_HASH}
+        click.echo(json_bytes(identity | {"cases": list(map(summary_of, cases))}), nl=False)
+        return
+    if tags:
+        counts = Counter(tag for case in cases for tag in case.features)
+        print_lines(f"{tag:<26}{counts[tag]:>4}  {words}" for tag, words in FEATURES.items())
+    else:
+        width = max((len(case.name) for case in cases), default=0)
+        print_lines(f"{c.name:<{width}}  {c.tier:<10}  {c.title}".rstrip() for c in cases)
+    click.echo(f"{counted(len(cases), 'case')} of {scope.target}, in suite {suite.VERSION}.")
+
+
+def summary_of(case: Case) -> dict[str, object]:
+    described = {name: getattr(case, name) for name in ("name", "tier", "title", "rules")}
+    return described | {"tags": sorted(case.features)}
+
+
+@command.command()
+@click.argument("name")
+@shared.target_options
+def show(name: str, **options: Any) -> None:
+    """Show a case with its working and its answer. NAME may be a saved case's file."""
+    print_lines(case_lines(find_case(name, shared.scope_of(options))))
+
+
+@command.command()
+@click.argument("folder", type=FOLDER)
+@shared.target_options
+@shared.without_option
+def export(folder: Path, **options: Any) -> None:
+    """Write the cases without their answers, for an evaluator that runs elsewhere."""
+    scope = shared.scope_of(options)
+    cases = list(Selection(scope, target_cases(scope)))
+    exports.export(cases, scope, folder)
+    print_lines(
+        [
+            f"Wrote {counted(len(cases), 'case')} of {scope.target} to {folder / exports.CASES}.",
+            f"Answer each in a file of the same name in {folder / exports.ANSWERS}, "
+            'such as {"AP": 0.5}.',
+            f"Then run: refmap suite grade {folder}",
+        ]
+    )
+
+
+@command.command()
+@click.argument("folder", type=FOLDER)
+@click.option("--answers", type=FOLDER, help="By default, the folder answers inside FOLDER.")
+@shared.strict_option
+@shared.without_option
+@shared.tolerance_option
+@shared.output_options
+@click.pass_context
+def grade(context: click.Context, /, folder: Path, answers: Path | None, **options: Any) -> None:
+    """Give a verdict on the answers to an export."""
+    shared.check_outputs(options, [folder / exports.MANIFEST])
+    manifest = exports.read_manifest(folder)
+    exported = {name: getattr(manifest, name) for name in ("protocol", "iou_type", "seed")}
+    exported.update(manifest.variant.items(), without=manifest.without)
+    export_scope = shared.scope_of(exported)
+    every_case = list(target_cases(export_scope))
+    cases = list(filter(export_scope.includes, every_case))
+    exports.check_same_cases(manifest, cases)
+
+    recorded = exports.RecordedAnswers(answers or folder / exports.ANSWERS, cases)
+    scope = shared.scope_of(options | exported | {"without": manifest.without + options["without"]})
+    certificate = judge(recorded, Selection(scope, every_case)).certificate
+    shared.deliver(replace(certificate, command=shared.reproducing_command(context)), options)

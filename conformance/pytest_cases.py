@@ -1,0 +1,91 @@
+"""The tests that `conformance_tests` hands to pytest."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import pytest
+
+from refmap.errors import CannotRun
+from refmap.terminal import printable
+
+from .adapters import Evaluator, Reply
+from .api import Named, default_protocol, opened
+from .certification import Selection
+from .grading import Graded, grade, grade_one
+from .reports.terminal import report_lines
+from .reports.text import failed_case_lines, titled
+from .scope import Scope, checked_scope, target_cases
+from .suite.case import Case
+from .verdict import certificate_of, failure_of, result_of
+
+
+def parametrized_test(
+    evaluator: Named,
+    protocol: str | None,
+    python: str | None = None,
+    timeout: float | None = None,
+    **options: Any,
+) -> Callable[..., None]:
+    scope = checked_scope(protocol or default_protocol(evaluator), **options)
+    selection = Selection(scope, target_cases(scope))
+    cases = list(selection)
+    stack = ExitStack()
+    running: list[Evaluator] = []  # started by the first test that this process runs
+    replies: dict[Case, Reply] = {}
+
+    def reply_to(case: Case) -> Reply:
+        if case not in replies:
+            [replies[case]] = running[0].ask([case.question])
+        return replies[case]
+
+    @pytest.mark.parametrize("case", [*cases, None], ids=[*(c.name for c in cases), "verdict"])
+    def test(case: Case | None, request: pytest.FixtureRequest) -> None:
+        try:
+            if not running:
+                request.config.add_cleanup(stack.close)
+                running.append(stack.enter_context(opened(evaluator, python, timeout)))
+            if case is None:
+                check_verdict([(each, reply_to(each)) for each in cases], selection, running[0])
+            else:
+                check_case(case, reply_to(case), scope)
+        except CannotRun as error:
+            fail([str(error)])
+
+    return test
+
+
+def check_case(case: Case, reply: Reply, scope: Scope) -> None:
+    """On its own, a case owes only AP. What the other cases imply is left to the verdict."""
+    graded = grade_one(case, reply, scope, owed={"AP"}, accepted=())
+    reason = printable(result_of(graded).reason or "nothing to grade")
+    if graded.outcome == "failed":
+        fail(wrong_case_lines(graded))
+    if graded.outcome == "declined":
+        tags = ", ".join(sorted(case.features)) or "none"
+        remedy = f"To scope a feature out, pass without=[...]. This case's tags: {tags}."
+        fail([f"{case.name} is part of the protocol, and was declined: {reason}", remedy])
+    if graded.outcome == "differs":
+        pytest.xfail(f"differs on a {case.tier} case, which does not decide the verdict")
+    if graded.outcome != "passed":
+        pytest.skip(f"{graded.outcome}: {reason}")
+
+
+def check_verdict(
+    observations: Sequence[tuple[Case, Reply]], selection: Selection, evaluator: Evaluator
+) -> None:
+    scope, left_out = selection.scope, len(selection.left_out)
+    graded = grade(observations, scope)
+    certificate = certificate_of(graded, scope, evaluator.identity, left_out, stopped=None)
+    if not certificate.is_acceptable:
+        fail([certificate.headline, *report_lines(certificate)])
+
+
+def wrong_case_lines(graded: Graded) -> list[str]:
+    case = graded.case
+    details = failed_case_lines(failure_of(graded), case.rules, case.question, case.working)
+    return [titled(case.name, case.title), *details]
+
+
+def fail(lines: Iterable[str]) -> None:
+    raise pytest.fail.Exception("\n".join(map(printable, lines)), pytrace=False) from None

@@ -1,0 +1,1 @@
+"""A certificate as text, JSON, JUnit XML or an HTML page."""

@@ -1,0 +1,122 @@
+"""The certificate as a short report for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import click
+
+from refmap.terminal import printable
+
+from ..certificate import Certificate
+from ..diagnosis.record import Example, Remainder
+from ..wording import counted
+from . import sentences
+from .text import crash_lines, example_lines, failed_case_lines, indented, rule_lines, titled
+
+COLOURS = {"conforms": "green", "partial": "yellow", "deviates": "red"}
+MOST_CHANGES = 20
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def print_certificate(certificate: Certificate) -> None:
+    click.secho(printable(certificate.headline), fg=COLOURS[certificate.verdict], bold=True)
+    print_lines(report_lines(certificate))
+
+
+def report_lines(certificate: Certificate) -> Iterator[str]:
+    """Everything under the headline."""
+    if certificate.stopped:
+        yield from indented(stopped_lines(certificate))
+        return
+    yield from (f"  {label + ':':<15}{text}" for label, text in sentences.coverage(certificate))
+    failures = diagnosis_lines if certificate.is_diagnosed else smallest_failure_lines
+    yield from chain(failures(certificate), data_lines(certificate), baseline_lines(certificate))
+
+
+def stopped_lines(certificate: Certificate) -> Iterator[str]:
+    crashes = [failure for failure in certificate.failures if failure.message]
+    yield f"The last was {crashes[-1].case} ({crashes[-1].actual})."
+    yield from crash_lines(crashes[-1])
+
+
+def smallest_failure_lines(certificate: Certificate) -> Iterator[str]:
+    wrong = chain(certificate.failures, certificate.conventions, certificate.robustness)
+    failures = {failure.case: failure for failure in wrong}
+    results = {result.case: result for result in certificate.cases}
+    for example in certificate.examples:
+        failure, result = failures[example.case], results[example.case]
+        yield from ("", titled(result.case, result.title))
+        lines = failed_case_lines(failure, result.rules, example.question, example.working)
+        yield from indented(lines)
+    if (more := len(certificate.failures) - len(certificate.examples)) > 0:
+        yield from ("", f"And {counted(more, 'more failure')}; --json lists them all.")
+
+
+def diagnosis_lines(certificate: Certificate) -> Iterator[str]:
+    diagnosis = certificate.diagnosis
+    findings = []
+    if diagnosis.other_protocol:
+        findings.append([sentences.other_protocol(diagnosis, certificate.scope.protocol)])
+    for cause in diagnosis.causes:
+        findings.append(
+            [
+                cause.mistake,
+                sentences.cause_standing(cause),
+                *(f"Or: {alternative}" for alternative in cause.alternatives),
+                *rule_lines(cause.rules),
+                *smallest_case_lines(cause.example),
+                f"Fix: {cause.fix}",
+            ]
+        )
+    failures = {failure.case: failure for failure in certificate.failures}
+    for crash in diagnosis.crashes:
+        first = next((failures[name] for name in crash.cases if name in failures), None)
+        said = crash_lines(first) if first else [f"Message: {crash.message}"]
+        findings.append(
+            [sentences.crash_heading(crash), *said, *smallest_case_lines(crash.example)]
+        )
+
+    yield from ("", sentences.diagnosis_summary(diagnosis))
+    for number, (heading, *body) in enumerate(findings, start=1):
+        yield from ("", f"{number}. {heading}", *indented(body, 3))
+    if diagnosis.unexplained:
+        yield from ("", f"Unexplained: {counted(diagnosis.unexplained, 'failure')}.")
+    if diagnosis.remainder:
+        yield from indented(remainder_lines(diagnosis.remainder), 3)
+    elif not findings:
+        yield from smallest_failure_lines(certificate)
+    if diagnosis.other_causes:
+        yield from ("", *map(sentences.other_cause, diagnosis.other_causes))
+
+
+def smallest_case_lines(example: Example) -> list[str]:
+    return [f"Smallest case: {example.case}", *indented(example_lines(example))]
+
+
+def remainder_lines(remainder: Remainder) -> list[str]:
+    needs = [f"It goes wrong {need}." for need in remainder.needs]
+    return needs + smallest_case_lines(remainder.example)
+
+
+def data_lines(certificate: Certificate) -> Iterator[str]:
+    if data := certificate.data:
+        yield from ("", sentences.data_summary(data))
+        yield from (f"  {size:>16}  {name}" for name, size in sentences.data_effects(data))
+        if data.remainder:
+            yield from indented(remainder_lines(data.remainder))
+    if certificate.gate:
+        yield sentences.gate_summary(certificate)
+
+
+def baseline_lines(certificate: Certificate) -> Iterator[str]:
+    if certificate.baseline is None:
+        return
+    yield from ("", sentences.baseline_summary(certificate.baseline))
+    changes = sorted(certificate.baseline, key=lambda c: (not c.fails, c.detail == "passed"))
+    yield from indented(map(sentences.change_text, changes[:MOST_CHANGES]))
+    if len(changes) > MOST_CHANGES:
+        yield f"  and {len(changes) - MOST_CHANGES:,} more; --json lists them all."

@@ -1,0 +1,24 @@
+"""Numbers and lists, as a sentence needs them."""
+
+from collections.abc import Sequence
+
+from .differences import Shown
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def spelt(value: Shown) -> str:
+    if value is None:
+        return "undefined"
+    return value if isinstance(value, str) else f"{value:.9g}"
+
+
+def mismatch(metric: str, expected: Shown, actual: Shown) -> str:
+    return f"{metric}: expected {spelt(expected)}, actual {spelt(actual)}"
