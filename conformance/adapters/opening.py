@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,11 @@ from .interface import Evaluator, Identity
 from .known.registry import KNOWN
 from .lines import EXIT_PATIENCE, LineEvaluator
 from .process import Launch
-from .spec import EvaluatorSpec, ScriptOptions
+from .script.plan import is_file, is_script, plan_of
+from .spec import EvaluatorSpec
 
 LAUNCHER = Path(__file__).parent / "standalone" / "launch.py"
+SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>", "2>&1"}
 
 
 @contextmanager
@@ -79,19 +82,25 @@ def not_an_evaluator(name: str) -> str:
     )
 
 
-def command_launch(spec: EvaluatorSpec) -> tuple[Launch, str | None]:
-    """Also the hash of the files that the command names."""
+def command_launch(spec: EvaluatorSpec) -> tuple[Launch, str]:
+    """Also the hash of the files that the command names, or of its text if it names none."""
     if spec.python:
         raise CannotRun("--python is not for --command: name the interpreter in the command")
     try:
-        first, *rest = shlex.split(spec.name)
+        first, *rest = shlex.split(spec.name) or [""]
     except ValueError as error:
         raise CannotRun(f"cannot split the command {spec.name!r} into words: {error}") from None
     words = [program(first), *rest]
-    source_hash = hash_of_files(words if "/" in first else rest)
-    if spec.script == ScriptOptions():
+    if operator := next((word for word in rest if word in SHELL_OPERATORS), None):
+        raise CannotRun(f"the command has {operator!r}, but no shell runs it: put it in a script")
+    files = [Path(word) for word in [first, *rest] if is_file(word)]
+    source = b"".join(map(Path.read_bytes, files)) or os.fsencode(spec.name)
+    source_hash = hashlib.sha256(source).hexdigest()
+    if not is_script(words, spec.script):
         return lambda scratch: words, source_hash
-    raise CannotRun("scripts are not supported yet")
+    keywords = {"plan": asdict(plan_of(words, spec.script)), "options": asdict(spec.script)}
+    adapter = f"{__package__}.script.run"
+    return worker(sys.executable, adapter, "evaluate", [], keywords=keywords), source_hash
 
 
 def program(name: str) -> str:
@@ -100,8 +109,3 @@ def program(name: str) -> str:
     if found is None:
         raise CannotRun(f"cannot run {name}: there is no such program, or it is not executable")
     return str(Path(found).absolute())
-
-
-def hash_of_files(words: list[str]) -> str | None:
-    files = [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113 (any length)
-    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest() if files else None

@@ -36,7 +36,8 @@ def reply_of(decoded: object, stderr: str = "") -> Reply:
         return Declined(str(decoded["declined"])[:LONGEST_MESSAGE])
     if decoded.get("error") is not None:
         message = str(decoded["error"])[:LONGEST_MESSAGE]
-        return Failed("died" if decoded.get("crashed") else "raised", message, stderr)
+        cause = decoded.get("cause")  # from an adapter that runs a program of its own
+        return Failed(cause if cause in ("died", "garbage") else "raised", message, stderr)
     try:
         return Answer(metrics_of(decoded), classes_of(decoded.get("classes")))
     except Garbage as error:

@@ -100,7 +100,13 @@ def installed_version(distribution: str) -> str:
 
 
 def import_file(path: Path) -> ModuleType:
-    name = f"{path.stem}_adapter" if path.stem in sys.modules else path.stem
+    """A file inside a package gets its dotted name, so that its relative imports work."""
+    name, folder = path.stem, path.parent
+    while (folder / "__init__.py").is_file() and folder.name.isidentifier():
+        name, folder = f"{folder.name}.{name}", folder.parent
+    sys.path.append(str(folder))
+    if name in sys.modules:
+        name += "_adapter"
     spec = spec_from_file_location(name, path)
     assert spec is not None
     module = sys.modules[name] = module_from_spec(spec)

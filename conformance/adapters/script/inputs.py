@@ -1,0 +1,83 @@
+"""Fills a script's scratch folder with one case."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from refmap.protocols import default_settings
+
+from ..standalone import files
+from .plan import Plan
+
+TEXT_LAYOUTS = {"text": "xyxy", "text-xywh": "xywh"}
+
+
+def decline_what_it_cannot_take(case: dict[str, Any], plan: Plan, integers: str | None) -> None:
+    defaults = default_settings(case["protocol"], case["iou_type"])
+    usual = {
+        "iou_thresholds": list(defaults.iou_thresholds or ()),
+        "max_detections": defaults.max_detections and list(defaults.max_detections),
+    }
+    if "settings" not in plan.places and case["settings"] != usual:
+        raise NotImplementedError("other settings go only to a command that takes {settings}")
+    if integers:
+        rows = case["ground_truth"]["annotations"]
+        rows = rows + case["detections"] if integers == "both" else rows
+        if any(value % 1 for row in rows for value in row.get("bbox", ())):
+            raise NotImplementedError("the script takes only whole coordinates")
+
+
+def fill(folder: Path, case: dict[str, Any], plan: Plan) -> dict[str, Path]:
+    """Where each of the script's files is."""
+    paths = {name: folder / place for name, place in plan.places.items()}
+    results_name = "{class}.txt"
+    if "{class}" in paths["dt"].name:
+        paths["dt"], results_name = paths["dt"].parent, paths["dt"].name
+    copy_in(folder, plan.copies, leaving_out=set(paths.values()))
+    for path in paths.values():
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+    write_objects(case, plan.views[0], paths["gt"])
+    write_detections(case, plan.views[1], paths["dt"], results_name)
+    if "images" in paths:
+        files.write_lines(paths["images"], files.image_stems(case))
+    if "settings" in paths:
+        named = {"protocol": case["protocol"], "iou_type": case["iou_type"]}
+        files.write_json(paths["settings"], named | case["settings"])
+    return paths
+
+
+def copy_in(folder: Path, copies: dict[str, str], leaving_out: set[Path]) -> None:
+    """The user's own inputs and results, in the places of ours, must not come along."""
+
+    def copy(source: Path, target: Path) -> None:
+        if target in leaving_out or source.name == ".git":
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_file():
+            shutil.copy2(source, target)
+        elif source.is_dir() and not source.samefile(folder):
+            target.mkdir(exist_ok=True)
+            for entry in source.iterdir():
+                copy(entry, target / entry.name)
+
+    for name, source in copies.items():
+        copy(Path(source), folder / name)
+
+
+def write_objects(case: dict[str, Any], view: str, path: Path) -> None:
+    if view == "coco":
+        files.write_json(path, case["ground_truth"])
+    elif view == "voc":
+        files.write_voc_objects(case, path)
+    else:
+        files.write_text_objects(case, path, TEXT_LAYOUTS[view])
+
+
+def write_detections(case: dict[str, Any], view: str, path: Path, results_name: str) -> None:
+    if view == "coco":
+        files.write_json(path, case["detections"])
+    elif view == "voc":
+        files.write_voc_detections(case, path, results_name)
+    else:
+        files.write_text_detections(case, path, TEXT_LAYOUTS[view])

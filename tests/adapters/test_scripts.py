@@ -1,0 +1,116 @@
+import math
+from pathlib import Path
+
+import pytest
+
+from refmap.errors import CannotRun
+from refmap_conformance.adapters import Declined, open_evaluator
+from refmap_conformance.suite.case import Answer
+
+FILES = "{gt} {dt} {out}"
+ECHO = """
+score = json.load(open(sys.argv[2]))[0]["score"]
+if score == 2:
+    ACTION
+json.dump({"AP": score}, open(sys.argv[3], "w"))
+"""
+ONE = Answer({"AP": 1})
+
+
+@pytest.mark.parametrize(
+    ("action", "cause", "message"),
+    [
+        ("time.sleep(60)", "timed-out", "no answer"),
+        ("sys.exit('bad box')", "raised", "exited with status 1: bad box"),
+        ("os.abort()", "died", "SIGABRT"),
+        ("sys.exit()", "garbage", "wrote nothing"),
+        ("print('AP 1', file=open(sys.argv[3], 'w')); sys.exit()", "garbage", "not JSON"),
+        ("score = True", "garbage", "not a number"),
+    ],
+)
+def test_a_failure_costs_one_case(ask, command, question, action, cause, message):
+    spec = command(ECHO.replace("ACTION", action), FILES, 1.5 if cause == "timed-out" else 60)
+    failed, after = ask(spec, question(2), question(1))
+    assert (failed.cause, after) == (cause, ONE)
+    assert message in failed.message
+
+
+def test_an_exit_code_declines(ask, command, question):
+    spec = command("print('no', file=sys.stderr); sys.exit(9)", FILES, decline_code=9)
+    assert ask(spec, question()) == [Declined("no")]
+
+
+def test_other_settings_go_only_to_a_command_that_takes_them(ask, command, question):
+    asked = question(iou_thresholds=[0.25])
+    source = "print(json.load(open(sys.argv[-1]))['iou_thresholds'])"
+    assert "{settings}" in ask(command(source, FILES), asked)[0].reason
+    spec = command(source, "{gt} {dt} {settings}", pattern=r"\[(.*)\]")
+    assert ask(spec, asked) == [Answer({"AP": 0.25})]
+
+
+def test_fractions_are_declined_and_never_rounded(ask, command, question):
+    fractional, whole = question(box=(0.5, 0, 1, 1)), question(box=(1.0, 0, 1, 1))
+    source = "print(open(sys.argv[1] + '/000001.xml').read())"
+    options = {"view": "voc", "pattern": "<xmin>(.*)</xmin>"}
+    assert ask(command(source, "{gt} {dt}", **options), fractional) == [Answer({"AP": 0.5})]
+    declined, answered = ask(
+        command(source, "{gt} {dt}", integers="gt", **options), fractional, whole
+    )
+    assert (type(declined), answered) == (Declined, ONE)
+
+
+def test_a_pattern_with_its_scale_and_digits(command, question):
+    source = "print('x' * 3_000_000); print('AP=1% AP=31.25% half=-1% most=nan%')"
+    pattern = "AP=(?P<AP>.*?)%|half=(?P<AP50>.*?)%|most=(?P<AP75>.*?)%"
+    spec = command(source, "{gt} {dt}", pattern=pattern, scale=100, digits=2, undefined=-1)
+    with open_evaluator(spec) as evaluator:
+        metrics = next(evaluator.ask([question()])).metrics
+        assert evaluator.resolution == pytest.approx(0.00005)
+    assert math.isnan(metrics.pop("AP75"))
+    assert metrics == {"AP": 0.3125, "AP50": None}
+
+
+def test_each_run_is_fresh_and_the_users_files_are_safe(ask, command, write, question):
+    kept = [write(name, "mine") for name in ("output/keep", "notes.txt", "input/gt/old.txt")]
+    write("sibling.py", "VALUE = 1")
+    source = """
+        import shutil, sibling
+        os.chdir(os.path.dirname(os.path.abspath(__file__)))
+        assert os.listdir("input/gt") == ["000001.txt"] and os.listdir("dt") == ["det_class1.txt"]
+        assert not os.path.exists(sys.argv[2])
+        os.mkdir("cache")
+        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        print(sibling.VALUE, file=open(sys.argv[2], "w"))
+    """
+    place = ("gt=input/gt", "dt=dt/det_{class}.txt", "out=notes.txt")
+    options = {"view": "text,voc", "place": place, "copy": ("input",), "pattern": "(.+)"}
+    assert ask(command(source, "output notes.txt", **options), question(), question()) == [ONE] * 2
+    assert [path.read_text() for path in kept] == ["mine"] * 3
+    assert not Path("cache").exists()
+
+
+def test_a_data_file_that_the_command_names_is_copied(ask, command, write, question):
+    path = write("config/value.txt", "1")
+    source = "print(open(sys.argv[1]).read()); open(sys.argv[1], 'w').write('2')"
+    spec = command(source, "config/value.txt {gt} {dt}", pattern="(.+)")
+    assert ask(spec, question(), question()) == [ONE] * 2
+    assert path.read_text() == "1"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ("{gt} {out}", {}, "needs its input"),
+        ("{gt} {dt}", {}, "a way to answer"),
+        (FILES, {"view": "yolo"}, "--view takes"),
+        (FILES, {"place": ("gt=../up",)}, "--place takes"),
+        (FILES, {"place": ("gt=.",)}, "--place takes"),
+        (FILES, {"place": ("gt=a", "dt=a/")}, "one path to two"),
+        (FILES, {"pattern": "("}, "not a regular expression"),
+        (FILES, {"pattern": "mAP"}, "needs one group"),
+        (FILES, {"copy": ("gone",)}, "cannot copy gone"),
+    ],
+)
+def test_options_are_checked_before_any_case(ask, command, arguments, options, message):
+    with pytest.raises(CannotRun, match=message):
+        ask(command("", arguments, **options))
