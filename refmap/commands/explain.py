@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -93,15 +94,16 @@ def planned_exports(sections: list[Section], target: Path) -> Iterator[tuple[Pat
     tables = [table for section in sections for table in section.tables]
     if target.suffix.lower() == ".csv":
         yield target, tables[0]
-    elif target.is_dir() or not (target.suffix or target.exists()):
+    elif not target.suffix or target.is_dir():
         yield from ((target / f"{table.name}.csv", table) for table in tables)
     else:
         raise InputError(f"cannot export to {target}: name a .csv file or a folder")
 
 
 def refuse_to_overwrite(path: Path, inputs: tuple[Path, ...]) -> None:
-    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input: write to another name")
+    with suppress(OSError):  # there is nothing at the path
+        if any(map(path.samefile, inputs)):
+            raise InputError(f"{path} is an input: write to another name")
 
 
 def document(result: Result, sections: list[Section]) -> dict[str, object]:

@@ -41,14 +41,14 @@ class Contest:
         """For each tie of one image and class, from the top: its best and its worst outcomes."""
         surely_taken: set[int] = set()
         maybe_taken: set[int] = set()
-        most_found = 0
+        still_to_find = 0  # counted objects within reach so far, less the best case's hits
         for tie in ties:
             prospects = self.prospects(tie, surely_taken, maybe_taken)
-            maybe_taken.update(each for prospect in prospects for each in prospect.objects)
             counted = [self.counted(prospect.objects) for prospect in prospects]
-            still_to_find = len(self.counted(list(maybe_taken))) - most_found
+            still_to_find += len({each for objects in counted for each in objects} - maybe_taken)
+            maybe_taken.update(each for prospect in prospects for each in prospect.objects)
             true_count = min(self.most_matched(counted), still_to_find, tie.room)
-            most_found += true_count
+            still_to_find -= true_count
             best = [TRUE] * true_count + [FALSE] * self.fewest_false(tie, prospects)
             yield padded(best, tie), padded(self.worst(tie, prospects), tie)
             # A favourite is taken once its detection has had its turn, if not before.

@@ -90,8 +90,9 @@ def index_of(wanted: Identifier, names: Sequence[str], ids: Sequence[Identifier]
         listed = ", ".join(str(ids[index]) for index in found[:5])
         raise InputError(f"more than one {kind} is called {text!r}: give its id ({listed})")
     if not found:
-        hints = ", ".join(map(repr, get_close_matches(text, names) or names[:3])) or "none"
-        raise InputError(f"no {kind} has the name or id {text!r}: the data has {hints}")
+        hints = ", ".join(map(repr, get_close_matches(text, names) or names[:3]))
+        remedy = f"use one such as {hints}" if hints else "the data has none"
+        raise InputError(f"no {kind} has the name or id {text!r}: {remedy}")
     return found[0]
 
 

@@ -77,4 +77,4 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
 def left_out(total: int, limit: int | None, noun: str = "row") -> list[str]:
     if limit is None or total <= limit:
         return []
-    return [f"... {counted(total - limit, 'more ' + noun)}: use --rows N, or --csv for all"]
+    return [f"... {counted(total - limit, 'more ' + noun)}: use --rows N, or --csv FOLDER for all"]

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from .image import ImageMatches
-from .layout import counted, decimal, left_out, prose, screen_width, table, where
+from .layout import counted, decimal, left_out, prose, screen_width, shortened, table, where
 from .ranked import RankedRow, RankedTable, Term
 from .verdicts import Verdict
 
@@ -35,7 +35,7 @@ def ranked_lines(ranked: RankedTable, limit: int | None) -> list[str]:
         return row.rank, row.image, *verdict_cells(row, ranked.iou), precision, recall
 
     lines = prose(
-        f"Class {ranked.class_name} at {where(ranked.iou, ranked.size)}: "
+        f"Class {shortened(ranked.class_name, 40)} at {where(ranked.iou, ranked.size)}: "
         f"{counted(ranked.object_count, 'object')} to find, "
         f"{counted(ranked.detection_count, 'detection')}"
     )
@@ -71,7 +71,7 @@ def term_lines(ranked: RankedTable, limit: int | None) -> list[str]:
 
 def image_lines(image: ImageMatches, limit: int | None) -> list[str]:
     lines = prose(
-        f"Image {image.image} at {where(image.iou, image.size, image.confidence)}: "
+        f"Image {shortened(image.image, 70)} at {where(image.iou, image.size, image.confidence)}: "
         f"{counted(len(image.objects), 'object')}, {counted(len(image.detections), 'detection')}"
     )
     objects = [
