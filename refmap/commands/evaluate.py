@@ -1,6 +1,5 @@
 """refmap evaluate: the numbers, as a table or as JSON."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ import msgspec
 import numpy as np
 
 from ..api import evaluate
+from ..columns import aligned
 from ..protocols.record import Metric, Value
 from ..result import Result
 from ..terminal import printable
@@ -102,21 +102,3 @@ def meaning(result: Result, metric: Metric) -> str:
 
 def shown(value: Value) -> str:
     return "n/a" if value is None else f"{value:.6f}"
-
-
-def width_on_screen(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
-        for each in text
-    )
-
-
-def aligned(rows: list[list[str]], sides: str) -> Iterator[str]:
-    """Plain columns: importing a library to draw them would take longer than most evaluations."""
-    widths = [max(map(width_on_screen, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            f"{cell:{side}{width + len(cell) - width_on_screen(cell)}}"
-            for cell, side, width in zip(row, sides, widths, strict=True)
-        )
-        yield "  ".join(cells).rstrip()

@@ -49,7 +49,7 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
     both = sides(options, iou_type)
     truth, found = read_side(ground_truth, both[0]), read_side(detections, both[1])
     dataset = assemble(truth, found, both, options)
-    if iou_type != "bbox":
+    if truth.shape is not None:
         from .shapes import with_shapes
 
         dataset = with_shapes(dataset, iou_type, truth.locate, found.locate)

@@ -23,17 +23,16 @@ def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: Read
     if (given := options.get("image_sizes")) is not None or truth.image_folder:
         from .image_sizes import with_sizes
 
-        images = with_sizes(images, truth.image_folder if given is None else given)
+        images = with_sizes(
+            images, truth.image_folder if given is None else given, given is not None
+        )
 
     is_in_pixels = can_be_in_pixels(images, [(truth, object_image), (found, detection_image)])
     if is_in_pixels:
         object_box = in_pixels(truth, object_box, object_image, images)
         detection_box = in_pixels(found, detection_box, detection_image, images)
     object_area = object_box[:, 2] * object_box[:, 3]
-    if sides[0].iou_type != "bbox":
-        assert truth.area is not None
-        object_area = truth.area  # where it is missing, the shape supplies it
-    elif truth.area is not None and is_in_pixels and not is_normalised(truth):
+    if truth.area is not None and is_in_pixels and not is_normalised(truth):
         object_area = np.where(np.isnan(truth.area), object_area, truth.area)
     unmarked = np.zeros(len(object_box), dtype=bool)
     objects = Objects(
@@ -44,6 +43,7 @@ def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: Read
         object_area,
         unmarked if truth.is_crowd is None else truth.is_crowd,
         unmarked if truth.is_difficult is None else truth.is_difficult,
+        identifier=truth.identifier,
     )
     assert found.score is not None
     detections = Detections(
@@ -54,16 +54,26 @@ def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: Read
         detection_box[:, 2] * detection_box[:, 3],
         found.score,
     )
-    return Dataset(images, classes, kept(objects, truth), kept(detections, found), is_in_pixels)
+    if sides[0].iou_type != "bbox":
+        objects, detections = beside_shapes(objects, truth), beside_shapes(detections, found)
+    return Dataset(images, classes, kept(objects), kept(detections), is_in_pixels)
 
 
-def kept(rows: Rows, table: Table) -> Rows:
-    """With their shapes, and without the rows whose image or class is left out."""
-    if table.shape is not None and table.has_box is not None:
-        rows.box[~table.has_box] = np.nan
-        if isinstance(rows, Detections):
-            rows.area[~table.has_box] = np.nan
-        rows = replace(rows, shape=np.fromiter(table.shape, object, len(table.shape)))
+def beside_shapes(rows: Rows, table: Table) -> Rows:
+    """With masks or keypoints as they were written, and NaN for what only those can supply."""
+    has_box = np.ones(len(rows), dtype=bool) if table.has_box is None else table.has_box
+    stated = np.full(len(rows), np.nan) if table.area is None else table.area
+    is_box_area = has_box & (table.shape is None or isinstance(rows, Detections))
+    return replace(
+        rows,
+        box=np.where(has_box[:, None], rows.box, np.nan),
+        area=np.where(is_box_area, rows.area, stated),
+        shape=None if table.shape is None else np.fromiter(table.shape, object, len(rows)),
+    )
+
+
+def kept(rows: Rows) -> Rows:
+    """Without the rows whose image or class is left out."""
     is_kept = (rows.image | rows.category) >= 0
     return rows if is_kept.all() else rows.where(is_kept)
 
@@ -73,7 +83,7 @@ def can_be_in_pixels(images: Images, placed: list[tuple[Table, Integers]]) -> bo
     for table, image in placed:
         if not is_normalised(table):
             continue
-        unsized = np.isnan(images.sizes).any(axis=1).nonzero()[0]
+        unsized = np.flatnonzero(np.isnan(images.sizes).any(axis=1))
         lacks_size = np.isin(image, unsized)
         if not lacks_size.any():
             continue

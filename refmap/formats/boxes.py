@@ -18,7 +18,7 @@ def is_normalised(table: Table) -> bool:
 def refuse(table: Table, is_wrong: Flags, values: Floats, message: str) -> None:
     """Names the first wrong row, if there is one; its value stands for {} in the message."""
     if is_wrong.any():
-        rows = is_wrong.reshape(len(values), -1).any(axis=1).nonzero()[0]
+        rows = np.flatnonzero(is_wrong.reshape(len(values), -1).any(axis=1))
         others = f" ({len(rows) - 1} more like it)" * (len(rows) > 1)
         cause = message.format(values[rows[0]].tolist())
         raise InputError(f"{table.locate(int(rows[0]))}: {cause}{others}")
@@ -35,7 +35,7 @@ def checked_boxes(table: Table, side: Side) -> Floats:
             table,
             np.abs(box) > limit,
             box,
-            f"the box {{}} is not within 0..1, as {table.layout} boxes are: set {side.layout_option}"
+            f"the box {{}} is past 0..1, where {table.layout} boxes lie: set {side.layout_option}"
             if is_normalised(table)
             else f"the box {{}} is past the limit of {limit:g}: correct or remove it",
         )

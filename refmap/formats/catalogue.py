@@ -77,13 +77,14 @@ class Catalogue:
                     continue
                 if self.is_complete or not is_unknown:
                     where = table.locate(int((keys.codes == code).argmax()))
-                    raise InputError(f"{where}: {self.why_not(key, found[code])}")
+                    cause = self.why_not(key, found[code], table.score is not None)
+                    raise InputError(f"{where}: {cause}")
                 if canonical(key) not in added:
                     added[canonical(key)] = self.add(key)
                 found[code] = added[canonical(key)]
         return np.array(found, dtype=np.intp)[keys.codes]
 
-    def why_not(self, key: Identifier, position: int) -> str:
+    def why_not(self, key: Identifier, position: int, is_detection: bool) -> str:
         one, many = self.kind.one, self.kind.many
         if position == AMBIGUOUS:
             return f"{key!r} could be any of several {many} of the ground truth: name it in full"
@@ -91,9 +92,10 @@ class Catalogue:
             f"{each!r} ({name})" if name else repr(each)
             for each, name in zip(self.ids[:3], self.names, strict=False)
         )
+        remedy = self.kind.remedy if is_detection else "add it to the list"
         return (
             f"unknown {one} {key!r}: the ground truth lists {examples or 'none'}"
-            f"{', ...' * (len(self.ids) > 3)}; {self.kind.remedy}, or to leave out such records "
+            f"{', ...' * (len(self.ids) > 3)}; {remedy}, or to leave out such records "
             f"on purpose, set {option('ignore_unknown')} to {many}"
         )
 

@@ -1,6 +1,6 @@
 """COCO data sets and lists of records, once they are Python values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from operator import attrgetter
 from typing import Any
 
@@ -53,7 +53,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
 
     boxes, has_box = column(box_key), None
     if side.iou_type != "bbox":
-        has_box = np.array([not is_absent(box) for box in boxes], dtype=bool)
+        has_box = np.array([is_box(box, side) for box in boxes], dtype=bool)
         boxes = [box if has else [0] * 4 for box, has in zip(boxes, has_box, strict=True)]
     elif boxes and is_absent(boxes[0]):
         raise InputError(
@@ -81,11 +81,20 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
                 "detections, each with a score"
             )
         table.score = numbers(scores, score_key, locate)
+        if side.iou_type == "given":
+            table.area = numbers(column("area"), "area", locate)
     else:
         if is_coco and not is_in_data_set and any(each is not None for each in column("score")):
             raise InputError(f"{source} holds scored results: give the ground truth first")
         add_object_fields(table, column)
     return table
+
+
+def is_box(box: Any, side: Side) -> bool:
+    """Where overlaps are given, a box may be of any kind, such as rotated, and is not read."""
+    if side.iou_type == "given":
+        return isinstance(box, Sized) and len(box) == 4
+    return not is_absent(box)
 
 
 def is_absent(box: Any) -> bool:
@@ -99,6 +108,9 @@ def raw_shapes(column: Column, iou_type: str) -> list[Any] | None:
 
 
 def add_object_fields(table: Table, column: Column) -> None:
+    ids = column("id")
+    if set(map(type, ids)) == {int} and -(2**63) <= min(ids) <= max(ids) < 2**63:
+        table.identifier = np.array(ids, dtype=np.intp)
     areas = column("area")
     table.area = numbers(areas, "area", table.locate)
     for row in np.isnan(table.area).nonzero()[0].tolist():

@@ -15,6 +15,7 @@ MEGABYTE = 1 << 20
 LARGEST_JSON = 4096 * MEGABYTE
 LARGEST_TEXT = 1024 * MEGABYTE
 LARGEST_STREAM = 256 * MEGABYTE  # a pipe, whose size cannot be known beforehand
+LARGEST_YAML = MEGABYTE
 LARGEST_SMALL_FILE = 16 * MEGABYTE  # one image's XML, or a list of names
 
 

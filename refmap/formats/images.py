@@ -17,7 +17,7 @@ IMAGE = Kind(
     "image",
     "images",
     IMAGE_SPELLINGS,
-    f"set {option('images_by')} to id or name, as they are meant",
+    f"say whether images go by id or by name with {option('images_by')}",
 )
 
 
@@ -135,7 +135,7 @@ def warn_of_unlabelled(
     added = catalogue.ids[labelled:]
     if not added or not labelled:
         return
-    shared = np.count_nonzero(np.bincount(detections[detections >= 0])[:labelled])
+    shared = int(np.count_nonzero(np.bincount(detections[detections >= 0])[:labelled]))
     is_most = len(added) > max(shared, 2)
     if truth.format == "VOC XML" or is_most or not shared:
         truth.warnings.append(

@@ -43,6 +43,7 @@ class Annotation(msgspec.Struct, gc=False):
     image_id: Any
     category_id: Any
     bbox: Any
+    id: Any = None
     score: Any = None
     area: Any = None
     iscrowd: Any = None

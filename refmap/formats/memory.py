@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .coco import read_data_set, read_records
+from .coco import is_box, read_data_set, read_records
 from .options import Side
 from .table import (
     NOT_NUMBERS,
@@ -22,7 +22,7 @@ from .table import (
     wrong,
 )
 
-SHAPE_KEYS = {"bbox": "boxes", "segm": "masks", "keypoints": "keypoints"}
+SHAPE_KEYS = {"segm": "masks", "keypoints": "keypoints"}
 
 
 def read_memory(data: Any, side: Side, source: str) -> Table:
@@ -75,8 +75,6 @@ def read_rows(rows: Any, side: Side, source: str) -> Table:
     if width != 7 and (width != 6 or side.is_detections):
         form = "image, class, score" if side.is_detections else "image, class"
         raise InputError(f"{source} has rows of {width} values: each must be [{form}, a, b, c, d]")
-    if side.iou_type != "bbox":
-        raise InputError(f"{source} holds only boxes, so it cannot be scored as {side.iou_type}")
     layout = side.named_layout(source)
     is_score_last = side.confidence == "last" and side.is_detections
     box = rows[:, 2:6] if is_score_last else rows[:, -4:]
@@ -150,6 +148,9 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
     listed = keys([each["image_id"] for each in images] if has_ids else [], "image_id", place)
     ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
     boxes = end_to_end(parts("boxes", side.iou_type == "bbox", fill=[0] * 4))
+    has_box = np.array([each.get("boxes") is not None for each in images])[image]
+    if side.iou_type == "given" and not all(is_box(box, side) for box in boxes):
+        boxes, has_box = np.zeros((len(image), 4)), np.zeros(len(image), dtype=bool)
     table = Table(
         source,
         "per-image",
@@ -158,6 +159,7 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
         keys(as_list(end_to_end(parts("labels"))), "the label", locate),
         numbers(boxes, "the box", locate, (4,)),
         side.layout or "xyxy",
+        has_box=has_box,
         images_by="either" if has_ids else "position",
         images=Listing(ids, [None] * len(ids)),
     )
@@ -171,8 +173,7 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
             flags(as_list(end_to_end(parts(key, False))), key, locate)
             for key in ("iscrowd", "difficult")
         )
-    if side.iou_type != "bbox":
-        table.has_box = np.array([each.get("boxes") is not None for each in images])[image]
+    if side.iou_type in SHAPE_KEYS:
         shapes = chain.from_iterable(parts(SHAPE_KEYS[side.iou_type]))
         table.shape = [each if side.iou_type == "segm" else (each, None) for each in shapes]
     return table

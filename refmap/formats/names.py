@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 from ..dataset import Identifier
+from ..errors import InputError
 
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|bmp|gif|tiff?|webp|avif|heic|jp2|p[pg]m|dng)$", re.I)
 WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,40})(\.0*)?")
@@ -36,6 +38,15 @@ def without_suffix(file_name: str) -> str:
 
 def stem(file_name: str) -> str:
     return without_suffix(file_name).rpartition("/")[2]
+
+
+def label_stems(files: Sequence[Path]) -> list[Identifier]:
+    """The image of each label file. Two files for one image would count its boxes twice."""
+    stems: dict[Identifier, Path] = {}
+    for path in files:
+        if (other := stems.setdefault(path.stem, path)) is not path:
+            raise InputError(f"{other} and {path} are files for one image: remove one")
+    return list(stems)
 
 
 Spelling = Callable[[str], Identifier]

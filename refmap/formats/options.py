@@ -10,7 +10,8 @@ from ..settings import one_of
 PathText = str | PathLike[str]
 
 PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh")
-LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), "yolo")
+TOOLS = {"yolo": "cxcywh", "voc-results": "xyxy"}  # these also say how text rows are arranged
+LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), *TOOLS)
 CONFIDENCE_COLUMNS = ("first", "last")  # before the box, or after it
 IMAGE_KEYS = ("id", "name")
 IGNORABLE = ("classes", "images")
@@ -67,12 +68,12 @@ class Side(NamedTuple):
 
 
 def plain_layout(layout: str) -> str:
-    return "cxcywh" if layout == "yolo" else layout.removeprefix("normalised-")
+    return TOOLS.get(layout) or layout.removeprefix("normalised-")
 
 
 def option(name: str) -> str:
     """For messages, which are read at the command line and in Python."""
-    return f"--{name.replace('_', '-')} ({name}= in Python)"
+    return f"--{name.replace('_', '-')} ({name}=)"
 
 
 def chosen(value: object, allowed: Sequence[str], name: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,16 +23,18 @@ class Origin(NamedTuple):
 
 
 def read_side(given: Any, side: Side) -> Table:
-    if not isinstance(given, str | PathLike):
-        return read_memory(given, side, f"the {side.name}")
-    if not str(given) or "\0" in str(given):
+    if not isinstance(given, str | os.PathLike):
+        table = read_memory(given, side, f"the {side.name}")
+    elif not str(given) or "\0" in str(given):
         raise InputError(f"{str(given)!r} is not a path: give a file or a folder of {side.name}")
-    path = Path(given)
-    table = read_folder(path, side) if os.path.isdir(path) else read_file(path, side)  # noqa: PTH112
-    if side.iou_type != "bbox" and table.shape is None:
+    elif os.path.isdir(given):  # noqa: PTH112 (never raises)
+        table = read_folder(Path(given), side)
+    else:
+        table = read_file(Path(given), side)
+    if side.iou_type in ("segm", "keypoints") and table.shape is None:
         raise InputError(
-            f"{path} is read as {table.format}, which gives only boxes: {side.iou_type} needs "
-            "COCO JSON"
+            f"{table.source} is read as {table.format}, which gives only boxes: {side.iou_type} "
+            "needs COCO's format, or a dict for each image"
         )
     return table
 
@@ -44,6 +45,11 @@ def read_file(path: Path, side: Side) -> Table:
         from .voc_xml import read_voc_xml
 
         return read_voc_xml(path, [path], side)
+    if suffix == ".txt" and side.is_detections:
+        from .text_folder import is_voc_results, read_voc_results
+
+        if side.layout == "voc-results" or is_voc_results(path):
+            return read_voc_results(path, [path], side)
     with opened(
         path, LARGEST_TEXT if suffix in (".txt", *SPREADSHEETS) else LARGEST_JSON
     ) as stream:

@@ -47,6 +47,7 @@ class Table:
     is_crowd: Flags | None = None
     is_difficult: Flags | None = None
     shape: list[Any] | None = None  # masks or keypoints as written, if those are scored
+    identifier: Integers | None = None  # COCO's annotation ids, if all are integers
     has_box: Flags | None = None  # only beside shapes may a box be missing
     images_by: Literal["id", "name", "either", "position"] = "either"
     images: Listing | None = None

@@ -1,0 +1,85 @@
+"""The sizes of images, where the ground truth does not state them."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..dataset import Identifier, Images
+from ..errors import InputError
+from .files import LARGEST_TEXT, files_in, opened
+from .json_file import decode_leniently
+from .names import IMAGE_SPELLINGS, IMAGE_SUFFIX, UNKNOWN, find_by_id, find_by_name
+from .options import option
+from .table import NOT_NUMBERS, identifier, plain, wrong
+
+ONE_SIZE = re.compile(r"\s*([0-9.]+)\s*[x×,]\s*([0-9.]+)\s*", re.IGNORECASE)
+EXIF_ORIENTATION = 274
+QUARTER_TURNS = (5, 6, 7, 8)
+
+
+def with_sizes(images: Images, given: Any, is_asked_for: bool) -> Images:
+    """`given` is one size for all, sizes by image, a JSON file of those, or the images' folder."""
+    source = option("image_sizes")
+    if isinstance(given, str) and (written := ONE_SIZE.fullmatch(given)):
+        given = written.groups()
+    size_of: Callable[[Any], Any] = plain
+    if isinstance(given, str | os.PathLike):
+        path, source = Path(given), str(given)
+        if os.path.isdir(path):  # noqa: PTH112 (never raises)
+            given = {each.name: each for each in files_in(path) if IMAGE_SUFFIX.search(each.name)}
+            size_of = picture_size
+        else:
+            with opened(path, LARGEST_TEXT) as stream:
+                given = decode_leniently(stream.read(), source)
+    if not isinstance(given, Mapping):
+        return replace(images, sizes=np.tile(checked_size(given, source), (len(images.ids), 1)))
+
+    names: list[Identifier] = [identifier(key) or 0 for key in given]
+    found = find_by_name(images.names, list(map(str, names)), IMAGE_SPELLINGS)
+    if set(found) <= {UNKNOWN}:
+        found = find_by_id(images.ids, names)
+    if is_asked_for and found and max(found) < 0:
+        raise InputError(f"{source} has the size of no image here, such as {images.names[0]!r}")
+    sizes, values = images.sizes.copy(), list(given.values())
+    for index, at in enumerate(found):
+        if at >= 0:
+            sizes[index] = checked_size(size_of(values[at]), f"{source}, {names[at]!r}")
+    return replace(images, sizes=sizes)
+
+
+def checked_size(given: Any, where: str) -> tuple[float, float]:
+    size = (given.get("width"), given.get("height")) if isinstance(given, Mapping) else given
+    try:
+        width, height = np.array(size, dtype=float).reshape(2).tolist()
+        if 0 < width < 1e9 and 0 < height < 1e9:
+            return width, height
+    except NOT_NUMBERS:
+        pass
+    raise InputError(f"{where}: {wrong('the size', given)}; it must be a width and a height")
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """From the header alone, and as displayed: labels are drawn on the upright picture."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of large pictures, whose pixels are never read here
+            with Image.open(
+                path, formats=("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+            ) as picture:
+                width, height = picture.size
+                is_photo = picture.format in ("JPEG", "MPO")
+                is_turned = is_photo and picture.getexif().get(EXIF_ORIENTATION) in QUARTER_TURNS
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise InputError(
+            f"cannot read the size of {path}: give the sizes as a JSON file, with "
+            f"{option('image_sizes')}"
+        ) from None
+    return (height, width) if is_turned else (width, height)

@@ -1,0 +1,101 @@
+"""From the columns of a spreadsheet, by their roles, to a Table."""
+
+from typing import Any
+
+import numpy as np
+
+from ..dataset import Floats, Identifier
+from ..errors import InputError
+from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
+from .options import Side
+from .table import Keys, Listing, Locate, Table, flags, keys, numbers
+
+
+def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
+    box = box_roles(list(columns))
+    image, images = keys_and_listing(columns, IMAGE_ROLES, "image", locate_any)
+    images = images or Listing(image.values, [None] * len(image.values), is_complete=False)
+    sizes = stated_sizes(columns, image, locate_any)
+
+    # A row with only an image says that the image has no objects.
+    contents = [columns[role] for role in (*box, *CLASS_ROLES, "score") if role in columns]
+    rows = np.arange(len(image.codes))
+    if not isinstance(contents[0], np.ndarray):
+        is_filled = [
+            any(cell not in (None, "") for cell in row) for row in zip(*contents, strict=True)
+        ]
+        rows = rows[np.array(is_filled, dtype=bool)]
+        columns = {role: [cells[row] for row in rows.tolist()] for role, cells in columns.items()}
+
+    def locate(row: int) -> str:
+        return locate_any(int(rows[row]))
+
+    def number_column(role: str) -> Floats | None:
+        return numbers(columns[role], role, locate) if role in columns else None
+
+    category, classes = keys_and_listing(columns, CLASS_ROLES, "class", locate)
+    table = Table(
+        source,
+        "CSV",
+        locate,
+        Keys(image.values, image.codes[rows]),
+        category,
+        boxes(columns, box, locate),
+        layout_of(box, side, source),
+        number_column("score"),
+        number_column("area"),
+        images_by="name" if columns.keys() & set(IMAGE_ROLES) == {"image_name"} else "either",
+        images=images._replace(sizes=sizes),
+        classes=classes,
+    )
+    table.is_crowd, table.is_difficult = (
+        flags(list(columns[role]), role, locate) if role in columns else None
+        for role in ("iscrowd", "difficult")
+    )
+    return table
+
+
+def boxes(columns: dict[str, Any], roles: tuple[str, ...], locate: Locate) -> Floats:
+    if roles != ("box",):
+        return np.column_stack([numbers(columns[role], role, locate) for role in roles])
+    cells = [
+        cell.strip("[]() ").replace(",", " ").split() if isinstance(cell, str) else cell
+        for cell in columns["box"]
+    ]
+    return numbers(cells, "the box", locate, (4,))
+
+
+def keys_and_listing(
+    columns: dict[str, Any], roles: tuple[str, ...], what: str, locate: Locate
+) -> tuple[Keys, Listing | None]:
+    """A column of ids beside a column of names is a list of its own."""
+    given = [keys(columns[role], f"the {what}", locate) for role in roles if role in columns]
+    ids, names = given[0], given[-1]
+    if len(given) == 1:
+        return ids, None
+    name_of = np.zeros(len(ids.values), dtype=np.intp)
+    name_of[ids.codes[::-1]] = names.codes[::-1]
+    labels = [str(names.values[code]) for code in name_of.tolist()]
+    for row in (name_of[ids.codes] != names.codes).nonzero()[0].tolist():
+        key: Identifier = ids.values[ids.codes[row]]
+        if (name := str(names.values[names.codes[row]])) != labels[ids.codes[row]]:
+            raise InputError(
+                f"{locate(row)}: {what} {key!r} is named {name!r} here and "
+                f"{labels[ids.codes[row]]!r} above: give each its own id"
+            )
+    return ids, Listing(ids.values, labels, is_complete=False)
+
+
+def stated_sizes(columns: dict[str, Any], image: Keys, locate: Locate) -> Floats | None:
+    """Of each image; None if the columns turn out to be the boxes' own width and height."""
+    if not ({"image_width", "image_height"} <= columns.keys() and image.values):
+        return None
+    stated = boxes(columns, ("image_width", "image_height"), locate)
+    if "right" in columns:
+        corners = boxes(columns, ("left", "top", "right", "bottom"), locate)
+        with np.errstate(all="ignore"):
+            if np.isclose(stated, corners[:, 2:] - corners[:, :2], 0.01, 1).mean(dtype=float) > 0.9:
+                return None
+    sizes = np.empty((len(image.values), 2))
+    sizes[image.codes] = stated
+    return sizes
