@@ -1,7 +1,5 @@
 """The overlap of masks, which pycocotools codes and counts. Every mask here has been checked."""
 
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -9,13 +7,14 @@ from numpy.typing import NDArray
 from pycocotools import mask as coding
 
 from ..dataset import Dataset, Flags, Floats, Integers
+from ..ordering import by_image_and_class, order_by
 
 MASK = np.dtype(
     [
         ("source", object),  # compressed run lengths, or a list of polygons not yet drawn
         ("size", np.intp, 2),  # height, width
-        ("start", np.float64, 2),  # x and y before which no pixel is set
-        ("end", np.float64, 2),  # and after which none is
+        ("left", np.float64),  # no pixel is set before this x
+        ("right", np.float64),  # or after this one
     ]
 )
 Masks = NDArray[np.void]
@@ -51,16 +50,23 @@ def bitmap(mask: np.void) -> Flags:
     return pixels
 
 
-def encoded_by_row(masks: Masks, rows: Integers) -> dict[int, Encoded]:
-    distinct = np.unique(rows)
-    return dict(zip(distinct.tolist(), encoded(masks[distinct]), strict=True))
-
-
 def may_touch(first: Masks, first_rows: Integers, second: Masks, second_rows: Integers) -> Flags:
-    start = np.maximum(first["start"][first_rows], second["start"][second_rows])
-    end = np.minimum(first["end"][first_rows], second["end"][second_rows])
-    bounds_meet: Flags = (start[:, 0] < end[:, 0]) & (start[:, 1] < end[:, 1])
-    return bounds_meet
+    left = np.maximum(first["left"][first_rows], second["left"][second_rows])
+    right = np.minimum(first["right"][first_rows], second["right"][second_rows])
+    columns_meet: Flags = left < right
+    return columns_meet
+
+
+def split_by(group: Integers, values: Integers) -> list[Integers]:
+    order = order_by([group])
+    starts = np.diff(group[order], prepend=-1).nonzero()[0]
+    return np.split(values[order], starts)[1:]
+
+
+def distinct(values: Integers) -> tuple[Integers, Integers]:
+    """The distinct values, and the place of each value among them."""
+    ascending = np.array(sorted(set(values.tolist())))
+    return ascending, ascending.searchsorted(values)
 
 
 def mask_overlap(
@@ -72,16 +78,13 @@ def mask_overlap(
     """
     found, truth = dataset.detections.shape, dataset.objects.shape
     assert found is not None and truth is not None
-    near = may_touch(found, detections, truth, objects).nonzero()[0]
-    found_masks = encoded_by_row(found, detections[near])
-    true_masks = encoded_by_row(truth, objects[near])
-
-    pairs = zip(objects[near].tolist(), detections[near].tolist(), strict=True)
-    measured = [np.zeros((0, 1))]
-    for row, its_pairs in groupby(pairs, key=itemgetter(0)):
-        is_crowd = crowds and dataset.objects.is_crowd[row]
-        masks = [found_masks[detection] for _, detection in its_pairs]
-        measured.append(coding.iou(masks, [true_masks[row]], [is_crowd]))
+    is_crowd = dataset.objects.is_crowd & crowds
     overlaps = np.zeros(len(objects))
-    overlaps[near] = np.concatenate(measured)[:, 0]
+    near = may_touch(found, detections, truth, objects).nonzero()[0]
+    # A call is costly, so each image and class is measured at once, as a table.
+    for pairs in split_by(by_image_and_class(dataset).objects[objects[near]], near):
+        rows, row_of = distinct(detections[pairs])
+        columns, column_of = distinct(objects[pairs])
+        table = coding.iou(encoded(found[rows]), encoded(truth[columns]), is_crowd[columns])
+        overlaps[pairs] = table[row_of, column_of]
     return overlaps

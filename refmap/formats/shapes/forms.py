@@ -15,9 +15,18 @@ Size = list[Any]  # height, width
 DRAWABLE = f"a height and a width in whole pixels, from 1 to {MOST_PIXELS:,} pixels in all"
 
 
+def usual_text(given: Any, height: float, width: float) -> str | None:
+    """The counts of a compressed mask that fits its image: nearly every detection, found fast."""
+    if type(given) is dict:
+        counts, size = given.get("counts"), given.get("size")
+        if type(counts) is str and type(size) is list and size == [height, width]:
+            return counts
+    return None
+
+
 def source_of(given: Any, image_size: Size, row: int) -> tuple[str | Polygons, Size]:
     """Compressed runs or polygons, both still to be checked, and the mask's size."""
-    if isinstance(given, dict | Mapping):
+    if isinstance(given, Mapping):
         return from_runs(given, image_size, row)
     if given is None or (isinstance(given, list | tuple) and not given):
         raise Malformed(
@@ -40,10 +49,7 @@ def is_rows_of_pixels(given: list[Any] | tuple[Any, ...], image_size: Size) -> b
 
 
 def from_runs(given: Mapping[str, Any], image_size: Size, row: int) -> tuple[str, Size]:
-    counts, size = given.get("counts"), given.get("size", image_size)
-    if type(counts) is str and type(size) is list and size == image_size:
-        return counts, image_size
-    size = checked_size(size, image_size, row)
+    counts, size = given.get("counts"), checked_size(given.get("size", image_size), image_size, row)
     if isinstance(counts, str):
         return counts, size
     if isinstance(counts, bytes):

@@ -10,10 +10,10 @@ from pycocotools import mask as coding
 from ...dataset import Dataset, Floats
 from ...errors import InputError
 from ...overlap.masks import MASK, Masks, encoded, pixel_counts
-from .forms import DRAWABLE, is_drawable, source_of
+from .forms import DRAWABLE, is_drawable, source_of, usual_text
 from .polygons import corners_of
 from .record import Records, chunks, lengths_of, refuse_first
-from .runs import checked_texts
+from .runs import checked
 
 POLYGON_LENGTH = 50  # about as many numbers as a polygon has, to share out the work
 DRAWING_MARGIN = 1  # pixels by which a drawn polygon may pass its corners
@@ -25,55 +25,50 @@ def read_masks(records: Records, image_sizes: Floats) -> Records:
     extent, pixels = np.zeros((len(masks), 4)), np.full(len(masks), np.nan)
     is_polygons = np.array([isinstance(source, list) for source in masks["source"]], dtype=bool)
     lengths = lengths_of(masks["source"].tolist())
+    has_no_box, has_no_area = np.isnan(records.box[:, 0]), np.isnan(records.area)
 
     coded = (~is_polygons).nonzero()[0]
     for chunk in chunks(lengths[coded]):
         rows = coded[chunk]
-        masks["source"][rows], pixels[rows] = checked_texts(
-            masks["source"][rows].tolist(), masks["size"][rows], rows
-        )
-        extent[rows] = coding.toBbox(encoded(masks[rows]))
+        masks[rows], pixels[rows] = checked(masks, rows)
+        if len(boxless := rows[has_no_box[rows]]):
+            extent[boxless] = coding.toBbox(encoded(masks[boxless]))
 
     outlined = is_polygons.nonzero()[0]
     for chunk in chunks(lengths[outlined] * POLYGON_LENGTH):
         rows = outlined[chunk]
         least, greatest = corners_of(masks["source"][rows].tolist(), rows)
         extent[rows] = np.hstack([least, greatest - least])
-
-    margin = is_polygons[:, None] * DRAWING_MARGIN
-    masks["start"], masks["end"] = extent[:, :2] - margin, extent[:, :2] + extent[:, 2:] + margin
+        masks["left"][rows] = least[:, 0] - DRAWING_MARGIN
+        masks["right"][rows] = greatest[:, 0] + DRAWING_MARGIN
 
     # M3: where nothing else gives a size, it is the number of pixels.
-    has_no_area = np.isnan(records.area)
     pixels[has_no_area & is_polygons] = pixel_counts(masks[has_no_area & is_polygons])
     return replace(
         records,
         shape=masks,
-        box=np.where(np.isnan(records.box), extent, records.box),
+        box=np.where(has_no_box[:, None], extent, records.box),
         area=np.where(has_no_area, pixels, records.area),
     )
 
 
 def sources_and_sizes(raw: Sequence[Any], image_sizes: Floats) -> Masks:
-    sources, sizes = [], []
-    heights, widths = image_sizes[:, 1].tolist(), image_sizes[:, 0].tolist()
-    for row, (given, height, width) in enumerate(zip(raw, heights, widths, strict=True)):
-        source, size = source_of(given, [height, width], row)
-        sources.append(source)
-        sizes += size
-    size_column = np.array(sizes, dtype=np.float64).reshape(-1, 2)
+    sizes = image_sizes[:, ::-1].copy()
+    sources: list[Any] = list(map(usual_text, raw, *sizes.T.tolist()))
+    for row in [row for row, source in enumerate(sources) if source is None]:
+        sources[row], sizes[row] = source_of(raw[row], sizes[row].tolist(), row)
     message = f"masks need their image's size to be {DRAWABLE}"
-    refuse_first(~is_drawable(size_column), np.arange(len(raw)), message)
+    refuse_first(~is_drawable(sizes), np.arange(len(raw)), message)
     masks = np.zeros(len(raw), MASK)
-    masks["source"], masks["size"] = np.fromiter(sources, object, len(raw)), size_column
+    masks["source"], masks["size"] = np.fromiter(sources, object, len(raw)), sizes
     return masks
 
 
 def looks_normalised(masks: Masks) -> bool:
-    """Every mask is polygons, and none leaves the first pixel."""
+    """Every mask is polygons, and none leaves the first column."""
     return (
         len(masks) > 0
-        and masks["end"].max() <= 1 + DRAWING_MARGIN
+        and masks["right"].max() <= 1 + DRAWING_MARGIN
         and all(isinstance(source, list) for source in masks["source"])
     )
 
@@ -95,7 +90,7 @@ def review_masks(dataset: Dataset) -> list[str]:
             f"{first} and {second}: resize them all to the image"
         )
     return [
-        f"the polygons of the {name} all lie within 0..1, inside one pixel: are they normalised?"
+        f"the polygons of the {name} all end by x = 1, within one pixel: are they normalised?"
         for name, masks in (("objects", objects.shape), ("detections", detections.shape))
         if looks_normalised(masks)
     ]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pycocotools import mask as coding
 
 from ...dataset import Flags, Integers
+from ...overlap.masks import Masks
 from .record import Malformed, as_numbers, lengths_of, refuse_first
 
 Runs = NDArray[np.int64]
@@ -99,19 +100,29 @@ def compressed(runs: Runs, size: Sequence[int]) -> str:
     return text
 
 
-def checked_texts(texts: list[str], sizes: Integers, rows: Integers) -> tuple[list[str], Integers]:
-    """Compressed runs that are safe to measure, and the pixels in each mask."""
-    numbers, firsts = written_numbers(texts, rows)
+def columns_spanned(runs: Runs, firsts: Integers, sizes: Integers) -> tuple[Integers, Integers]:
+    """From the background before and after each mask: the x of its left and right edges."""
+    ends = np.append(firsts[1:], len(runs))
+    background_after = runs[ends - 1] * ((ends - firsts) % 2)
+    height, width = sizes.T
+    return runs[firsts] // height, width - background_after // height
+
+
+def checked(masks: Masks, rows: Integers) -> tuple[Masks, Integers]:
+    """These rows, all compressed runs, made safe to measure; and the pixels in each."""
+    masks = masks[rows]
+    texts, sizes = masks["source"], masks["size"]
+    numbers, firsts = written_numbers(texts.tolist(), rows)
     runs = undo_differences(numbers, firsts)
     check_runs(runs, firsts, sizes, rows)
     is_empty = runs == 0
     is_empty[firsts] = False
     if is_empty.any():
         spans = list(pairwise([*firsts, len(runs)]))
-        texts = texts.copy()
         for index in np.logical_or.reduceat(is_empty, firsts).nonzero()[0]:
             texts[index] = compressed(runs[slice(*spans[index])], sizes[index].tolist())
-    return texts, set_pixels(runs, firsts, sizes)
+    masks["left"], masks["right"] = columns_spanned(runs, firsts, sizes)
+    return masks, set_pixels(runs, firsts, sizes)
 
 
 def text_of_counts(counts: Any, size: Sequence[int], row: int) -> str:
