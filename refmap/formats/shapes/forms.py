@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ...dataset import Flags, Floats
 from .polygons import Polygons, polygons_of
 from .record import Malformed, as_numbers
+from .results import CompressedMask
 from .runs import MOST_PIXELS, text_of_counts, text_of_pixels
 
 Size = list[Any]  # height, width
@@ -17,15 +19,23 @@ DRAWABLE = f"a height and a width in whole pixels, from 1 to {MOST_PIXELS:,} pix
 
 def usual_text(given: Any, height: float, width: float) -> str | None:
     """The counts of a compressed mask that fits its image: nearly every detection, found fast."""
-    if type(given) is dict:
-        counts, size = given.get("counts"), given.get("size")
-        if type(counts) is str and type(size) is list and size == [height, width]:
-            return counts
+    if type(given) is CompressedMask:
+        return given.counts if given.size == (height, width) else None
+    if type(given) is dict and type(size := given.get("size")) is list:
+        return text_in(given.get("counts")) if size == [height, width] else None
     return None
+
+
+def text_in(counts: Any) -> str | None:
+    if isinstance(counts, bytes):
+        return counts.decode("latin-1")
+    return counts if isinstance(counts, str) else None
 
 
 def source_of(given: Any, image_size: Size, row: int) -> tuple[str | Polygons, Size]:
     """Compressed runs or polygons, both still to be checked, and the mask's size."""
+    if isinstance(given, CompressedMask):
+        given = msgspec.structs.asdict(given)
     if isinstance(given, Mapping):
         return from_runs(given, image_size, row)
     if given is None or (isinstance(given, list | tuple) and not given):
@@ -50,11 +60,8 @@ def is_rows_of_pixels(given: list[Any] | tuple[Any, ...], image_size: Size) -> b
 
 def from_runs(given: Mapping[str, Any], image_size: Size, row: int) -> tuple[str, Size]:
     counts, size = given.get("counts"), checked_size(given.get("size", image_size), image_size, row)
-    if isinstance(counts, str):
-        return counts, size
-    if isinstance(counts, bytes):
-        return counts.decode("latin-1"), size
-    return text_of_counts(counts, size, row), size
+    text = text_in(counts)
+    return text_of_counts(counts, size, row) if text is None else text, size
 
 
 def from_pixels(given: Any, image_size: Size, row: int) -> tuple[str, Size]:
