@@ -8,7 +8,7 @@ from .options import Side, plain_layout
 from .table import Table
 
 LARGEST_COORDINATE = 1e100  # so that no area, nor any sum of areas, overflows
-LARGEST_NORMALISED = 2.0  # a box may stick out of its image
+LARGEST_NORMALISED = 10.0  # a box may stick far out of its image
 
 
 def is_normalised(table: Table) -> bool:

@@ -61,6 +61,16 @@ class Catalogue:
                 )
         return first_found(by_id, by_name)
 
+    def by_listed_name(self, keys: Keys, names: list[str | None]) -> tuple[Keys, list[int]]:
+        """Keys that another list names. The id decides if the names agree or one is missing."""
+        found = self.by_name(names)
+        if self.has_names:
+            for code, at in enumerate(self.by_id(keys.values)):
+                if at >= 0 and (self.names[at] is None or names[code] in (self.names[at], None)):
+                    found[code] = at
+        shown = [name or key for name, key in zip(names, keys.values, strict=True)]
+        return Keys(shown, keys.codes), found
+
     def add(self, key: Identifier) -> int:
         self.ids.append(key)
         self.names.append(None)
@@ -159,22 +169,20 @@ def renumbered(rows: Integers, kept: list[int], count: int) -> Integers:
     return positions[rows]
 
 
-def renamed_in(
-    catalogue: Catalogue, table: Table, keys: Keys, own: Listing, by_id: list[int]
+def listed_names(keys: Keys, listing: Listing) -> list[str | None]:
+    return [listing.names[at] if at >= 0 else None for at in find_by_id(keys.values, listing.ids)]
+
+
+def by_own_names(
+    catalogue: Catalogue, truth: Table, found: Table, keys: Keys, own: Listing
 ) -> tuple[Keys, list[int]]:
     """Detections with a list of their own: their ids mean what that list says."""
-    names = [own.names[at] if at >= 0 else None for at in find_by_id(keys.values, own.ids)]
-    found, shown, moved = list(by_id), list(keys.values), []
-    for code, (name, position) in enumerate(zip(names, catalogue.by_name(names), strict=True)):
-        named_by_id = catalogue.names[by_id[code]] if by_id[code] >= 0 else None
-        if name is None or name == named_by_id:
-            continue
-        found[code], shown[code] = position, name
-        if position >= 0 and position != by_id[code] and catalogue.has_names:
-            moved.append(name)
-    if moved and table.format == "COCO" and (own is table.images or own is table.classes):
-        table.warnings.append(
-            f"{table.source} numbers its {catalogue.kind.many} differently from the ground truth "
-            f"({moved[0]!r}, for one), so they were joined by name"
-        )
-    return Keys(shown, keys.codes), found
+    shown, positions = catalogue.by_listed_name(keys, listed_names(keys, own))
+    if truth.format == "COCO":
+        pairs = zip(shown.values, positions, catalogue.by_id(keys.values), strict=True)
+        if moved := [name for name, by_name, by_id in pairs if by_id != by_name >= 0]:
+            found.warnings.append(
+                f"{found.source}: its {catalogue.kind.many} have other ids than in the ground "
+                f"truth ({moved[0]!r}, for one), so they were joined by name"
+            )
+    return shown, positions

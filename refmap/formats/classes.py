@@ -7,10 +7,11 @@ from ..errors import InputError
 from .catalogue import (
     Catalogue,
     Kind,
+    by_own_names,
     catalogue_of,
     distinct_labels,
     final_ids,
-    renamed_in,
+    listed_names,
     renumbered,
 )
 from .names import CLASS_SPELLINGS, ascending, canonical, find_by_id, folded
@@ -36,8 +37,8 @@ def join_classes(
 
         named = class_listing(given)
     listing = truth.classes
-    has_own_names = truth.format == "VOC XML" or (listing and truth.format == "COCO")
-    if named and not has_own_names and as_numbers(truth.category.values) is not None:
+    names_itself = truth.format == "VOC XML" or has_own_names(truth)
+    if named and not names_itself and as_numbers(truth.category.values) is not None:
         listing = named
     catalogue = catalogue_of(
         CLASS, listing, truth.category, truth.source, ignored_unknowns(options)
@@ -70,53 +71,71 @@ def as_numbers(values: Sequence[Identifier]) -> list[int] | None:
     return numbers if len(numbers) == len(values) else None
 
 
+def has_own_names(table: Table) -> bool:
+    """Names that are in the input itself, and not merely in a file beside it."""
+    return table.format in ("COCO", "CSV") and bool(table.classes and any(table.classes.names))
+
+
 def find_classes(
     catalogue: Catalogue, truth: Table, found: Table, named: Listing | None, offset: object
 ) -> tuple[Keys, list[int]]:
     category = found.category
+    are_numbered = as_numbers(catalogue.ids) is not None
+    has_names = catalogue.has_names or not are_numbered or truth.format == "VOC XML"
+    if has_names and has_own_names(found) and found.classes and offset is None:
+        return by_own_names(catalogue, truth, found, category, found.classes)
+
     numbers = as_numbers(category.values)
-    has_numbers_only = not catalogue.has_names and as_numbers(catalogue.ids) is not None
-    if numbers is None:
-        if has_numbers_only and catalogue.ids and all(map(is_name, category.values)):
+    if not numbers:
+        if (
+            category.values
+            and catalogue.ids
+            and not has_names
+            and all(map(is_name, category.values))
+        ):
             raise InputError(
                 f"{found.source} names its classes, and {truth.source} numbers them: "
                 f"give the names in order with {option('class_names')}"
             )
         return category, catalogue.by_either(category.values, found.source)
-    if not numbers:
-        return category, []
 
-    own = named or (found.classes if offset is None else None)
+    shift = 0
     if offset is not None:
-        shift = canonical(identifier(offset) or 0)
-        if identifier(offset) is None or not isinstance(shift, int):
-            raise InputError(f"{option('class_offset')} must be a whole number, not {offset!r}")
-    elif found.format == "COCO" and not found.classes and (named or truth.format == "YOLO"):
+        shift = checked_offset(offset)
+    elif found.format == "COCO" and (named or truth.format == "YOLO"):
         shift = first_class(numbers, named or truth.classes, found.source)
-    else:
-        shift = 0
     category = Keys([number - shift for number in numbers], category.codes)
-    by_id = catalogue.by_id(category.values)
-    if own and any(own.names) and (truth.format == "VOC XML" or not has_numbers_only):
-        if named and min(listed := find_by_id(category.values, named.ids)) < 0:
-            code = listed.index(min(listed))
-            if not catalogue.drops_unknown:
-                raise InputError(
-                    f"{found.locate(int((category.codes == code).argmax()))}: class "
-                    f"{numbers[code]} has no name in {option('class_names')}: complete the list"
-                )
-            by_id = [
-                min(pair) if pair[1] < 0 else pair[0] for pair in zip(by_id, listed, strict=True)
-            ]
-        return renamed_in(catalogue, found, category, own, by_id)
-    is_index = found.format == "YOLO" and truth.format != "YOLO" and catalogue.has_names
-    if (catalogue.ids and all(map(is_name, catalogue.ids))) or (is_index and offset is None):
+    if has_names and (index := named or (found.classes if offset is None else None)):
+        return by_index(catalogue, found, category, index)
+    if offset is None and catalogue.ids:
+        is_index = found.format == "YOLO" and truth.format != "YOLO" and catalogue.has_names
+        if is_index or all(map(is_name, catalogue.ids)):
+            raise InputError(
+                f"{found.source} numbers its classes, and {truth.source} names them: {CLASS.remedy}"
+            )
+        if found.format in ("text", "CSV", "VOC results"):  # where a name may be all digits
+            return category, catalogue.by_either(category.values, found.source)
+    return category, catalogue.by_id(category.values)
+
+
+def by_index(
+    catalogue: Catalogue, found: Table, category: Keys, index: Listing
+) -> tuple[Keys, list[int]]:
+    """Each number stands for the name that the list gives it."""
+    names = listed_names(category, index)
+    if None in names and not catalogue.drops_unknown:
+        code = names.index(None)
         raise InputError(
-            f"{found.source} numbers its classes, and {truth.source} names them: {CLASS.remedy}"
+            f"{found.locate(int((category.codes == code).argmax()))}: unknown class "
+            f"{category.values[code]}: the list of names has {len(index.ids)}; {CLASS.remedy}"
         )
-    if found.format in ("text", "CSV", "VOC results") and offset is None:
-        return category, catalogue.by_either(category.values, found.source)
-    return category, by_id
+    return catalogue.by_listed_name(category, names)
+
+
+def checked_offset(given: object) -> int:
+    if (key := identifier(given)) is not None and isinstance(offset := canonical(key), int):
+        return offset
+    raise InputError(f"{option('class_offset')} must be a whole number, not {given!r}")
 
 
 def is_name(key: Identifier) -> bool:

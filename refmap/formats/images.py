@@ -7,11 +7,19 @@ import numpy as np
 
 from ..dataset import Images, Integers
 from ..errors import InputError
-from .catalogue import Catalogue, Kind, catalogue_of, final_ids, renamed_in, renumbered
+from .catalogue import (
+    Catalogue,
+    Kind,
+    by_own_names,
+    catalogue_of,
+    final_ids,
+    listed_names,
+    renumbered,
+)
 from .files import read_lines
 from .names import IMAGE_SPELLINGS, UNKNOWN, ascending, find_by_id
 from .options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
-from .table import Keys, Table, keys
+from .table import Keys, Listing, Table, keys
 
 IMAGE = Kind(
     "image",
@@ -94,12 +102,10 @@ def find_images(
         return image, find_by_position(catalogue, truth, found)
     if images_by == "id":
         return image, catalogue.by_id(image.values)
-    if (
-        found.images
-        and any(found.images.names)
-        and (catalogue.has_names or truth.images_by == "name")
-    ):
-        return renamed_in(catalogue, found, image, found.images, catalogue.by_id(image.values))
+    if found.images and any(found.images.names):
+        is_named = catalogue.has_names or "name" in (truth.images_by, images_by)
+        if is_named or goes_by_name(catalogue, truth, found, found.images):
+            return by_own_names(catalogue, truth, found, image, found.images)
     if images_by == "name":
         return image, catalogue.by_name(image.values)
     if found.images_by == "name":
@@ -107,6 +113,20 @@ def find_images(
     if found.images_by == "id":
         return image, catalogue.by_id(image.values)
     return image, catalogue.by_either(image.values, found.source)
+
+
+def goes_by_name(catalogue: Catalogue, truth: Table, found: Table, own: Listing) -> bool:
+    """The detections have ids and names. Which of them are the ground truth's bare keys?"""
+    by_name = catalogue.by_name(listed_names(found.image, own))
+    if truth.images_by != "either" or max(by_name, default=UNKNOWN) < 0:
+        return False
+    by_id = catalogue.by_id(found.image.values)
+    if max(by_id) >= 0 and by_id != by_name:
+        raise InputError(
+            f"the images of {truth.source} fit both the ids and the file names in {found.source}: "
+            f"{IMAGE.remedy}"
+        )
+    return True
 
 
 def find_by_position(catalogue: Catalogue, truth: Table, found: Table) -> list[int]:

@@ -144,8 +144,8 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
 
     counts = [len(rows_of("labels", index)) for index in range(len(images))]
     image = np.arange(len(images)).repeat(counts)
-    has_ids = all(each.get("image_id") is not None for each in images)
-    listed = keys([each["image_id"] for each in images] if has_ids else [], "image_id", place)
+    has_ids = any(each.get("image_id") is not None for each in images)
+    listed = keys([each.get("image_id") for each in images] if has_ids else [], "image_id", place)
     ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
     boxes = end_to_end(parts("boxes", side.iou_type == "bbox", fill=[0] * 4))
     has_box = np.array([each.get("boxes") is not None for each in images])[image]
