@@ -5,11 +5,10 @@ import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len
-
+from ..columns import aligned, width_on_screen
 from ..terminal import printable
 
-GAP = "  "
+GAP = 2  # between columns
 SHORTEST_NAME = 9
 
 
@@ -19,10 +18,13 @@ def screen_width() -> int:
 
 
 def prose(text: str, indent: str = "") -> list[str]:
-    width = min(screen_width(), 80)
+    text, width = printable(text), min(screen_width(), 80)
+    wide_characters = max(
+        width_on_screen(text) - len(text), 0
+    )  # textwrap takes them for narrow ones
     return textwrap.wrap(
-        printable(text),
-        width,
+        text,
+        width - min(wide_characters, width // 2),
         subsequent_indent=indent,
         break_long_words=False,
         break_on_hyphens=False,
@@ -50,7 +52,7 @@ def shortened(name: str, width: int) -> str:
     """Cut in the middle, and mostly keeping the end, where file names differ."""
     text = shown = printable(name)
     kept = min(len(text), width)
-    while cell_len(shown) > width:
+    while width_on_screen(shown) > width:
         kept -= 1
         shown = f"{text[: kept // 3]}…{text[len(text) - (kept - kept // 3) :]}"
     return shown
@@ -60,18 +62,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     """A heading led by < aligns left. One led by ~ does too, and its names give way to fit."""
     titles = [title.lstrip("<~") for title in header]
     cells = [titles, *([printable("-" if cell is None else cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    excess = sum(widths) + len(GAP) * (len(widths) - 1) - screen_width()
+    widths = [max(map(width_on_screen, column)) for column in zip(*cells, strict=True)]
+    excess = sum(widths) + GAP * (len(widths) - 1) - screen_width()
     for index, title in enumerate(header):
         if title.startswith("~") and excess > 0:
-            widths[index] = min(widths[index], max(widths[index] - excess, SHORTEST_NAME))
-
-    def aligned(cell: str, title: str, width: int) -> str:
-        cell = shortened(cell, width) if title.startswith("~") else cell
-        padding = " " * (width - cell_len(cell))
-        return cell + padding if title.startswith(("<", "~")) else padding + cell
-
-    return [GAP.join(map(aligned, row, header, widths)).rstrip() for row in cells]
+            for row in cells:
+                row[index] = shortened(row[index], max(widths[index] - excess, SHORTEST_NAME))
+    return list(aligned(cells, "".join("<" if title[0] in "<~" else ">" for title in header)))
 
 
 def left_out(total: int, limit: int | None, noun: str = "row") -> list[str]:

@@ -105,8 +105,14 @@ def test_a_folder_gets_every_table():
     save_many()
     explain(*EVERY_VIEW, "--csv", "tables")
     assert {path.stem: len(rows_of(path)) for path in Path("tables").iterdir()} == {
-        **{"detections": 500, "objects": 2, "overlaps": 1000, "f1": 3, "per_image": 3},
-        **{"ties": 12, "class_ties": 2, "side_by_side": 12 + 1 + 1 + 3 * 2},
+        "detections": 500,
+        "objects": 2,
+        "overlaps": 1000,
+        "f1": 3,
+        "per_image": 3,
+        "ties": 12,
+        "class_ties": 2,
+        "side_by_side": 12 + 1 + 1 + 3 * 2,
     }
 
 

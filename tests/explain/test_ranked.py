@@ -162,3 +162,18 @@ def test_text_is_a_name_first_and_a_number_is_an_id_first():
 def test_what_the_run_lacks_is_refused(look, message):
     with pytest.raises(refmap.InputError, match=message):
         look(scored([box(0)], []).explain)
+
+
+def test_the_original_boxes_give_the_published_table(shared):
+    folder = shared / "data/real/padilla_example"
+    result = refmap.evaluate(
+        folder / "groundtruths",
+        folder / "detections",
+        "voc2010",
+        iou_thresholds=0.3,
+        gt_layout="xywh",
+        dt_layout="xywh",
+    )
+    rows = result.explain.ranked().rows
+    cells = [f"{int(row.image)} {row.score * 100:.0f} {row.outcome[0].upper()}" for row in rows]
+    assert " ".join(cells).split() == PUBLISHED.split()
