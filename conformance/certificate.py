@@ -41,6 +41,7 @@ class Gap(Struct, frozen=True):
 
     tag: str | None  # None: no feature does
     cases: list[str]
+    reason: str  # what the evaluator said of the first
 
 
 class Untested(Struct, frozen=True):

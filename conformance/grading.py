@@ -32,6 +32,13 @@ class Graded:
     compared: Sequence[Difference] = ()  # every value that was graded, right or wrong
 
     @property
+    def reason(self) -> str:
+        """What the evaluator said in declining or refusing."""
+        if isinstance(self.reply, Failed) and not self.differences:
+            return self.reply.message
+        return self.reply.reason if isinstance(self.reply, Declined) else ""
+
+    @property
     def numbers(self) -> list[Difference]:
         """The comparisons of a number with a number."""
         return [

@@ -17,7 +17,7 @@ from .reports.terminal import report_lines
 from .reports.text import failed_case_lines, titled
 from .scope import Scope, checked_scope, target_cases
 from .suite.case import Case
-from .verdict import certificate_of, failure_of, result_of
+from .verdict import certificate_of, failure_of
 
 
 def parametrized_test(
@@ -58,7 +58,7 @@ def parametrized_test(
 def check_case(case: Case, reply: Reply, scope: Scope) -> None:
     """On its own, a case owes only AP. What the other cases imply is left to the verdict."""
     graded = grade_one(case, reply, scope, owed={"AP"}, accepted=())
-    reason = printable(result_of(graded).reason or "nothing to grade")
+    reason = printable(graded.reason or "nothing to grade")
     if graded.outcome == "failed":
         fail(wrong_case_lines(graded))
     if graded.outcome == "declined":

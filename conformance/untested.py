@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from .certificate import Gap, Untested
 from .differences import family, values_of
 from .grading import Graded
-from .suite.case import Answer, Case
+from .suite.case import Answer
 from .suite.features import CUSTOM_SETTINGS, FEATURES, UNUSUAL
 
 
@@ -14,8 +14,8 @@ def untested(graded: Sequence[Graded], left_out: int) -> Untested:
     valid = [each for each in graded if each.case.tier != "robustness"]
     answered = [each.case for each in valid if isinstance(each.reply, Answer)]
 
-    def cases(outcome: str) -> list[Case]:
-        return [each.case for each in valid if each.outcome == outcome]
+    def cases(outcome: str) -> list[Graded]:
+        return [each for each in valid if each.outcome == outcome]
 
     # Reading every answered case's features takes a moment, so it waits until one is unanswered.
     supported = set()
@@ -34,21 +34,19 @@ def untested(graded: Sequence[Graded], left_out: int) -> Untested:
 def never_returned(graded: Sequence[Graded]) -> list[str]:
     answers = [each.reply for each in graded if isinstance(each.reply, Answer)]
     returned = {family(metric) for answer in answers for metric in values_of(answer)}
-    wanted = (
-        family(metric)
-        for each in graded
-        if each.case.expected
-        for metric, value in values_of(each.case.expected).items()
-        if value is not None
-    )
-    return [metric for metric in dict.fromkeys(wanted) if metric not in returned]
+    is_wanted: dict[str, bool] = {}
+    for each in graded:
+        for metric, value in values_of(each.case.expected or Answer({})).items():
+            is_wanted[family(metric)] = is_wanted.get(family(metric), False) or value is not None
+    return [metric for metric, wanted in is_wanted.items() if wanted and metric not in returned]
 
 
-def gaps(cases: Sequence[Case], tags: Collection[str]) -> list[Gap]:
+def gaps(graded: Sequence[Graded], tags: Collection[str]) -> list[Gap]:
     """Groups the cases under as few of the tags as will do, the commonest first."""
-    counts = Counter(tag for case in cases for tag in tags if tag in case.features)
-    if not counts:
-        return [Gap(None, [case.name for case in cases])] if cases else []
-    tag = max(FEATURES, key=counts.__getitem__)
-    rest = [case for case in cases if tag not in case.features]
-    return [Gap(tag, [case.name for case in cases if tag in case.features]), *gaps(rest, tags)]
+    if not graded:
+        return []
+    counts = Counter(tag for each in graded for tag in each.case.features if tag in tags)
+    tag = max(FEATURES, key=counts.__getitem__) if counts else None
+    group = [each for each in graded if tag is None or tag in each.case.features]
+    rest = [each for each in graded if each not in group]
+    return [Gap(tag, [each.case.name for each in group], group[0].reason), *gaps(rest, tags)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from refmap.version import VERSION
 
 from . import suite
-from .adapters.interface import Declined, Failed, Identity
+from .adapters.interface import Failed, Identity
 from .certificate import CaseResult, Certificate, Failure, SuiteIdentity, Untested, Verdict
 from .diagnosis.record import Diagnosis, Example
 from .differences import DEFAULT_TOLERANCE, WIDEST_TOLERANCE, distance, family
@@ -76,7 +76,7 @@ def verdict_of(
         return "deviates", stopped
     if scope.is_replay:
         passed = sum(each.outcome == "passed" for each in graded)
-        reason = f"passes {passed} of {counted(len(graded), 'chosen case')}"
+        reason = f"passes {passed} of {counted(len(graded), 'replayed case')}"
         return "deviates" if failed else "partial", reason
     if failed:
         return "deviates", f"it fails {counted(failed, 'case')}"
@@ -109,7 +109,7 @@ def headline(name: str, verdict: Verdict, reason: str, scope: Scope) -> str:
     stated = "; ".join(words for words, holds in terms.items() if holds)
     target = scope.target + (f" ({stated})" if stated else "")
     if scope.is_replay:
-        return f"{name} {reason} of {target}. This is no verdict on the whole suite."
+        return f"{name} {reason} under {target}. This is no verdict on the whole suite."
     relation = {
         "conforms": "conforms to",
         "partial": "gets the verdict partial on",
@@ -126,11 +126,8 @@ def failure_of(graded: Graded) -> Failure:
 
 
 def result_of(graded: Graded) -> CaseResult:
-    case, reply = graded.case, graded.reply
-    reason = reply.reason if isinstance(reply, Declined) else ""
-    if isinstance(reply, Failed) and not graded.differences:
-        reason = reply.message
-    return CaseResult(case.name, case.tier, graded.outcome, case.title, case.rules, reason)
+    case = graded.case
+    return CaseResult(case.name, case.tier, graded.outcome, case.title, case.rules, graded.reason)
 
 
 def smallest_examples(failed: Sequence[Graded]) -> list[Example]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from ..certificate import Certificate, Change, Failure, Gap
 from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
@@ -10,6 +11,7 @@ from ..suite.case import TIERS
 from ..suite.features import FEATURES
 from ..wording import counted, mismatch, some_of
 
+LONGEST_REASON = 80
 NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 CHANGE_WORDS = {
     "new-difference": "New difference",
@@ -31,6 +33,8 @@ def coverage(certificate: Certificate) -> Iterator[tuple[str, str]]:
     for gap in missed.declined:
         remedy = f"; --without {gap.tag} scopes them out" if gap.tag else ""
         yield "Declined", gap_text(gap) + remedy
+    if missed.declined and not certificate.metrics:
+        return  # nothing at all was tested
     yield from (("Refused", f"{gap_text(gap)}; that is allowed") for gap in missed.refused)
     yield from (("Not tested", gap_text(gap)) for gap in missed.optional)
     if missed.metrics:
@@ -54,12 +58,14 @@ def tested(certificate: Certificate) -> str:
 
 
 def metric_names(metrics: Sequence[str]) -> str:
-    return ", ".join("each class's AP" if metric == CLASSES else metric for metric in metrics)
+    names = [metric for metric in metrics if metric != CLASSES]
+    return ", ".join([*names, "each class's AP"] if CLASSES in metrics else names)
 
 
 def gap_text(gap: Gap) -> str:
-    cases = counted(len(gap.cases), "case")
-    return f"{cases} with {FEATURES[gap.tag]}" if gap.tag else f"{cases} ({some_of(gap.cases, 2)})"
+    which = f"with {FEATURES[gap.tag]}" if gap.tag else f"({some_of(gap.cases, 2)})"
+    said = f', saying "{shorten(gap.reason, LONGEST_REASON)}"' if gap.reason else ""
+    return f"{counted(len(gap.cases), 'case')} {which}{said}"
 
 
 def differing(failures: Sequence[Failure]) -> str:

@@ -98,7 +98,7 @@ def object_fields(objects: Objects, protocol: str, iou_type: str) -> list[Row]:
     else:
         columns["difficult"] = (objects.is_crowd | objects.is_difficult).astype(int).tolist()
     if iou_type == "keypoints" and objects.shape is not None:
-        columns["num_keypoints"] = whole_if_so(objects.shape["labelled"].tolist())
+        columns["num_keypoints"] = objects.shape["labelled"].astype(int).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
