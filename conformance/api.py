@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, Literal
 
 from refmap.errors import InputError
 
@@ -29,7 +29,7 @@ def certify(
     seed: int = DEFAULT_SEED,
     coordinates: str | None = None,
     interpolation: str | None = None,
-    diagnose: bool = True,
+    diagnose: bool | Literal["all"] = True,
     python: str | None = None,
     timeout: float | None = None,
 ) -> Certificate:
@@ -51,7 +51,9 @@ def certify(
     )
     with opened(evaluator, python, timeout) as running:
         judgement = judge(running, suite_selection(scope))
-        return diagnosed(running, judgement, quietly) if diagnose else judgement.certificate
+        if not diagnose:
+            return judgement.certificate
+        return diagnosed(running, judgement, quietly, is_thorough=diagnose == "all")
 
 
 def default_protocol(evaluator: Named) -> str:

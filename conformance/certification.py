@@ -10,6 +10,7 @@ from refmap.errors import InputError
 from .adapters.interface import Evaluator
 from .asking import Progress, ask_all, built_ahead, quietly
 from .certificate import Certificate, Gate
+from .differences import DEFAULT_TOLERANCE
 from .grading import Graded, grade
 from .scope import Scope, target_cases
 from .suite.case import Case, Question
@@ -65,15 +66,16 @@ def widened(scope: Scope, evaluator: Evaluator) -> Scope:
 
 
 def diagnosed(
-    evaluator: Evaluator, judgement: Judgement, progress: Progress, *, has_data: bool = False
+    evaluator: Evaluator, judgement: Judgement, progress: Progress, *, is_thorough: bool
 ) -> Certificate:
-    """Explains the failures or, for the sake of the user's data, the other conventions."""
+    """Explains the failures. If thorough, it runs for differences outside the verdict too."""
     certificate = judgement.certificate
     scope = certificate.scope
-    is_wanted = certificate.failures or (has_data and certificate.conventions)
-    if not is_wanted or certificate.stopped or scope.is_replay:
+    is_listed = certificate.conventions or certificate.robustness
+    is_wanted = certificate.failures or (is_thorough and is_listed)
+    if not is_wanted or (certificate.stopped and not certificate.metrics) or scope.is_replay:
         return certificate
-    from .diagnosis import diagnose
+    from .diagnosis.explanation import diagnose
 
     observations = [(each.case, each.reply) for each in judgement.graded]
     failing = [failure.case for failure in certificate.failures]
@@ -89,7 +91,7 @@ def measured(
     progress: Progress,
 ) -> Certificate:
     """Adds how far the evaluator is from the reference on the user's own data."""
-    from .diagnosis import measure_gap
+    from .diagnosis.gap import measure_gap
 
     diagnosis = certificate.diagnosis if certificate.is_diagnosed else None
     tolerance = certificate.scope.tolerance
@@ -97,6 +99,6 @@ def measured(
     gate = None
     if max_gap is not None:
         # Noise within the default tolerance is no gap, but a wide tolerance must not hide one.
-        allowed = max_gap + 100 * min(tolerance, Scope().tolerance)
+        allowed = max_gap + 100 * min(tolerance, DEFAULT_TOLERANCE)
         gate = Gate(max_gap, is_met=data.gap is not None and abs(data.gap) <= allowed)
     return replace(certificate, data=data, gate=gate)

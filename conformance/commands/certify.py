@@ -27,6 +27,11 @@ from .evaluator_options import evaluator_options, evaluator_spec
 @shared.tolerance_option
 @click.option("--no-diagnosis", is_flag=True, help="Give the verdict without its causes.")
 @click.option(
+    "--diagnose-all",
+    is_flag=True,
+    help="After a passing verdict too, name the causes of the differences that are listed.",
+)
+@click.option(
     "--case",
     "cases",
     multiple=True,
@@ -71,7 +76,8 @@ def command(context: click.Context, /, **options: Any) -> None:
             judgement = judge(evaluator, selection, progress)
             certificate = judgement.certificate
             if not options["no_diagnosis"]:
-                certificate = diagnosed(evaluator, judgement, progress, has_data=bool(question))
+                is_thorough = options["diagnose_all"] or question is not None
+                certificate = diagnosed(evaluator, judgement, progress, is_thorough=is_thorough)
             if question and not certificate.stopped:
                 max_gap = options["max_gap"]
                 certificate = measured(evaluator, certificate, question, max_gap, progress)
@@ -95,6 +101,8 @@ def check_usage(options: dict[str, Any], adapter: str) -> None:
             raise click.UsageError("--max-gap needs --data GT DT")
         if not 0 <= options["max_gap"] < math.inf:
             raise click.UsageError("--max-gap must be a number of points from 0 up")
+    if options["diagnose_all"] and options["no_diagnosis"]:
+        raise click.UsageError("give --diagnose-all or --no-diagnosis, not both")
     if options["update_baseline"] and not options["baseline"]:
         raise click.UsageError("--update-baseline needs --baseline FILE")
     if options["cases"] and options["baseline"]:

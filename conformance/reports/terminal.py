@@ -31,16 +31,16 @@ def report_lines(certificate: Certificate) -> Iterator[str]:
     """Everything under the headline."""
     if certificate.stopped:
         yield from indented(stopped_lines(certificate))
-        return
+        if not certificate.metrics:
+            return
     yield from (f"  {label + ':':<15}{text}" for label, text in sentences.coverage(certificate))
     failures = diagnosis_lines if certificate.is_diagnosed else smallest_failure_lines
     yield from chain(failures(certificate), data_lines(certificate), baseline_lines(certificate))
 
 
 def stopped_lines(certificate: Certificate) -> Iterator[str]:
-    crashes = [failure for failure in certificate.failures if failure.message]
-    yield f"The last was {crashes[-1].case} ({crashes[-1].actual})."
-    yield from crash_lines(crashes[-1])
+    for last in certificate.failures[-1:]:
+        yield from (f"The last was {last.case} ({last.actual}).", *crash_lines(last))
 
 
 def smallest_failure_lines(certificate: Certificate) -> Iterator[str]:
