@@ -1,33 +1,72 @@
 """Seeded cases, for the faults that small worked cases cannot show."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ..case import Case, Tier
-from .recipe import Recipe, case_from
+from ..dice import Dice
+from ..invariants import INVARIANTS
+from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
+from .recipe import ANY_SHAPE, Recipe, case_from, rules_under
+from .scenes import plain
 from .small import small_question
+
+RANDOM_CASES: dict[Tier, int] = {"required": 40, "convention": 12}
 
 
 def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
-    """The same cases for a seed on every Python and numpy, each made when it is asked for."""
-    for number in range(1, 41):
-        yield case_from(random_recipe(number, "required"), protocol, iou_type, seed)
+    """The same cases for a seed on every Python and numpy, each made when it is asked for.
+
+    Small ones come first. The last few have tens of thousands of boxes.
+    """
+    for tier, count in RANDOM_CASES.items():
+        for number in range(1, count + 1):
+            yield case_from(random_recipe(number, tier), protocol, iou_type, seed)
+    yield from invariant_cases(protocol, iou_type, seed)
+    for topic in (scores, labels, coordinates, sequences, ordinary, shaped, counts):
+        for recipe in topic.RECIPES:
+            if protocol in recipe.protocols and iou_type in recipe.iou_types:
+                yield case_from(recipe, protocol, iou_type, seed)
 
 
 def random_case(protocol: str, iou_type: str, seed: int, tier: Tier = "required") -> Case:
     """A small case, of 2 to 25 boxes. In the convention tier it has ties or exact thresholds."""
-    return case_from(random_recipe(seed, tier), protocol, iou_type, seed)
+    if tier not in RANDOM_CASES:
+        raise ValueError(f"a random case is of the tier required or convention, not {tier}")
+    return case_from(random_recipe(f"from-seed-{seed}", tier), protocol, iou_type, seed)
 
 
-def random_recipe(number: int, tier: Tier) -> Recipe:
-    if tier == "robustness":
-        raise ValueError("random cases are of the tier required or convention")
+def random_recipe(label: object, tier: Tier) -> Recipe:
     has_ties = tier == "convention"
     return Recipe(
-        f"{'ties' if has_ties else 'random'}-{number}",
+        f"{'ties' if has_ties else 'random'}-{label}",
         "A small random scene" + " with ties and exact thresholds" * has_ties,
         "Conventions that combine." if has_ties else "Rules that hold alone and fail together.",
         "C3 C4 C7 C11 V3 V5 V9" if has_ties else "S2 S3 S4 S5 S6 V4 C6",
         partial(small_question, tier=tier),
-        tier,
+        ANY_SHAPE,
+        tier=tier,
     )
+
+
+def invariant_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
+    """One scene, and then each change to it that must leave its answer as it was."""
+    recipe = Recipe(
+        "invariant-original", "The scene that the invariants change", "Any mistake.", "S6", plain
+    )
+    original = case_from(recipe, protocol, iou_type, seed)
+    assert original.expected
+    yield original
+    for invariant in INVARIANTS:
+        if iou_type == "bbox" or not invariant.needs_boxes:
+            question = invariant.change(original.question, Dice(invariant.name, seed))
+            yield replace(
+                original,
+                name=f"generated/invariant-{invariant.name}",
+                question=question,
+                expected=invariant.carried(original.expected, original.question, question),
+                title=invariant.statement,
+                catches=f"An answer that differs from that of {original.name}.",
+                rules=rules_under(protocol, invariant.rules),
+            )

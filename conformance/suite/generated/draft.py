@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..case import Question
+from ..dice import Dice
 from ..edits import Box, short_score
 from ..questions import Row, make_question
-from .dice import Dice
 from .shapes import with_shapes
 
 
@@ -27,6 +27,11 @@ class Draft:
     @property
     def is_coco(self) -> bool:
         return self.protocol == "coco"
+
+    @property
+    def extra_pixel(self) -> int:
+        """What the protocol adds to each side of a box."""
+        return int(not self.is_coco and self.iou_type == "bbox")
 
     def add_object(self, place: Place, box: Box, **fields: Any) -> None:
         row = {"image_id": place.image, "category_id": place.category, "bbox": list(box)}

@@ -4,9 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..case import Case, Question, Tier, reference_answer
-from ..conventions import accidents_in, conventions_in, without_conventions
-from .dice import Dice
+from ..conventions import accidents_in, tier_of, without_conventions
+from ..dice import Dice
 from .draft import Draft
+
+VOC = ("voc2007", "voc2010")
+ANY_SHAPE = ("bbox", "segm", "keypoints")
+Make = Callable[[Draft], Question]
 
 
 @dataclass(frozen=True)
@@ -15,14 +19,15 @@ class Recipe:
     title: str
     catches: str
     rules: str  # with spaces between; those of the other protocol are left out of the case
-    make: Callable[[Draft], Question]
+    make: Make
+    iou_types: tuple[str, ...] = ("bbox",)
+    protocols: tuple[str, ...] = ("coco", *VOC)
     tier: Tier = "required"
-    protocols: tuple[str, ...] = ("coco", "voc2007", "voc2010")
+    shares_dice_with: str = ""  # another recipe's name, to start from the same scene
 
 
 def case_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Case:
     question = question_from(recipe, protocol, iou_type, seed)
-    other_protocol = "V" if protocol == "coco" else "C"
     return Case(
         f"generated/{recipe.name}",
         recipe.tier,
@@ -30,20 +35,29 @@ def case_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Case:
         reference_answer(question),
         title=recipe.title,
         catches=recipe.catches,
-        rules=tuple(rule for rule in recipe.rules.split() if rule[0] != other_protocol),
+        rules=rules_under(protocol, recipe.rules),
     )
 
 
+def rules_under(protocol: str, rules: str) -> tuple[str, ...]:
+    foreign = {"coco": ("V",), "voc2007": ("C", "V10"), "voc2010": ("C", "V8", "V9")}[protocol]
+    return tuple(rule for rule in rules.split() if not rule.startswith(foreign))
+
+
 def question_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Question:
-    """Draws until the question belongs to the recipe's tier. Each recipe has dice of its own."""
-    dice = Dice(recipe.name, seed)
+    """Draws until the question belongs to the recipe's tier."""
+    dice = Dice(recipe.shares_dice_with or recipe.name, seed)
     while True:
         question = recipe.make(Draft(protocol, iou_type, dice))
         if recipe.tier == "required":
             question = settled(question)
-        is_in_tier = recipe.tier == "required" or conventions_in(question)
-        if is_in_tier and question["ground_truth"]["annotations"] and not accidents_in(question):
+        if question["ground_truth"]["annotations"] and is_in_tier(question, recipe.tier):
             return question
+
+
+def is_in_tier(question: Question, tier: Tier) -> bool:
+    """As tier_of would say, but a settled question need not be searched for conventions again."""
+    return not accidents_in(question) if tier == "required" else tier_of(question) == tier
 
 
 def settled(question: Question) -> Question:

@@ -1,11 +1,14 @@
 """Clutter as a detector leaves it: objects that overlap, near misses, repeats and mistakes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from typing import Any
 
+from ..case import Question
+from ..dice import Dice
 from ..edits import Box
-from .dice import Dice
-from .draft import Draft, Place
+from .draft import Draft, Place, numbered
 
 SIDES = ((3, 12), (14, 40), (36, 90), (80, 170))  # tiny, then about small, medium and large
 
@@ -21,6 +24,31 @@ class Scenery:
     ignored: float = 0  # the share of objects that are crowds, or difficult
     other_area: float = 0  # the share whose area is not their box's
     strays: float = 0.4  # detections of nothing, for each object
+
+
+def clutter(draft: Draft, scenery: Scenery, clusters: int) -> Question:
+    """Rows go image by image. With enough clusters, every image and class has some."""
+    places = [Place(image, each) for image in scenery.images for each in scenery.classes]
+    for place in islice(cycle(draft.dice.shuffled(places)), clusters):
+        add_cluster(draft, scenery, place)
+    return question_of(draft, scenery)
+
+
+def question_of(draft: Draft, scenery: Scenery) -> Question:
+    for rows in (draft.objects, draft.detections):
+        rows.sort(key=lambda row: row["image_id"])
+    return draft.question(scenery.image_size, images=scenery.images, classes=scenery.classes)
+
+
+def plain(draft: Draft, **changes: Any) -> Question:
+    """About 25 objects and 45 detections, with nothing unusual but the changes to the scenery."""
+    sides = SIDES if draft.iou_type == "bbox" else SIDES[1:]
+    scenery = Scenery(numbered(5), numbered(2), sides=sides)
+    return clutter(draft, replace(scenery, **changes), clusters=14)
+
+
+def plain_but(change: Callable[[Question, Dice], Question]) -> Callable[[Draft], Question]:
+    return lambda draft: change(plain(draft), draft.dice)
 
 
 def add_cluster(draft: Draft, scenery: Scenery, place: Place) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ..dice import Dice
 from ..questions import Row
-from .dice import Dice
 
 # Each of COCO's 17 keypoints on a standing figure, in hundredths of its box.
 POSE = (
@@ -22,10 +22,9 @@ def with_shapes(
 ) -> tuple[Sequence[Row], Sequence[Row]]:
     """A detection loses its box, so that its size is that of its shape for every evaluator."""
     if iou_type == "segm":
-        objects = [row | mask_in(row, dice, image_size) for row in objects]
-        shapes = [
-            {"segmentation": mask_in(row, dice, image_size)["segmentation"]} for row in detections
-        ]
+        objects = [compressed(row | mask_in(row, dice, image_size)) for row in objects]
+        masks = [compressed(mask_in(row, dice, image_size)) for row in detections]
+        shapes = [{"segmentation": mask["segmentation"]} for mask in masks]
     elif iou_type == "keypoints":
         objects = [row | {"keypoints": figure_in(row, dice, hidden=0.25)} for row in objects]
         shapes = [{"keypoints": figure_in(row, dice, hidden=0)} for row in detections]
@@ -61,6 +60,15 @@ def mask_in(row: Row, dice: Dice, image_size: tuple[int, int]) -> Row:
         "segmentation": {"size": [image_height, image_width], "counts": counts},
         "area": sum(counts[1::2]),
     }
+
+
+def compressed(row: Row) -> Row:
+    """The same mask as a string, the only coding that pycocotools takes for a bare detection."""
+    from pycocotools.mask import frPyObjects
+
+    mask = row["segmentation"]
+    text = frPyObjects(mask, *mask["size"])["counts"].decode()
+    return row | {"segmentation": mask | {"counts": text}}
 
 
 def figure_in(row: Row, dice: Dice, hidden: float) -> list[int]:

@@ -1,8 +1,8 @@
 """Small questions in which every rule can come into play."""
 
 from ..case import Question, Tier
+from ..dice import Dice
 from ..edits import Box, with_boxes, with_scores, with_settings
-from .dice import Dice
 from .draft import Draft, Place, numbered
 from .scenes import SIDES, Scenery, add_cluster, any_place
 
@@ -72,8 +72,7 @@ def corner(dice: Dice) -> Box:
 
 def add_sized(draft: Draft, place: Place, object_sides: Box, detection_sides: Box) -> None:
     """An object and a detection with one corner, and these sides as the protocol measures them."""
-    extra = 0 if draft.is_coco or draft.iou_type != "bbox" else 1
-    start = corner(draft.dice)
+    start, extra = corner(draft.dice), draft.extra_pixel
     draft.add_object(place, [*start, *(side - extra for side in object_sides)])
     draft.add_detection(place, [*start, *(side - extra for side in detection_sides)])
 

@@ -1,0 +1,86 @@
+"""Recipes that vary the scores. Only their order may matter."""
+
+from collections.abc import Callable
+
+from ..case import Question
+from ..edits import with_scores
+from .draft import Draft, Place
+from .grid import ANY_FIT, GOOD_FIT, add_found, add_mixture, cell, room_for
+from .recipe import ANY_SHAPE, Recipe
+
+CELLS = 9
+
+
+def ranked_scene(draft: Draft) -> Question:
+    """Each end of the ranking has a hit, and a false detection that must stay above one."""
+    for image in (1, 2, 3):
+        add_mixture(draft, Place(image), CELLS)
+    draft.add_detection(Place(2), cell(draft, CELLS), merit=3)
+    add_found(draft, Place(1), CELLS, GOOD_FIT, merit=2)
+    add_found(draft, Place(3), CELLS, ANY_FIT[-9:], merit=-1)
+    return draft.question(room_for(CELLS + 1))
+
+
+def recipe(name: str, title: str, catches: str, score_at: Callable[[int, int], float]) -> Recipe:
+    def make(draft: Draft) -> Question:
+        return with_scores(ranked_scene(draft), score_at)
+
+    return Recipe(f"scores-{name}", title, catches, "S3", make, ANY_SHAPE)
+
+
+RECIPES = (
+    recipe(
+        "from-zero-to-one",
+        "The lowest score is exactly 0, and the highest exactly 1",
+        "A score of 0 read as no detection.",
+        lambda place, count: place / (count - 1),
+    ),
+    recipe(
+        "of-both-signs",
+        "Scores as logits, −1 and 0 among them",
+        "Scores clipped, taken absolute, or −1 read as padding.",
+        lambda place, count: (place - count // 2) / 2,
+    ),
+    recipe(
+        "all-negative",
+        "Every score is far below 0",
+        "A search for the best score that starts from 0 or −1.",
+        lambda place, count: 50.0 * (place - count),
+    ),
+    recipe(
+        "above-one",
+        "Scores from 2 to about 100",
+        "Scores clipped, squashed, or sorted as text.",
+        lambda place, count: 2 + 4.5 * place,
+    ),
+    recipe(
+        "huge",
+        "Scores in the millions, 1 apart",
+        "Scores in half precision, or written with six significant digits.",
+        lambda place, count: 8_000_000.0 + place,
+    ),
+    recipe(
+        "tiny",
+        "Scores from 1e-30 to about 1e-20",
+        "A hidden score threshold, fixed decimals, or ranking by 1 − score.",
+        lambda place, count: 2.0 ** (place - 100),
+    ),
+    recipe(
+        "of-every-magnitude",
+        "Scores from about 1e-7 to 0.5",
+        "Scores in exponent form misread or sorted as text.",
+        lambda place, count: 2.0 ** (place - count),
+    ),
+    recipe(
+        "ten-thousandths-apart",
+        "Scores 0.0001 apart",
+        "Scores binned, or kept to three decimals.",
+        lambda place, count: (7000 + place) / 10_000,
+    ),
+    recipe(
+        "neighbours-in-float32",
+        "Scores that are consecutive float32 numbers, just under 1",
+        "Scores rounded, compared loosely, or nudged to break ties.",
+        lambda place, count: 1 - (count - place) / 2**24,
+    ),
+)
