@@ -147,6 +147,14 @@ def test_the_largest_image_is_measured_exactly():
     assert overlaps_in(result).tolist() == [[0.5]]
 
 
+def test_very_long_runs_are_kept_from_the_writer_that_they_would_overrun():
+    size = 2**14, 2**14
+    strips = runs([each * 2**24 for each in (2, 2, 6, 6)], size)
+    assert overlaps_in(evaluated(strips, truth=runs([0, 2**28], size), size=size)).item() == 0.5
+    with pytest.raises(refmap.InputError, match="give the mask as RLE"):
+        evaluated([[5000, 0, 9000, 0, 9000, 2**14, 5000, 2**14]], size=size)
+
+
 def test_normalised_polygons_are_pointed_out():
     [warning] = evaluated([[0.1, 0.1, 0.9, 0.1, 0.9, 0.9]]).warnings
     assert "normalised" in warning

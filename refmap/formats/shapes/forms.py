@@ -8,10 +8,12 @@ import msgspec
 import numpy as np
 
 from ...dataset import Flags, Floats
+from ..memory import as_array
+from .compression import text_of_pixels, text_of_runs
 from .polygons import Polygons, polygons_of
 from .record import Malformed, as_numbers
 from .results import CompressedMask
-from .runs import MOST_PIXELS, text_of_counts, text_of_pixels
+from .runs import ENCODE_AGAIN, MOST_PIXELS, check_runs
 
 Size = list[Any]  # height, width
 DRAWABLE = f"a height and a width in whole pixels, from 1 to {MOST_PIXELS:,} pixels in all"
@@ -64,8 +66,18 @@ def from_runs(given: Mapping[str, Any], image_size: Size, row: int) -> tuple[str
     return text_of_counts(counts, size, row) if text is None else text, size
 
 
+def text_of_counts(counts: Any, size: Size, row: int) -> str:
+    """From uncompressed RLE."""
+    runs = as_numbers(counts)
+    if runs is None or runs.ndim != 1 or not len(runs) or (runs != np.floor(runs)).any():
+        raise Malformed(row, f"the mask's counts are not text or whole numbers: {ENCODE_AGAIN}")
+    whole = runs.clip(-1, MOST_PIXELS + 1).astype(np.int64)
+    check_runs(whole, np.zeros(1, np.intp), np.array([size]), np.array([row]))
+    return text_of_runs(whole)
+
+
 def from_pixels(given: Any, image_size: Size, row: int) -> tuple[str, Size]:
-    pixels = np.asarray(given)
+    pixels = as_array(given, "a mask")
     if pixels.ndim == 3 and len(pixels) == 1:  # as torchvision's models give them
         pixels = pixels[0]
     if pixels.ndim != 2 or pixels.dtype.kind not in "biuf":

@@ -11,7 +11,7 @@ from ...dataset import Dataset, Floats
 from ...errors import InputError
 from ...overlap.masks import MASK, Masks, encoded, pixel_counts
 from .forms import DRAWABLE, is_drawable, source_of, usual_text
-from .polygons import corners_of
+from .polygons import corners_of, refuse_very_long_runs
 from .record import Records, chunks, lengths_of, refuse_first
 from .runs import checked
 
@@ -38,6 +38,7 @@ def read_masks(records: Records, image_sizes: Floats) -> Records:
     for chunk in chunks(lengths[outlined] * POLYGON_LENGTH):
         rows = outlined[chunk]
         least, greatest = corners_of(masks["source"][rows].tolist(), rows)
+        refuse_very_long_runs(least, greatest, masks["size"][rows], rows)
         extent[rows] = np.hstack([least, greatest - least])
         masks["left"][rows] = least[:, 0] - DRAWING_MARGIN
         masks["right"][rows] = greatest[:, 0] + DRAWING_MARGIN

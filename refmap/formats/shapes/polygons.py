@@ -12,6 +12,7 @@ Polygons = list[list[Any]]
 
 FARTHEST = 10**6  # pixels from the origin
 LONGEST_OUTLINE = 2 * 10**6  # pixels, over all the polygons of a mask
+LARGE_IMAGE = 80 * 10**6  # pixels
 LAYOUT = "write the mask as [[x1, y1, x2, y2, x3, y3, ...], ...]"
 NOT_FINITE = (
     f"a polygon has a coordinate that is NaN, infinite or beyond {FARTHEST:,}: "
@@ -43,6 +44,17 @@ def flat_coordinates(part: Any, row: int) -> list[float]:
         raise Malformed(row, NOT_FINITE)
     coordinates: list[float] = numbers.ravel().tolist()
     return coordinates
+
+
+def refuse_very_long_runs(least: Floats, greatest: Floats, sizes: Integers, rows: Integers) -> None:
+    """pycocotools overruns a buffer if it draws four runs or more that all pass 2²⁴ pixels.
+
+    Only a polygon from the top to the bottom of a very large image can have such runs.
+    """
+    height, width = sizes.T
+    is_at_risk = (height * width > LARGE_IMAGE) & (least[:, 1] < 1) & (greatest[:, 1] > height - 1)
+    message = f"a polygon cannot span the height of an image of over {LARGE_IMAGE:,} pixels"
+    refuse_first(is_at_risk, rows, f"{message}: give the mask as RLE")
 
 
 def corners_of(masks: list[Polygons], rows: Integers) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...dataset import Detections, Flags, Floats, Integers, Objects
+from ..table import NOT_NUMBERS, plain
 
 Records = TypeVar("Records", Objects, Detections)
 
@@ -30,8 +31,8 @@ def refuse_first(is_bad: Flags | np.bool_, rows: Integers, cause_and_remedy: str
 def as_numbers(given: Any) -> Floats | None:
     """None unless it is numbers, nested evenly."""
     try:
-        return np.asarray(given, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+        return np.asarray(plain(given), dtype=np.float64)
+    except NOT_NUMBERS:
         return None
 
 

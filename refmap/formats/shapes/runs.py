@@ -5,15 +5,14 @@ Runs go down each column in turn, and alternate between background and mask, bac
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pycocotools import mask as coding
 
-from ...dataset import Flags, Integers
+from ...dataset import Integers
 from ...overlap.masks import Masks
-from .record import Malformed, as_numbers, lengths_of, refuse_first
+from .compression import text_of_runs
+from .record import Malformed, lengths_of, refuse_first
 
 Runs = NDArray[np.int64]
 
@@ -91,15 +90,6 @@ def set_pixels(runs: Runs, firsts: Integers, sizes: Integers) -> Integers:
     return np.where(firsts % 2 == 0, sums, sizes[:, 0] * sizes[:, 1] - sums)
 
 
-def compressed(runs: Runs, size: Sequence[int]) -> str:
-    """Checked runs as text, without the empty runs at which pycocotools would stop reading."""
-    changes, times = np.unique(runs.cumsum()[:-1], return_counts=True)
-    pixels = size[0] * size[1]
-    counts = np.diff([0, *changes[(times % 2 == 1) & (changes < pixels)].tolist(), pixels])
-    text: str = coding.frPyObjects({"size": size, "counts": counts}, *size)["counts"].decode()
-    return text
-
-
 def columns_spanned(runs: Runs, firsts: Integers, sizes: Integers) -> tuple[Integers, Integers]:
     """From the background before and after each mask: the x of its left and right edges."""
     ends = np.append(firsts[1:], len(runs))
@@ -120,21 +110,6 @@ def checked(masks: Masks, rows: Integers) -> tuple[Masks, Integers]:
     if is_empty.any():
         spans = list(pairwise([*firsts, len(runs)]))
         for index in np.logical_or.reduceat(is_empty, firsts).nonzero()[0]:
-            texts[index] = compressed(runs[slice(*spans[index])], sizes[index].tolist())
+            texts[index] = text_of_runs(runs[slice(*spans[index])])
     masks["left"], masks["right"] = columns_spanned(runs, firsts, sizes)
     return masks, set_pixels(runs, firsts, sizes)
-
-
-def text_of_counts(counts: Any, size: Sequence[int], row: int) -> str:
-    """From uncompressed RLE."""
-    runs = as_numbers(counts)
-    if runs is None or runs.ndim != 1 or not len(runs) or (runs != runs.round()).any():
-        raise Malformed(row, f"the mask's counts are not text or whole numbers: {ENCODE_AGAIN}")
-    whole = runs.clip(-1, MOST_PIXELS + 1).astype(np.int64)
-    check_runs(whole, np.zeros(1, np.intp), np.array([size]), np.array([row]))
-    return compressed(whole, size)
-
-
-def text_of_pixels(is_set: Flags) -> str:
-    text: str = coding.encode(np.asfortranarray(is_set).view(np.uint8))["counts"].decode()
-    return text
