@@ -75,7 +75,7 @@ def beside_shapes(rows: Rows, table: Table) -> Rows:
 def kept(rows: Rows) -> Rows:
     """Without the rows whose image or class is left out."""
     is_kept = (rows.image | rows.category) >= 0
-    return rows if is_kept.all() else rows.where(is_kept)
+    return rows if np.count_nonzero(is_kept) == len(is_kept) else rows.where(is_kept)
 
 
 def can_be_in_pixels(images: Images, placed: list[tuple[Table, Integers]]) -> bool:

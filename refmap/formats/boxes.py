@@ -17,7 +17,7 @@ def is_normalised(table: Table) -> bool:
 
 def refuse(table: Table, is_wrong: Flags, values: Floats, message: str) -> None:
     """Names the first wrong row, if there is one; its value stands for {} in the message."""
-    if is_wrong.any():
+    if np.count_nonzero(is_wrong):
         rows = np.flatnonzero(is_wrong.reshape(len(values), -1).any(axis=1))
         others = f" ({len(rows) - 1} more like it)" * (len(rows) > 1)
         cause = message.format(values[rows[0]].tolist())
@@ -29,7 +29,7 @@ def checked_boxes(table: Table, side: Side) -> Floats:
     if not len(box):
         return box
     limit = LARGEST_NORMALISED if is_normalised(table) else LARGEST_COORDINATE
-    if not -limit <= box.min() <= box.max() <= limit:
+    if np.count_nonzero((box >= -limit) & (box <= limit)) < box.size:
         refuse(table, ~np.isfinite(box), box, "the box {} is not finite: correct or remove it")
         refuse(
             table,
@@ -47,14 +47,11 @@ def checked_boxes(table: Table, side: Side) -> Floats:
         refuse(table, (table.area < 0) | (table.area == np.inf), table.area, message)
 
     converted = as_corner_and_size(box, plain_layout(table.layout))
-    if min(converted[:, 2].min(), converted[:, 3].min()) < 0:
-        refuse(
-            table,
-            converted[:, 2:] < 0,
-            box,
-            f"the box {{}} has a negative size as {table.layout}: correct it, or if that is not "
-            f"its layout, set {side.layout_option}",
-        )
+    message = (
+        f"the box {{}} has a negative size as {table.layout}: correct it, or if that is not "
+        f"its layout, set {side.layout_option}"
+    )
+    refuse(table, np.minimum(converted[:, 2], converted[:, 3]) < 0, box, message)
     return converted
 
 

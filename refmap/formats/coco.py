@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from .options import Side
+from .packed import BOX, Box, unpacked
 from .table import Listing, Locate, Table, flags, identifier, keys, numbers, wrong
 
 Column = Callable[[str], list[Any]]  # each record's value for a key; None where it has none
@@ -60,6 +61,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
             f"{locate(0)}: {box_key} is missing; to score masks or keypoints, set the IoU type "
             "to segm or keypoints"
         )
+    is_typed = boxes and isinstance(boxes[0], Box)
     is_layout_open = not is_coco and (has_box is None or has_box.any())
     table = Table(
         source,
@@ -67,7 +69,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
         locate,
         image,
         category,
-        numbers(boxes, box_key, locate, (4,)),
+        unpacked(boxes, BOX, "bbox")[0] if is_typed else numbers(boxes, box_key, locate, (4,)),
         side.named_layout(source) if is_layout_open else side.layout or "xywh",
         shape=raw_shapes(column, side.iou_type),
         has_box=has_box,
@@ -118,7 +120,8 @@ def add_object_fields(table: Table, column: Column) -> None:
             raise InputError(f"{table.locate(row)}: area is NaN; correct it, or leave it out")
     table.is_crowd = flags(column("iscrowd"), "iscrowd", table.locate)
     table.is_difficult = flags(column("difficult"), "difficult", table.locate)
-    marked = [row for row, mark in enumerate(column("ignore")) if mark in (1, "1")]
+    marks = enumerate(column("ignore"))
+    marked = [row for row, mark in marks if mark is not None and str(mark) in ("1", "True")]
     if counted := [row for row in marked if not (table.is_crowd[row] or table.is_difficult[row])]:
         table.warnings.append(
             f"{table.locate(counted[0])}: the ignore key has no effect, as in pycocotools, so the "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Images, Integers
+from ..dataset import Floats, Images, Integers
 from ..errors import InputError
 from .catalogue import (
     Catalogue,
@@ -61,13 +61,17 @@ def join_images(
     return images, renumbered(objects, order, count), renumbered(detections, order, count)
 
 
-def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> np.ndarray:
+def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> Floats:
     if truth.images is None or truth.images.sizes is None:
         return np.full((len(order), 2), np.nan)
     listed_at = {key: at for at, key in enumerate(truth.images.ids)}
-    sizes = np.concatenate([truth.images.sizes, [(np.nan, np.nan)]])
-    sizes = sizes[[listed_at.get(catalogue.ids[at], UNKNOWN) for at in order]]
-    return np.where((sizes > 0) & (sizes < 1e9), sizes, np.nan)  # tools write 0 for unknown
+    rows = [listed_at.get(catalogue.ids[at], UNKNOWN) for at in order]
+    sizes = truth.images.sizes
+    if UNKNOWN in rows:
+        sizes = np.concatenate([sizes, [(np.nan, np.nan)]])
+    sizes = sizes.take(rows, axis=0)
+    sizes[(sizes <= 0) | (sizes > 1e9)] = np.nan  # tools write 0 for a size that they do not know
+    return sizes
 
 
 def image_set(catalogue: Catalogue, path: Path) -> list[int]:

@@ -11,25 +11,12 @@ import numpy as np
 from ..errors import InputError
 from .memory import read_memory
 from .options import Side
+from .packed import RESULT, Box, Result, unpacked
 from .table import Table, coded_keys, new_codes, numeric_keys
 
 BLOCK = 1 << 17  # its records fit in the processor's cache
 BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
 NOT_DECODED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-
-
-class Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Result(msgspec.Struct, gc=False):
-    image_id: float
-    category_id: float
-    bbox: Box
-    score: float
 
 
 class NamedResult(msgspec.Struct, gc=False):
@@ -42,7 +29,7 @@ class NamedResult(msgspec.Struct, gc=False):
 class Annotation(msgspec.Struct, gc=False):
     image_id: Any
     category_id: Any
-    bbox: Any
+    bbox: Box
     id: Any = None
     score: Any = None
     area: Any = None
@@ -62,23 +49,6 @@ class BoxDataSet(TypedDict, total=False):
     images: list[Image]
     categories: Any
     annotations: list[Annotation]
-
-
-# In MessagePack every Result has the same length, since a float is always a marker and eight
-# bytes. So one call turns a list of them into an array, with no Python step for each number.
-PACKED_FLOAT = np.dtype([("marker", "u1"), ("value", ">f8")])
-PACKED_RESULT = np.dtype(
-    [
-        ("map_and_key", "S10"),
-        ("image_id", PACKED_FLOAT),
-        ("second_key", "S12"),
-        ("category_id", PACKED_FLOAT),
-        ("key_and_array", "S6"),
-        ("bbox", PACKED_FLOAT, 4),
-        ("last_key", "S6"),
-        ("score", PACKED_FLOAT),
-    ]
-)
 
 
 def read_json(stream: BinaryIO, side: Side, source: str) -> Table:
@@ -135,7 +105,7 @@ def read_results(stream: BinaryIO, kind: Any, side: Side, source: str) -> Table 
     """A list of COCO results, piece by piece, so that its records never all exist at once."""
     decode = msgspec.json.Decoder(list[kind]).decode
     image_codes = new_codes()
-    parts: dict[str, list[Any]] = {name: [] for name in Result.__struct_fields__}
+    parts = []
     for piece in pieces(stream):
         results = decode(piece)
         if kind is NamedResult:
@@ -143,13 +113,10 @@ def read_results(stream: BinaryIO, kind: Any, side: Side, source: str) -> Table 
                 if not isinstance(result.image_id, int | str):
                     return None
                 result.image_id = float(image_codes[result.image_id])
-        packed = msgspec.msgpack.encode(results)
-        header = len(packed) - len(results) * PACKED_RESULT.itemsize
-        records = np.frombuffer(packed, PACKED_RESULT, offset=header)
-        for name, column in parts.items():
-            column.append(records[name]["value"].astype(float))
-    image, category, box, score = (np.concatenate(parts.pop(name)) for name in list(parts))
-    if any(np.abs(ids).max(initial=0) >= 2**53 for ids in (image, category)):
+        parts.append(unpacked(results, RESULT, *Result.__struct_fields__))
+    image, category, box, score = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    if any(max(ids.max(initial=0), -ids.min(initial=0)) >= 2**53 for ids in (image, category)):
         return None  # a float would round such an id
 
     def locate(row: int) -> str:

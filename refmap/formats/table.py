@@ -95,13 +95,18 @@ def keys(column: Sequence[Any], what: str, locate: Locate) -> Keys:
 
 
 def numeric_keys(column: Floats, what: str, locate: Locate) -> Keys:
-    """The same for an array. Ids come in runs, so only the first of each run is sorted."""
-    starts_run = np.ones(len(column), dtype=bool)
-    starts_run[1:] = column[1:] != column[:-1]
-    starts = starts_run.nonzero()[0]
-    distinct, codes = np.unique(column[starts], return_inverse=True)
-    rows = codes.repeat(np.diff(starts, append=len(column)))
-    return coded_keys(distinct.tolist(), rows, what, locate)
+    """The same for an array."""
+    if len(column) and 0 <= column.min() <= column.max() < 4 * len(column):
+        whole = column.astype(np.intp)
+        if (whole == column).all():  # small whole numbers can be looked up, with no sorting
+            is_used = np.zeros(whole.max() + 1, dtype=bool)
+            is_used[whole] = True
+            used = is_used.nonzero()[0]
+            code_of = np.empty(len(is_used), dtype=np.intp)
+            code_of[used] = np.arange(len(used))
+            return Keys([*used.tolist()], code_of[whole])
+    distinct, codes = np.unique(column, return_inverse=True)
+    return coded_keys(distinct.tolist(), codes, what, locate)
 
 
 def wrong(what: str, value: Any) -> str:
@@ -139,7 +144,10 @@ FLAG_WORDS = {
 
 def flags(column: Sequence[Any], what: str, locate: Locate) -> Flags:
     try:
-        if set(column) <= {0, 1, None}:
+        distinct = set(column)
+        if distinct <= {0, None}:
+            return np.zeros(len(column), dtype=bool)
+        if distinct <= {0, 1, None}:
             return np.array(column, dtype=bool)
     except TypeError:
         pass

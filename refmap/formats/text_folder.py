@@ -13,7 +13,7 @@ from .decimals import is_number
 from .names import label_stems
 from .options import Side, option
 from .table import Keys, Listing, Table, keys
-from .text_rows import TextRows, line_of, read_text_rows, split_rows, wrong_row
+from .text_rows import TextRows, line_of, read_text_rows, regular_rows, split_rows, wrong_row
 
 # As in comp4_det_test_cat. Some tools add a run's id, or leave out the competition.
 RESULTS_NAME = re.compile(
@@ -29,7 +29,7 @@ def read_text_folder(folder: Path, files: list[Path], side: Side) -> Table:
     if side.is_detections and (side.layout == "voc-results" or all(map(is_voc_results, files))):
         return read_voc_results(folder, files, side)
     names_file = next((path for path in files if path.name.lower() == "classes.txt"), None)
-    rows = read_text_rows([path for path in files if path != names_file])
+    rows = read_text_rows([path for path in files if path is not names_file])
     is_yolo = side.layout == "yolo" or (
         side.layout is None and yolo.is_label_folder(folder, rows, side, names_file)
     )
@@ -93,8 +93,10 @@ def read_yolo(folder: Path, rows: TextRows, side: Side, has_keypoints: bool) -> 
     confidence = (side.confidence or "last") if side.is_detections else None
     form = "a class number, then cx cy w h or a polygon's points"
     form += ", and a confidence (save_conf=True)" if side.is_detections else ", with no confidence"
-    lines = yolo.box_lines(rows, confidence, has_keypoints, form)
-    names, values = split_rows(rows, lines, 4 + side.is_detections, form)
+    count = 4 + side.is_detections
+    names, values = regular_rows(rows.lines, count) or split_rows(
+        rows, yolo.box_lines(rows, confidence, has_keypoints, form), count, form
+    )
     box, score = box_and_score(values, confidence) if confidence else (values, None)
     table = per_image_table(folder, rows, "YOLO", names, box, "yolo")
     refuse_extra_numbers(rows, table.category, form)

@@ -49,7 +49,7 @@ def data_lines(path: Path, warnings: list[str]) -> list[str]:
         text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     if '"' in text:
         text = text.replace('"', "")
-    if any(separator in text for separator in ",;|"):
+    if "," in text or ";" in text or "|" in text:
         last_line = text.rstrip(", \t\n").rpartition("\n")[2]
         if sum(not field.endswith(",") for field in re.findall(r"[^\s;|]+", last_line)) >= 5:
             text = with_decimal_points(text, path)  # the fields are apart without the commas
@@ -66,12 +66,25 @@ def data_lines(path: Path, warnings: list[str]) -> list[str]:
     return []
 
 
+def regular_rows(lines: Sequence[str], count: int) -> tuple[list[str], Floats] | None:
+    """The usual rows, of one word and `count` numbers, in one call; None for any others."""
+    if not lines:
+        return [], np.empty((0, count))
+    try:
+        rows = np.loadtxt(
+            lines, [("name", object), ("values", float, count)], comments=None, ndmin=1
+        )
+    except ValueError:
+        return None
+    return rows["name"].tolist(), rows["values"].copy()
+
+
 def split_rows(
     rows: TextRows, lines: Sequence[str], count: int, form: str
 ) -> tuple[list[str], Floats]:
     """Each line's last numbers, and what comes before them: a name may have spaces in it."""
-    if not lines:
-        return [], np.empty((0, count))
+    if regular := regular_rows(lines, count):
+        return regular
     try:
         heads = [line.rsplit(None, count)[-count - 1] for line in lines]
         return heads, np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)

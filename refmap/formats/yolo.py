@@ -62,13 +62,10 @@ def describe(folder: Path, names_file: Path | None, looks_for_yaml: bool) -> Des
 
 def box_lines(rows: TextRows, confidence: str | None, has_keypoints: bool, form: str) -> list[str]:
     """A polygon stands for the box around it. In a pose's row, the box comes first."""
-    lines = rows.lines
-    usual = 5 if confidence is None else 6
-    for row in [
-        row for row, line in enumerate(lines) if line.count(" ") + line.count("\t") > usual
-    ]:
-        name, *values = lines[row].split()
-        if len(values) < usual:
+    lines = list(rows.lines)
+    for row, line in enumerate(lines):
+        name, *values = line.split()
+        if len(values) <= 4 + bool(confidence):
             continue
         before = [values.pop(0)] if confidence == "first" else []
         after = [values.pop()] if confidence == "last" else []
