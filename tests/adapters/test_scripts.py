@@ -1,10 +1,12 @@
 import math
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
 from refmap.errors import CannotRun
-from refmap_conformance.adapters import Declined, open_evaluator
+from refmap_conformance.adapters import Declined, EvaluatorSpec, ScriptOptions, open_evaluator
 from refmap_conformance.suite.case import Answer
 
 FILES = "{gt} {dt} {out}"
@@ -114,3 +116,10 @@ def test_a_data_file_that_the_command_names_is_copied(ask, command, write, quest
 def test_options_are_checked_before_any_case(ask, command, arguments, options, message):
     with pytest.raises(CannotRun, match=message):
         ask(command("", arguments, **options))
+
+
+def test_a_module_of_the_current_directory(ask, write, question):
+    write("mine.py", "print(1)")
+    line = f"{shlex.quote(sys.executable)} -m mine {{gt}} {{dt}}"
+    spec = EvaluatorSpec(command=line, script=ScriptOptions(pattern="(.+)"))
+    assert ask(spec, question()) == [ONE]

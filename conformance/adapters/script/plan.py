@@ -28,7 +28,7 @@ class Plan:
     views: list[str]  # of the ground truth, and of the detections
     places: dict[str, str]  # relative to the scratch folder, for the names that the script uses
     copies: dict[str, str]  # from a path in the scratch folder to its original
-    siblings: list[str]  # the folders that copied Python files import from
+    import_path: list[str]  # what a Python script could import before it was moved
 
 
 def is_script(words: list[str], options: ScriptOptions) -> bool:
@@ -61,7 +61,8 @@ def plan_of(words: list[str], options: ScriptOptions) -> Plan:
         raise CannotRun("two of the files to copy have the same name: --copy a folder instead")
     copies |= {word: str(Path(word).resolve()) for word in words[1:] if is_local_data(word)}
     moved = [relocated(word, [*originals, *scripts]) for word in words]
-    return Plan(moved, views, places, copies, [str(path.parent) for path in scripts])
+    import_path = [path.parent for path in scripts] + ([Path.cwd()] if "-m" in words else [])
+    return Plan(moved, views, places, copies, list(map(str, import_path)))
 
 
 def views_of(option: str) -> list[str]:

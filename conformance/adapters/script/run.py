@@ -32,7 +32,7 @@ def run_once(case: CaseViews, plan: Plan, options: ScriptOptions) -> dict[str, A
     folder = case.new_folder()
     paths = fill(folder, case, plan)
     words = [PLACEHOLDER.sub(lambda name: str(paths[name[1]]), word) for word in plan.words]
-    code, stdout, stderr = execute(words, folder, plan.siblings)
+    code, stdout, stderr = execute(words, folder, plan.import_path)
     print(stderr, end="", file=sys.stderr, flush=True)
     last_words = "".join(stderr.strip().splitlines()[-1:])
     if code == options.decline_code:
@@ -47,12 +47,12 @@ def run_once(case: CaseViews, plan: Plan, options: ScriptOptions) -> dict[str, A
         return {"error": str(error), "cause": "garbage"}
 
 
-def execute(words: list[str], folder: Path, siblings: list[str]) -> tuple[int, str, str]:
+def execute(words: list[str], folder: Path, import_path: list[str]) -> tuple[int, str, str]:
     """Its exit code, and the ends of its stdout and stderr."""
     environment = os.environ | {"PWD": str(folder)}
-    if siblings:
-        import_path = filter(None, [*siblings, os.environ.get("PYTHONPATH")])
-        environment["PYTHONPATH"] = os.pathsep.join(import_path)
+    if import_path:
+        entries = filter(None, [*import_path, os.environ.get("PYTHONPATH")])
+        environment["PYTHONPATH"] = os.pathsep.join(entries)
     own_group = sys.platform == "linux"  # elsewhere the keeper could not follow it there
     script = subprocess.Popen(
         words,
