@@ -1,5 +1,6 @@
 """Reading and writing the JSON documents that users keep."""
 
+import json
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,7 +16,9 @@ class Versioned(msgspec.Struct):
 
 
 def json_bytes(document: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+    """Strict JSON, in which NaN in a case's input is text, where msgspec would make it null."""
+    plain = json.loads(json.dumps(msgspec.to_builtins(document)), parse_constant=str)
+    return f"{json.dumps(plain, indent=2)}\n".encode()
 
 
 def read_document(path: Path, kind: type[Document], noun: str) -> Document:

@@ -33,6 +33,7 @@ def parametrized_test(
     stack = ExitStack()
     running: list[Evaluator] = []  # started by the first test that this process runs
     replies: dict[Case, Reply] = {}
+    obstacle: list[str] = []  # why it will not start, so that no later test waits to find out
 
     def reply_to(case: Case) -> Reply:
         if case not in replies:
@@ -41,6 +42,8 @@ def parametrized_test(
 
     @pytest.mark.parametrize("case", [*cases, None], ids=[*(c.name for c in cases), "verdict"])
     def test(case: Case | None, request: pytest.FixtureRequest) -> None:
+        if obstacle:
+            fail(obstacle)
         try:
             if not running:
                 request.config.add_cleanup(stack.close)
@@ -50,7 +53,8 @@ def parametrized_test(
             else:
                 check_case(case, reply_to(case), scope)
         except CannotRun as error:
-            fail([str(error)])
+            obstacle.append(str(error))
+            fail(obstacle)
 
     return test
 

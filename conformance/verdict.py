@@ -14,11 +14,12 @@ from .scope import Scope
 from .suite.case import box_count
 from .suite.features import CUSTOM_SETTINGS
 from .suite.hashes import cases_hash
-from .suite.rules import RULES
+from .suite.rules import OF_THE_OTHER_YEAR, RULES
 from .untested import untested
 from .wording import counted
 
 EXAMPLES_SHOWN = 3
+MOST_BOXES_SHOWN = 2000  # a certificate holds each example whole
 
 
 def certificate_of(
@@ -30,6 +31,7 @@ def certificate_of(
     missed = untested(graded, left_out)
     verdict, reason = verdict_of(graded, scope, missed, stopped)
     rules = {rule for each in deciding if each.compared for rule in each.case.rules}
+    rules -= OF_THE_OTHER_YEAR.get(scope.protocol, set())
     errors = [distance(e.expected, e.actual) for each in deciding for e in each.numbers]
     return Certificate(
         verdict=verdict,
@@ -132,7 +134,8 @@ def result_of(graded: Graded) -> CaseResult:
 
 def smallest_examples(failed: Sequence[Graded]) -> list[Example]:
     """Worked cases come first, since they can say why."""
-    ordered = sorted(failed, key=lambda e: (not e.case.working, box_count(e.case.question)))
+    small = [each for each in failed if box_count(each.case.question) <= MOST_BOXES_SHOWN]
+    ordered = sorted(small, key=lambda e: (not e.case.working, box_count(e.case.question)))
     return [example_of(each) for each in ordered[:EXAMPLES_SHOWN]]
 
 

@@ -84,7 +84,9 @@ def data_question(options: dict[str, Any], scope: Scope) -> Question | None:
     ground_truth, detections = options["data"]
     settings: dict[str, Any] = {"iou_type": scope.iou_type, "sigmas": options["sigmas"]}
     settings |= scope.variant
-    result = refmap.evaluate(ground_truth, detections, scope.protocol, **settings, **reading)
+    # VOC XML is refused unless the protocol was named, or is a known evaluator's VOC.
+    protocol = options["protocol"] if scope.protocol == "coco" else scope.protocol
+    result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
     for warning in result.warnings:
         click.echo(f"refmap: warning: {printable(warning)}", err=True)
     sigmas = list(result.run.protocol.settings.sigmas or ()) if options["sigmas"] else None
@@ -130,11 +132,19 @@ def words_of(parameter: click.Parameter, value: Any) -> list[str]:
 
 
 def deliver(certificate: Certificate, options: dict[str, Any]) -> None:
-    """Prints the certificate, writes it wherever it was asked for, and sets the exit status."""
-    if options["as_json"]:
-        click.echo(json_bytes(certificate), nl=False)
-    else:
-        print_certificate(certificate)
+    """Files come first, so that a closed pipe cannot leave an older verdict in them."""
+    try:
+        write_files(certificate, options)
+    finally:
+        if options["as_json"]:
+            click.echo(json_bytes(certificate), nl=False)
+        else:
+            print_certificate(certificate)
+    if not certificate.is_acceptable:
+        click.get_current_context().exit(FELL_SHORT)
+
+
+def write_files(certificate: Certificate, options: dict[str, Any]) -> None:
     if options["certificate"]:
         write_whole(options["certificate"], json_bytes(certificate))
     if options["junit"]:
@@ -145,5 +155,3 @@ def deliver(certificate: Certificate, options: dict[str, Any]) -> None:
         from ..reports.page import html_page
 
         write_whole(options["html"], html_page(certificate))
-    if not certificate.is_acceptable:
-        click.get_current_context().exit(FELL_SHORT)

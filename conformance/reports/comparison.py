@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ..adapters import Identity
 from ..compare import DATA, ChangedCase, Comparison, Move
 from ..wording import counted, spelt
+from .terminal import first_of
 
-MOST_CASES = 8  # for each direction
 DIRECTIONS = {
     "away": "away from the reference",
     "both": "both ways",
@@ -35,13 +35,11 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     for direction, words in found:
         moved = [change for change in changes if change.direction == direction]
         yield from ("", f"{words.capitalize()}:")
-        yield from (f"  {change_text(change)}" for change in moved[:MOST_CASES])
-        if len(moved) > MOST_CASES:
-            yield f"  and {len(moved) - MOST_CASES} more; --json lists them all."
+        yield from first_of(list(map(change_text, moved)))
     if comparison.has_data:
         moves = [move for each in comparison.changes if each.case == DATA for move in each.moves]
         yield from ("", f"On your data, {counted(len(moves), 'answer')} changed.")
-        yield from (f"  {move_text(move)}: {DIRECTIONS[move.direction]}" for move in moves[:12])
+        yield from first_of([f"{move_text(move)}: {DIRECTIONS[move.direction]}" for move in moves])
 
 
 def described(evaluator: Identity) -> str:

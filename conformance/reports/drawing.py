@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from ..suite.case import Question
 
 MOST_PANELS = 4
-MOST_BOXES = 40  # of objects, and of detections, in a panel
-WIDTH, TALLEST, MARGIN = 320, 200, 18  # in the picture's own units
+MOST_BOXES = 100  # of objects, and of detections
+WIDTH, TALLEST, MARGIN = 320, 130, 18  # in the picture's own units
 LINE, LABEL_WIDTH = 11, 60
 
 
@@ -29,7 +29,7 @@ def panels(question: Question) -> list[Panel]:
     truth = question["ground_truth"]
     by_image: dict[int, list[Shape]] = {}
     for letter, rows in (("o", truth["annotations"]), ("d", question["detections"])):
-        for number, row in enumerate(rows[: MOST_BOXES * MOST_PANELS], start=1):
+        for number, row in enumerate(rows[:MOST_BOXES], start=1):
             box = box_of(row)
             if box and all(abs(value) < 1e100 for value in box):
                 label = f"{letter}{number}" + (f" {row['score']:.3g}" if "score" in row else "")

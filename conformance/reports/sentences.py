@@ -74,7 +74,7 @@ def differing(failures: Sequence[Failure]) -> str:
 
 
 def diagnosis_summary(diagnosis: Diagnosis) -> str:
-    count = len(diagnosis.causes) + len(diagnosis.crashes) + bool(diagnosis.other_protocol)
+    count = len(diagnosis.causes) + len(diagnosis.crashes)
     if not diagnosis.failing:
         return "No failure needs explaining."
     failures = counted(diagnosis.failing, "failure")
@@ -132,7 +132,7 @@ def points(value: float) -> str:
 def gate_summary(certificate: Certificate) -> str:
     assert certificate.gate
     relation = "is within" if certificate.gate.is_met else "is not within"
-    return f"The gap {relation} the {certificate.gate.max_gap:g} points allowed."
+    return f"The gap {relation} --max-gap {certificate.gate.max_gap:g}."
 
 
 def baseline_summary(changes: Sequence[Change]) -> str:

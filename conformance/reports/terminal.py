@@ -1,6 +1,6 @@
 """The certificate as a short report for a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import click
@@ -9,12 +9,12 @@ from refmap.terminal import printable
 
 from ..certificate import Certificate
 from ..diagnosis.record import Example, Remainder
-from ..wording import counted
+from ..wording import counted, mismatch
 from . import sentences
 from .text import crash_lines, example_lines, failed_case_lines, indented, rule_lines, titled
 
 COLOURS = {"conforms": "green", "partial": "yellow", "deviates": "red"}
-MOST_CHANGES = 20
+MOST_LISTED = 8
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -52,15 +52,25 @@ def smallest_failure_lines(certificate: Certificate) -> Iterator[str]:
         yield from ("", titled(result.case, result.title))
         lines = failed_case_lines(failure, result.rules, example.question, example.working)
         yield from indented(lines)
-    if (more := len(certificate.failures) - len(certificate.examples)) > 0:
-        yield from ("", f"And {counted(more, 'more failure')}; --json lists them all.")
+    shown = {example.case for example in certificate.examples}
+    rest = [
+        f"{each.case}: {mismatch(each.metric, each.expected, each.actual)}"
+        for each in certificate.failures
+        if each.case not in shown
+    ]
+    if rest:
+        yield from ("", "Other failures:" if shown else "Failures:", *first_of(rest))
+
+
+def first_of(lines: Sequence[str]) -> Iterator[str]:
+    yield from indented(lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield f"  and {len(lines) - MOST_LISTED:,} more; --json lists them all."
 
 
 def diagnosis_lines(certificate: Certificate) -> Iterator[str]:
     diagnosis = certificate.diagnosis
     findings = []
-    if diagnosis.other_protocol:
-        findings.append([sentences.other_protocol(diagnosis, certificate.scope.protocol)])
     for cause in diagnosis.causes:
         findings.append(
             [
@@ -80,6 +90,8 @@ def diagnosis_lines(certificate: Certificate) -> Iterator[str]:
             [sentences.crash_heading(crash), *said, *smallest_case_lines(crash.example)]
         )
 
+    if diagnosis.other_protocol:
+        yield from ("", sentences.other_protocol(diagnosis, certificate.scope.protocol))
     yield from ("", sentences.diagnosis_summary(diagnosis))
     for number, (heading, *body) in enumerate(findings, start=1):
         yield from ("", f"{number}. {heading}", *indented(body, 3))
@@ -117,6 +129,4 @@ def baseline_lines(certificate: Certificate) -> Iterator[str]:
         return
     yield from ("", sentences.baseline_summary(certificate.baseline))
     changes = sorted(certificate.baseline, key=lambda c: (not c.fails, c.detail == "passed"))
-    yield from indented(map(sentences.change_text, changes[:MOST_CHANGES]))
-    if len(changes) > MOST_CHANGES:
-        yield f"  and {len(changes) - MOST_CHANGES:,} more; --json lists them all."
+    yield from first_of(list(map(sentences.change_text, changes)))

@@ -44,3 +44,6 @@ RULES = {
     "K3": "Cap, sizes and the ten metrics",
     "K4": "Sigmas given by the caller",
 }
+
+# Cases serve both VOC protocols, and name the rules of both.
+OF_THE_OTHER_YEAR = {"voc2007": {"V10"}, "voc2010": {"V8", "V9"}}

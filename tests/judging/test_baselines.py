@@ -133,3 +133,9 @@ def test_another_file_is_neither_read_nor_replaced(record, verdict_of, text, mes
 
 def test_a_missing_baseline_is_not_an_empty_one(verdict_of):
     assert "--update-baseline" in verdict_of("right", "--baseline", FILE, status=2)
+
+
+def test_a_baseline_of_version_1_still_holds(changes):
+    FILE.write_bytes((Path(__file__).parent / "stored/baseline-1.json").read_bytes())
+    assert changes("counts_crowds", status=0) <= {"new-case"}
+    assert "gone" in changes("right", status=1)

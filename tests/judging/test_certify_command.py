@@ -115,3 +115,35 @@ def test_pycocotools_conforms_to_the_whole_suite():
     assert (document["verdict"], done.stderr) == ("conforms", b"")
     assert document["untested"]["metrics"] == []
     assert any(each["case"].startswith("generated/") for each in document["cases"])
+
+
+def test_a_failing_verdict_is_diagnosed_and_gated_on_the_users_data(refmap_cli, example_files):
+    words = ["certify", "judged:counts_crowds", "--data", *example_files]
+    report = refmap_cli(*words, "--max-gap", "50", "--save-cases", "saved", status=0)
+    for expected in ("deviates", "One cause explains all 2 failures.", "Fix: ", "On your data"):
+        assert expected in report
+    [saved] = Path("saved").iterdir()
+    refmap_cli("certify", "judged:counts_crowds", "--case", saved, status=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "max_gap", "status"),
+    [
+        ("right", 0, 0),
+        ("low_on_crowds", 12.5, 0),
+        ("low_on_crowds", 12.4, 1),
+        ("nan_on_crowds", 100, 1),
+        ("declines_crowds", 100, 1),
+    ],
+)
+def test_the_gap_decides_the_exit_status(verdict_of, example_files, name, max_gap, status):
+    verdict_of(name, "--data", *example_files, "--max-gap", max_gap, status=status)
+
+
+def test_json_is_strict_whatever_the_case_or_the_message_holds(verdict_of, monkeypatch):
+    broken = judged.except_on(judged.has_crowd, RuntimeError("half a character: \ud800"))
+    monkeypatch.setattr(judged, "broken", broken, raising=False)
+    assert "half a character" in verdict_of("broken", "--json", status=1)["failures"][0]["message"]
+    monkeypatch.setattr(judged, "constant", lambda case: {"AP": 1}, raising=False)
+    replay = verdict_of("constant", "--case", "robustness/nan-score", "--json", status=1)
+    assert replay["examples"][0]["question"]["detections"][0]["score"] == "NaN"
