@@ -53,7 +53,7 @@ def result_of(run: Run, inputs: Inputs, warnings: list[str]) -> Result:
         warnings=warnings,
         signature=signature(run, inputs),
         undefined={
-            metric.name: "the boxes are normalised and the images' sizes are unknown"
+            metric.name: "areas in pixels are unknown: the boxes are normalised, or not given"
             if metric.name in needs_pixels
             else why_undefined(run, metric)
             for metric in run.protocol.metrics

@@ -23,6 +23,7 @@ from .quirks import quirks
 from .ranking import ranking
 from .record import Deviation, Instance
 from .reporting import reporting
+from .shapes import shape_geometry, shape_ignore_rules
 from .size_rules import size_rules
 from .thresholds import thresholds
 from .undefined import undefined
@@ -30,11 +31,13 @@ from .undefined import undefined
 # Deviations are applied in this order, so that each wraps a step after others have replaced it.
 KINDS = (
     geometry,
+    shape_geometry,
     thresholds,
     ranking,
     matching,
     ignore_rules,
     size_rules,
+    shape_ignore_rules,
     cap,
     integration,
     averaging,

@@ -8,7 +8,7 @@ from refmap.ordering import Groups, by_class, by_image_and_class, places_within
 from refmap.protocols.record import Protocol
 
 from .edits import by_image, inverse, keeping_detections, order_across_classes
-from .probes import most_detections
+from .probes import beside_the_hit, in_another_class, in_other_images, most_detections
 from .record import COCO, VOC, Kind
 
 cap = Kind("cap")
@@ -41,7 +41,7 @@ def no_cap(protocol: Protocol) -> Protocol:
     "C5",
     protocols=COCO,
     replaces="cap",
-    parameter=most_detections(50, 10, 99, 101, 300),
+    parameter=most_detections(beside_the_hit, 50, 10, 99, 101, 300),
 )
 def another_cap(protocol: Protocol, most: float) -> Protocol:
     return replace(protocol, cap=int(most))
@@ -82,7 +82,7 @@ def cap_before_sorting(protocol: Protocol) -> Protocol:
     "V7",
     protocols=VOC,
     replaces="cap hidden-cap",
-    parameter=most_detections(100, 10, 300, 1000),
+    parameter=most_detections(beside_the_hit, 100, 10, 300, 1000),
 )
 def cap_under_voc(protocol: Protocol, most: float) -> Protocol:
     return replace(protocol, cap=int(most))
@@ -93,7 +93,7 @@ def cap_under_voc(protocol: Protocol, most: float) -> Protocol:
     NO_OTHER,
     "C5 V7",
     replaces="hidden-cap",
-    parameter=most_detections(100, 10, 300, 1000),
+    parameter=most_detections(in_another_class, 100, 10, 300, 1000),
 )
 def hidden_cap_for_each_image(protocol: Protocol, most: float) -> Protocol:
     return keeping_the_best(protocol, by_image, most)
@@ -104,7 +104,7 @@ def hidden_cap_for_each_image(protocol: Protocol, most: float) -> Protocol:
     NO_OTHER,
     "C5 V7",
     replaces="hidden-cap",
-    parameter=most_detections(100, 1000, 10000),
+    parameter=most_detections(in_other_images, 100, 1000, 10000),
 )
 def hidden_cap_for_each_class(protocol: Protocol, most: float) -> Protocol:
     return keeping_the_best(protocol, by_class, most)

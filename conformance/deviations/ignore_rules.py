@@ -6,7 +6,7 @@ import numpy as np
 
 from refmap.curves import FALSE, TRUE, Outcomes
 from refmap.dataset import Dataset, Flags, Floats, Integers, Objects
-from refmap.ordering import SortKey, by_image_and_class, places_within
+from refmap.ordering import SortKey, by_image_and_class, order_by, places_within
 from refmap.overlap.pairs import Pairs
 from refmap.protocols.coco import counted_first
 from refmap.protocols.record import Matching, Protocol
@@ -207,16 +207,16 @@ def difficult_flags_misaligned(protocol: Protocol) -> Protocol:
 def misread_objects(dataset: Dataset, pairs: Pairs) -> Integers:
     """Whose flag each pair finds in repeat(flags, detections).reshape(detections, objects)."""
     groups = by_image_and_class(dataset)
-    in_file_order = dataset.detections.position.argsort()
+    in_file_order = order_by([dataset.detections.position])
     row = np.empty_like(in_file_order)
     row[in_file_order] = places_within(groups.detections[in_file_order])
     group = groups.objects[pairs.object]
     row_count = np.bincount(groups.detections, minlength=groups.count)[group]
     column_count = np.bincount(groups.objects, minlength=groups.count)[group]
     cell = row[pairs.detection] * column_count + places_within(groups.objects)[pairs.object]
-    by_group = groups.objects.argsort(kind="stable")
-    misread: Integers = by_group[groups.objects[by_group].searchsorted(group) + cell // row_count]
-    return misread
+    by_group = order_by([groups.objects])
+    first: Integers = groups.objects[by_group].searchsorted(group)
+    return by_group.take((first + cell // row_count).astype(np.intp))
 
 
 @ignore_rules(

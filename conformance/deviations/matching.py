@@ -90,6 +90,7 @@ def repeats_dropped(protocol: Protocol) -> Protocol:
     "C6",
     protocols=COCO,
     replaces="matcher ignored-order",
+    includes="best-counted-object-only",
 )
 def voc_matching(protocol: Protocol) -> Protocol:
     return replace(preferring(protocol, counted_first), match=match_best_object)
@@ -123,6 +124,7 @@ def best_free_object(protocol: Protocol) -> Protocol:
     "V4 V6",
     protocols=VOC,
     replaces="matcher ignored-order",
+    includes="best-free-object",
 )
 def coco_matching(protocol: Protocol) -> Protocol:
     return among_the_free(preferring(protocol, higher_overlap, counted_first, higher_overlap))

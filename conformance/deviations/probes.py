@@ -1,6 +1,8 @@
 """Inputs that tell two neighbouring values of a parameter apart, so that it can be bisected."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .record import Parameter, Rows
@@ -15,13 +17,27 @@ def one_hit_scored_between(low: float, high: float) -> tuple[Rows, Rows]:
     return [row(8, 8)], [row(8, 8, score=score)]
 
 
-def one_hit_after_misses(low: float, high: float) -> tuple[Rows, Rows]:
+def one_hit_after_misses(
+    place: Callable[[int], dict[str, int]], low: float, high: float
+) -> tuple[Rows, Rows]:
     """The hit is the first detection that the lower cap cuts."""
     misses = [
-        row(100 + index % 480, 100 + index // 480, score=0.96875 - index / 2**17)
+        row(100 + index % 480, 100 + index // 480, score=0.96875 - index / 2**17, **place(index))
         for index in range(int(low))
     ]
     return [row(8, 8)], [*misses, row(8, 8, score=0.75)]
+
+
+def beside_the_hit(index: int) -> dict[str, int]:
+    return {}
+
+
+def in_another_class(index: int) -> dict[str, int]:
+    return {"category_id": 2}
+
+
+def in_other_images(index: int) -> dict[str, int]:
+    return {"image_id": 2 + index // 10}
 
 
 def just_above(score: float) -> float:
@@ -42,6 +58,6 @@ LEAST_SCORE = Parameter(
 )
 
 
-def most_detections(*common: int) -> Parameter:
+def most_detections(place: Callable[[int], dict[str, int]], *common: int) -> Parameter:
     others = (*range(1, 1101), 1500, 2000, 2047, 2048, 3000, 4095, 4096, 5000, 8192, 10000)
-    return Parameter(common, others, separate=one_hit_after_misses)
+    return Parameter(common, others, separate=partial(one_hit_after_misses, place))

@@ -158,9 +158,8 @@ def hidden_score_threshold(protocol: Protocol, least: float) -> Protocol:
 
 def suppressing(protocol: Protocol, groups: Callable[[Dataset], Groups], most: float) -> Protocol:
     """Non-maximum suppression: the search for pairs, with the detections on both sides."""
-    search = replace(
-        build_protocol(Settings(iou_thresholds=(most + 1e-9,))), match_groups=groups, cap=None
-    )
+    above = build_protocol(Settings(iou_thresholds=(most + 1e-9,)))
+    search = replace(above, match_groups=groups, windows=protocol.windows, cap=None)
 
     def survives(dataset: Dataset) -> Flags:
         found, no = dataset.detections, np.zeros(len(dataset.detections), dtype=bool)

@@ -47,6 +47,7 @@ class Deviation:
     latent_in: frozenset[str] = frozenset()
     iou_types: frozenset[str] = EVERY_IOU_TYPE
     replaces: str = ""  # two deviations that replace the same thing conflict
+    includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
     parameter: Parameter | None = None
 
     def applies_to(self, protocol: str, iou_type: str) -> bool:

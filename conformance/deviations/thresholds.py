@@ -119,6 +119,8 @@ def decimal_thresholds(protocol: Protocol) -> Protocol:
 )
 def stepped_thresholds(protocol: Protocol) -> Protocol:
     stepped = dict(zip(TEN, np.arange(0.5, 1, 0.05).tolist(), strict=True))
+    if protocol.settings.iou_thresholds != TEN:
+        return protocol
     return moving(protocol, lambda threshold: stepped.get(threshold, threshold))
 
 

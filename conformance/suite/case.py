@@ -7,6 +7,7 @@ from typing import Any, Literal
 from refmap.dataset import Dataset
 from refmap.evaluation import Run, run
 from refmap.formats import read
+from refmap.formats.shapes import review_shapes
 from refmap.protocols import build_protocol
 from refmap.settings import Settings, checked_settings
 
@@ -65,5 +66,6 @@ def answer_of(finished: Run, dataset: Dataset) -> Answer:
 
 def reference_answer(question: Question) -> Answer:
     """Raises InputError if the question is invalid."""
-    dataset = dataset_of(question)
-    return answer_of(run(build_protocol(settings_of(question)), dataset), dataset)
+    protocol, dataset = build_protocol(settings_of(question)), dataset_of(question)
+    review_shapes(dataset, protocol.settings)
+    return answer_of(run(protocol, dataset), dataset)

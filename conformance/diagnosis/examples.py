@@ -1,0 +1,83 @@
+"""The small cases that a diagnosis shows."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from refmap.curves import FALSE, TRUE
+from refmap.evaluation import judge_each_size
+from refmap.protocols import build_protocol
+
+from ..differences import Shown, distance
+from ..shrink import needs, shrink
+from ..suite.case import Case, Question, dataset_of, settings_of
+from ..suite.conventions import tier_of
+from .evidence import Sighting
+from .inquiry import Inquiry, case_of
+from .record import Example, Remainder
+
+MOST_LINES = 6
+MOST_OUTCOMES = 30
+
+
+def example_of(sighting: Sighting, preferred: Sequence[str] = ()) -> Example:
+    """Shows a preferred metric that is wrong, or else any that is."""
+    expected, actual = sighting.expected, sighting.values
+    gaps = {name: distance(expected[name], actual.get(name)) for name in expected if name in actual}
+    in_turn = [name for name in (*preferred, *gaps) if name in gaps]
+    metric = next((name for least in (1e-6, 0) for name in in_turn if gaps[name] > least), "AP")
+    return example(sighting.case, metric, expected[metric], actual.get(metric, "missing"))
+
+
+def example(case: Case, metric: str, expected: Shown, actual: Shown) -> Example:
+    assert not isinstance(expected, str)
+    working = case.working or outcomes_in_words(case.question)
+    return Example(case.name, case.question, metric, expected, actual, working)
+
+
+def outcomes_in_words(question: Question) -> str:
+    """The working of a case that nobody has worked: the reference's outcomes in ranked order."""
+    protocol, dataset = build_protocol(settings_of(question)), dataset_of(question)
+    judged = next(iter(judge_each_size(protocol, dataset).values()))
+    lines = []
+    for curve, name in enumerate(dataset.classes.ids[:MOST_LINES]):
+        ranked = judged.ranked(curve)
+        thresholds_by_row: dict[str, list[str]] = {}
+        for threshold, row in zip(protocol.thresholds, ranked.outcomes.tolist(), strict=True):
+            letters = [{TRUE: "T", FALSE: "F"}.get(each, "-") for each in row[:MOST_OUTCOMES]]
+            text = " ".join(letters + ["..."] * (len(row) > MOST_OUTCOMES)) or "no detections"
+            thresholds_by_row.setdefault(text, []).append(f"{threshold:.4g}")
+        lines += [
+            f"class {name}, {ranked.object_count} to find, at {', '.join(thresholds)}: {text}"
+            for text, thresholds in thresholds_by_row.items()
+        ]
+    return "\n".join(["By rank (T true, F false, - ignored):", *lines[:MOST_LINES]])
+
+
+def shrunk(
+    inquiry: Inquiry, sighting: Sighting, shows: Callable[[Sighting], bool], seconds: float
+) -> Sighting:
+    smallest = sighting
+
+    def still_shows(question: Question) -> bool:
+        nonlocal smallest
+        seen = inquiry.look(case_of(f"{sighting.case.name}, shrunk", question, tier_of(question)))
+        if is_shown := bool(seen and shows(seen)):
+            smallest = seen or smallest
+        return is_shown
+
+    shrink(sighting.case.question, still_shows, seconds)
+    return smallest
+
+
+def remainder_of(
+    inquiry: Inquiry, sighting: Sighting, is_wrong: Callable[[Sighting], bool], seconds: float
+) -> Remainder:
+    started = time.monotonic()
+    smallest = shrunk(inquiry, sighting, is_wrong, seconds)
+    has_finished = time.monotonic() - started < seconds and is_wrong(smallest)
+    return Remainder(example_of(smallest), needs_in_words(smallest.case.question, has_finished))
+
+
+def needs_in_words(question: Question, is_smallest: bool) -> list[str]:
+    """What a question holds is known to be needed only if it shrinks no further."""
+    return [each if is_smallest else f"perhaps {each}" for each in needs(question)]

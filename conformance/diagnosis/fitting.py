@@ -1,0 +1,179 @@
+"""Fits a model, puts it to the test on fresh cases, and keeps only what survives."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+
+from ..deviations import CATALOGUE, Model, adding, in_order
+from ..deviations.record import Deviation, Instance
+from ..suite.case import TIERS, Case, Tier
+from .evidence import CONSTANT, ROUNDING, SMALL, Sighting, small
+from .fresh import FreshCases
+from .inquiry import Inquiry
+from .parameters import pinned
+from .search import Search
+from .starts import starting_models
+
+# The work that the search may do on each tier, in evaluations of a small case.
+WORK: dict[Tier, int] = {"required": 18_000, "convention": 3_000, "robustness": 500}
+ROUNDS = 4
+FRESH_FOR_A_CAUSE = 10
+LEAST_SHARE_BORNE_OUT = 0.75
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A deviation, and what speaks for it."""
+
+    instance: Instance
+    relevant: list[Sighting]  # where it changes the model's numbers
+    borne_out: list[Sighting]  # those of them where the model is right
+    rivals: list[Instance]  # others that do as well in its place
+
+
+@dataclass(eq=False)
+class Fit:
+    inquiry: Inquiry
+    fresh: FreshCases
+    model: Model = frozenset()
+    refuted: set[Deviation] = field(default_factory=set)
+    rivals: dict[Instance, list[Instance]] = field(default_factory=dict)
+
+    def run(self) -> list[Finding]:
+        """Tier by tier, so that a convention is never asked to explain a required case's fault."""
+        starts = starting_models(self.fresh.protocol, self.fresh.iou_type, self.inquiry.sightings)
+        self.settle("required", starts)
+        for tier in TIERS[1:]:
+            if self.inquiry.bench.misfits(self.model, self.inquiry.of_tiers(tier)):
+                self.settle(tier, [self.model])
+        return [self.finding(each) for each in in_order(self.model)]
+
+    def settle(self, tier: Tier, starts: list[Model]) -> None:
+        bench = self.inquiry.bench
+        allowance = float(WORK[tier])
+        for _ in range(ROUNDS):
+            self.inquiry.progress(f"fitting the {tier} cases")
+            started = bench.work
+            self.model = self.search(tier, max(allowance, WORK[tier] / 8)).fit(starts)
+            starts = [self.model]
+            allowance -= bench.work - started
+            seen = len(self.inquiry.sightings)
+            for each in in_order(self.model):
+                if each not in self.rivals:
+                    self.inquiry.progress(f"testing {each.deviation.name} on fresh cases")
+                    self.put_to_the_test(each, tier)
+            if not bench.misfits(self.model, self.inquiry.sightings[seen:]):
+                break
+            self.rivals = {} if tier == "required" else self.rivals
+        self.drop_the_refuted()
+
+    def evidence(self, tier: Tier) -> list[Sighting]:
+        return self.inquiry.of_tiers(*TIERS[: TIERS.index(tier) + 1])
+
+    def pool(self, tier: Tier) -> list[Deviation]:
+        return [
+            each
+            for each in CATALOGUE.values()
+            if self.fresh.protocol in each.protocols | each.latent_in
+            and self.fresh.iou_type in each.iou_types
+            and (each.tier == tier or (tier, each.tier) == ("required", "convention"))
+            and each not in {ROUNDING, CONSTANT, *self.refuted}
+        ]
+
+    def search(self, tier: Tier, work: float) -> Search:
+        bench, pin = self.inquiry.bench, partial(pinned, self.inquiry)
+        return Search(bench, self.evidence(tier), self.pool(tier), pin, bench.work + work)
+
+    def noise(self) -> float:
+        return self.inquiry.bench.noise(self.model, small(self.evidence("required")))
+
+    def relevant(self, cause: Instance, sightings: Iterable[Sighting]) -> list[Sighting]:
+        bench, without, noise = self.inquiry.bench, self.model - {cause}, self.noise()
+        return [each for each in sightings if bench.telling(self.model, without, each.case, noise)]
+
+    def most_telling(self, cause: Instance, sightings: Sequence[Sighting]) -> list[Sighting]:
+        """The relevant small cases or, if it shows in none, the large ones."""
+        return self.relevant(cause, small(sightings)) or self.relevant(cause, sightings)
+
+    def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
+        """Asks where the cause matters, and then wherever a rival would answer otherwise."""
+        without = self.model - {cause}
+        relevant = self.most_telling(cause, self.evidence(tier))
+        models = [each.case for each in sorted(relevant, key=lambda each: each.size)[:12]]
+        tries = 60 if any(each.size <= SMALL for each in relevant) else 9
+        self.ask_where_they_differ(
+            [without], self.fresh.like(models, tier, tries), FRESH_FOR_A_CAUSE
+        )
+
+        search = self.search(tier, 0)
+        search.working = sorted(relevant, key=lambda each: each.size)[:3]
+        stand_ins = {adding(without, each): each for each in stand_ins_for(cause, search.pool)}
+        rivals = search.as_good(stand_ins, self.model, without)
+        cases = chain(self.fresh.at_every_scale(), self.fresh.like(models, tier, 2 * tries))
+        rivals = self.ask_where_they_differ(rivals, cases, 1)
+        self.rivals[cause] = [stand_ins[each] for each in rivals]
+
+    def ask_where_they_differ(
+        self, others: list[Model], cases: Iterable[Case], times: int
+    ) -> list[Model]:
+        """Until each has been told from the model so many times. Returns those that were not."""
+        bench, noise = self.inquiry.bench, self.noise()
+        owed = dict.fromkeys(others, times)
+        for case in cases if others else ():
+            told = [
+                each for each in islice(owed, 8) if bench.telling(self.model, each, case, noise)
+            ]
+            if told and self.inquiry.record(case):
+                owed = {
+                    each: left for each, count in owed.items() if (left := count - (each in told))
+                }
+            if not owed:
+                break
+        return list(owed)
+
+    def finding(self, cause: Instance) -> Finding:
+        relevant = self.relevant(cause, self.inquiry.sightings)
+        borne_out = [each for each in relevant if self.inquiry.bench.fits(self.model, each)]
+        others = {each.deviation: each for each in reversed(self.rivals.get(cause, []))}
+        rivals = [
+            each
+            for each in others.values()
+            if cause.deviation.name not in (each.deviation.name, each.deviation.includes)
+        ]
+        return Finding(cause, relevant, borne_out, in_order(rivals))
+
+    def drop_the_refuted(self) -> None:
+        """A deviation that only happens to help must go: a wrong cause is worse than none."""
+        while self.model:
+            support = {each: self.support(each) for each in in_order(self.model)}
+            weakest = min(support, key=support.__getitem__)
+            if support[weakest] >= LEAST_SHARE_BORNE_OUT:
+                return
+            self.model -= {weakest}
+            self.refuted.add(weakest.deviation)
+
+    def support(self, cause: Instance) -> float:
+        """The share of its cases that bear it out; none if any case is right only without it."""
+        bench = self.inquiry.bench
+        relevant = self.most_telling(cause, self.evidence(cause.deviation.tier))
+        relevant = relevant or self.most_telling(cause, self.inquiry.sightings)
+        wrong = bench.misfits(self.model, relevant)
+        if not relevant or any(bench.fits(self.model - {cause}, each) for each in wrong):
+            return 0.0
+        return 1 - len(wrong) / len(relevant)
+
+
+def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
+    """Every other deviation, and its own other values unless bisection has settled those."""
+    parameter = cause.deviation.parameter
+    is_open = parameter and not parameter.separate and cause.deviation in pool
+    own = (
+        [Instance(cause.deviation, value) for value in parameter.every]
+        if parameter and is_open
+        else []
+    )
+    return [
+        *(each for other in pool if other is not cause.deviation for each in other.instances()),
+        *own,
+    ]

@@ -1,0 +1,126 @@
+"""Cases that the fit has not seen, made to exercise a cause or to tell two explanations apart."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from ..suite.case import Case, Question, Tier
+from ..suite.conventions import tier_of
+from ..suite.edits import (
+    ids_of,
+    part_of,
+    with_box,
+    with_each,
+    with_ids,
+    with_parts,
+    with_settings,
+    without_rows,
+)
+from ..suite.features import features_of
+from ..suite.generated import random_case
+from ..suite.questions import Row, make_question
+from .inquiry import case_of
+
+
+@dataclass(eq=False)
+class FreshCases:
+    protocol: str
+    iou_type: str
+    settings: dict[str, object]  # of a declared variant
+    features: frozenset[str]  # those that the evaluator has been judged on
+    chance: Random
+    made: int = field(default=0, init=False)
+
+    def like(self, models: Sequence[Case], tier: Tier, tries: int) -> Iterator[Case]:
+        """Random cases in turn with variations on the models, none of a later tier than this."""
+        allowed = {"required", tier}
+        for attempt in range(tries):
+            if models and attempt % 3:
+                question = self.varied(self.chance.choice(models).question)
+            else:
+                question = self.random("required" if tier == "robustness" else tier)
+            is_in_scope = features_of(question) <= self.features
+            if is_in_scope and (its_tier := tier_of(question)) in allowed:
+                self.made += 1
+                yield case_of(f"diagnosis/fresh-{self.made}", question, its_tier)
+
+    def random(self, tier: Tier) -> Question:
+        seed = self.chance.getrandbits(48)
+        return self.in_variant(random_case(self.protocol, self.iou_type, seed, tier).question)
+
+    def varied(self, question: Question) -> Question:
+        changes: list[Callable[[Question], Question]] = [self.thinned, self.rescored, self.doubled]
+        if self.iou_type == "bbox":
+            changes += [self.joined, self.joined, self.nudged]
+        for change in self.chance.sample(changes, self.chance.randint(1, 2)):
+            question = change(question)
+        return question
+
+    def thinned(self, question: Question) -> Question:
+        part = self.chance.choice(("annotations", "detections"))
+        count = len(part_of(question, part))
+        return without_rows(question, part, [self.chance.randrange(count)] if count > 1 else [])
+
+    def rescored(self, question: Question) -> Question:
+        return with_parts(
+            question, detections=self.one_changed(question["detections"], self.new_score)
+        )
+
+    def new_score(self, row: Row) -> Row:
+        return row | {"score": round(self.chance.uniform(0.02, 0.98), 3)}
+
+    def one_changed(self, rows: Sequence[Row], change: Callable[[Row], Row]) -> list[Row]:
+        chosen = self.chance.randrange(max(len(rows), 1))
+        return [change(row) if index == chosen else row for index, row in enumerate(rows)]
+
+    def doubled(self, question: Question) -> Question:
+        """With its own copy in other images, scored afresh."""
+        return beside(question, with_each(question, detections=self.new_score))
+
+    def joined(self, question: Question) -> Question:
+        return beside(question, self.random("required"))
+
+    def nudged(self, question: Question) -> Question:
+        def nudge(row: Row) -> Row:
+            return with_box(
+                row, [max(each + self.chance.randint(-3, 3), 0) for each in row["bbox"]]
+            )
+
+        return with_parts(question, detections=self.one_changed(question["detections"], nudge))
+
+    def at_every_scale(self) -> Iterator[Case]:
+        """An IoU of exactly 1/2, and of 1: only the boxes' size tells an epsilon from a `>`."""
+        is_coco = self.protocol == "coco"
+        powers = range(-26, 17, 2) if is_coco else range(2, 23, 2)
+        for power in powers if self.iou_type == "bbox" else ():
+            for share, pixel in ((2, 0), (1, 0)) if is_coco else ((2, 0), (2, 1)):
+                side = 2**power
+                whole, part = ([0, 0, side - pixel, h - pixel] for h in (side, side / share))
+                question = make_question(
+                    self.protocol,
+                    "bbox",
+                    [{"image_id": 1, "category_id": 1, "bbox": whole}],
+                    [{"image_id": 1, "category_id": 1, "bbox": part, "score": 0.9}],
+                    image_size=(max(side, 640), max(side, 480)),
+                )
+                if features_of(question) <= self.features:
+                    yield case_of(
+                        f"diagnosis/side-{side:g}-{share}-{pixel}", self.in_variant(question)
+                    )
+
+    def in_variant(self, question: Question) -> Question:
+        return with_settings(question, **self.settings)
+
+
+def beside(question: Question, other: Question) -> Question:
+    """The other's images, numbered on from the question's own, added to it."""
+    for part in ("images", "annotations"):
+        start = max(ids_of(question, part), default=0) + 1
+        other = with_ids(other, part, range(start, start + len(part_of(other, part))))
+    listed = ids_of(question, "categories")
+    new_classes = [each for each in part_of(other, "categories") if each["id"] not in listed]
+    other = with_parts(other, categories=new_classes)
+    parts = ("images", "categories", "annotations", "detections")
+    return with_parts(
+        question, **{part: part_of(question, part) + part_of(other, part) for part in parts}
+    )

@@ -1,0 +1,74 @@
+"""What the evaluator's mistakes cost on the user's own data."""
+
+from itertools import pairwise
+
+from ..adapters.interface import Evaluator, Failed
+from ..deviations import CATALOGUE, Model, in_order
+from ..deviations.record import Instance
+from ..differences import MISSING, Shown
+from ..suite.case import Question
+from .evidence import Progress, Sighting
+from .examples import remainder_of
+from .explanation import inquiry_from
+from .inquiry import case_of
+from .record import DataGap, Diagnosis, Effect
+
+SECONDS_TO_SHRINK = 60.0
+
+
+def measure_gap(
+    evaluator: Evaluator,
+    question: Question,
+    diagnosis: Diagnosis | None,
+    tolerance: float,
+    progress: Progress,
+) -> DataGap:
+    """Causes are applied one after another, so that their effects and the rest sum to the gap."""
+    progress("evaluating the data")
+    evaluator.restart()  # so that nothing kept from the suite plays a part
+    case = case_of("data", question)
+    assert case.expected
+    expected = case.expected.metrics["AP"]
+    [reply] = evaluator.ask([question])
+    inquiry = inquiry_from(evaluator, [(case, reply)], tolerance, progress)
+    if not inquiry.sightings:
+        reason = f"{reply.cause}: {reply.message}" if isinstance(reply, Failed) else "declined"
+        return DataGap(expected, reason, None, [], None, None)
+
+    [sighting], bench = inquiry.sightings, inquiry.bench
+    actual = sighting.values.get("AP", MISSING)
+    causes = in_order(model_in(diagnosis))
+    steps = [
+        bench.predict(frozenset(causes[:count]), case)["AP"] for count in range(len(causes) + 1)
+    ]
+    effects = [
+        Effect(cause.deviation.name, points)
+        for cause, (before, after) in zip(causes, pairwise(steps), strict=True)
+        if (points := points_between(before, after)) is not None
+    ]
+
+    def is_unexplained(seen: Sighting) -> bool:
+        return bench.errors(frozenset(causes), seen).get("AP", 0) > bench.tolerance
+
+    remainder = None
+    if is_unexplained(sighting):
+        progress("shrinking the data")
+        remainder = remainder_of(inquiry, sighting, is_unexplained, SECONDS_TO_SHRINK)
+    gap, remaining = points_between(expected, actual), points_between(steps[-1], actual)
+    return DataGap(expected, actual, gap, effects, remaining, remainder)
+
+
+def model_in(diagnosis: Diagnosis | None) -> Model:
+    causes = [*diagnosis.causes, *diagnosis.other_causes] if diagnosis else []
+    return frozenset(
+        Instance(deviation, cause.parameter)
+        for cause in causes
+        if (deviation := CATALOGUE.get(cause.name))
+        and (cause.parameter is not None or not deviation.parameter)
+    )
+
+
+def points_between(before: Shown, after: Shown) -> float | None:
+    if isinstance(before, int | float) and isinstance(after, int | float):
+        return 100 * (after - before)
+    return None

@@ -1,0 +1,124 @@
+"""Causes that no model can hold, found by asking again: kept state, and unstable ties."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from ..adapters.interface import Reply
+from ..deviations import Model
+from ..deviations.ranking import TIES
+from ..differences import distance, values_of
+from ..suite.case import Answer, Question
+from ..suite.edits import with_parts
+from .evidence import Sighting, small
+from .examples import example_of
+from .inquiry import Inquiry, case_of
+from .record import Cause
+from .search import spread
+
+SECONDS_ON_RESTARTS = 20
+
+
+def differ(one: Reply, other: Reply, tolerance: float) -> bool:
+    if not (isinstance(one, Answer) and isinstance(other, Answer)):
+        return False
+    first, second = values_of(one), values_of(other)
+    return any(distance(first[name], second.get(name)) > tolerance for name in first)
+
+
+def answered_otherwise(inquiry: Inquiry, failing: Collection[str]) -> Sighting | None:
+    """A failing case that gets another answer from a new process, or in another order."""
+    suspects = [
+        each
+        for each in inquiry.sightings
+        if each.case.name in failing and "tied-scores" not in each.case.features
+    ]
+    suspects = small(suspects) or suspects[:1]
+    if suspects:
+        inquiry.progress("asking again, in a new process")
+        inquiry.evaluator.restart()
+    for each in reversed(spread(suspects, 6)):
+        if differ(each.answer, inquiry.reply(each.case.question), inquiry.bench.tolerance):
+            return each
+    return None
+
+
+def ask_all_afresh(inquiry: Inquiry, failing: Collection[str]) -> None:
+    """Replaces the evidence by answers from new processes, for as long as there is time."""
+    inquiry.restarts = True
+    in_turn = sorted(inquiry.sightings, key=lambda each: (each.case.name not in failing, each.size))
+    inquiry.sightings = []
+    for each in in_turn:
+        inquiry.progress(f"asking each case in a new process: {len(inquiry.sightings)}")
+        if inquiry.seconds > SECONDS_ON_RESTARTS and inquiry.sightings:
+            break
+        if again := inquiry.look(each.case):
+            inquiry.sightings.append(replace(again, is_fresh=False))
+
+
+def is_repeatable(inquiry: Inquiry) -> bool:
+    tolerance = inquiry.bench.tolerance
+    return not any(
+        differ(each.answer, inquiry.reply(each.case.question), tolerance)
+        for each in spread(inquiry.sightings, 4)
+    )
+
+
+def kept_state(shown: Sighting, failures: int, *, is_certain: bool) -> Cause:
+    return Cause(
+        name="state-kept",
+        kind="reporting",
+        parameter=None,
+        mistake="State is kept between evaluations, so an answer depends on the cases before it.",
+        fix="Start each evaluation from nothing: reset accumulators, and drop caches keyed by id.",
+        rules=["S8"],
+        status="confirmed" if is_certain else "ambiguous",
+        alternatives=[] if is_certain else ["random-answers: The answers vary by chance."],
+        failures=failures,
+        example=example_of(shown),
+    )
+
+
+def untied(question: Question) -> Question:
+    """Equal scores are moved apart, by less than the gap to any other score."""
+    scores = sorted({row["score"] for row in question["detections"]})
+    gap = min((high - low for low, high in pairwise(scores)), default=0.1)
+    count = len(question["detections"])
+    rows = [
+        row
+        | {
+            "score": row["score"]
+            - gap * index / (count + 1) * (1 if row["score"] > gap else -1) / 2
+        }
+        for index, row in enumerate(question["detections"])
+    ]
+    return with_parts(question, detections=rows)
+
+
+def wrong_only_on_ties(
+    inquiry: Inquiry, model: Model, misfits: Sequence[Sighting]
+) -> list[Sighting]:
+    """Those that the model gets right once their ties are broken."""
+    return [
+        each
+        for each in misfits
+        if "tied-scores" in each.case.features
+        and (again := inquiry.look(case_of(each.case.name, untied(each.case.question))))
+        and inquiry.bench.fits(model, again)
+    ]
+
+
+def unstable_ties(sightings: Sequence[Sighting], failures: int) -> Cause:
+    is_coco = sightings[0].case.question["protocol"] == "coco"
+    return Cause(
+        name="ties-in-unknown-order",
+        kind="ranking",
+        parameter=None,
+        mistake="Tied scores come in no known order, as from an unstable sort.",
+        fix=TIES,
+        rules=["C4" if is_coco else "V3"],
+        status="confirmed" if len(sightings) > 2 else "likely",
+        alternatives=[],
+        failures=failures,
+        example=example_of(sightings[0]),
+    )

@@ -1,0 +1,233 @@
+"""Finds a small set of deviations under which the reference gives the evaluator's numbers.
+
+Each step takes a case that the model gets wrong, tries every change to the model on that case
+alone, and then tries the few that help on a working set. Cases that the best model still gets
+wrong join the working set, until there are none or no change helps.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, islice, zip_longest
+
+from ..deviations import Model, adding, in_order
+from ..deviations.record import Deviation, Instance
+from .evidence import NO_MISTAKES, SMALL, Bench, Sighting, small
+
+MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
+PRICE = 0.35  # of a deviation: it must put about half a case right
+FINALISTS = 3
+MOST_LARGE_CASES = 3
+
+Moves = Callable[[Model, Sighting], Iterable[Model]]
+
+
+@dataclass(eq=False)
+class Search:
+    bench: Bench
+    sightings: Sequence[Sighting]
+    pool: Sequence[Deviation]
+    pin: Callable[[Model], Model]  # bisects any new parameter, by asking the evaluator
+    work_limit: float
+    working: list[Sighting] = field(default_factory=list)
+    exhausted: set[tuple[Moves, Sighting, float]] = field(default_factory=set)
+
+    def fit(self, starts: Sequence[Model]) -> Model:
+        wrong, right = self.split(NO_MISTAKES, small(self.sightings))
+        self.working = [*wrong[:20], *spread(wrong[20:], 25), *spread(right, 25)]
+        model = min(starts, key=self.score)
+        self.widen(model)
+        while True:
+            model = self.simplified(model)
+            if better := self.improved(model, thoroughly=False):
+                model = better[0]
+            elif not self.widen(model):
+                if not (better := self.improved(model, thoroughly=True)):
+                    return self.polished(model)
+                model = better[0]
+
+    @property
+    def may_go_on(self) -> bool:
+        return self.bench.work < self.work_limit
+
+    def split(self, model: Model, sightings: Sequence[Sighting]) -> list[list[Sighting]]:
+        """Those that the model gets wrong, and those that it gets right."""
+        right = sorted((s for s in sightings if self.bench.fits(model, s)), key=lambda s: s.size)
+        return [varied(self.bench.misfits(model, sightings)), varied(right)]
+
+    def widen(self, model: Model) -> bool:
+        """Brings in cases that the model gets wrong: large ones last, as they slow every step."""
+        others = [each for each in self.sightings if each not in self.working]
+        wrong = self.split(model, small(others))[0][:20]
+        large_count = sum(each.size > SMALL for each in self.working)
+        if (
+            not wrong
+            and large_count < MOST_LARGE_CASES
+            and len(self.split(model, self.working)[0]) < 8
+        ):
+            in_turn = sorted(others, key=lambda each: each.size)
+            wrong = list(islice((each for each in in_turn if not self.bench.fits(model, each)), 1))
+        self.working += wrong
+        return bool(wrong) and self.may_go_on
+
+    def total(self, model: Model, sightings: Iterable[Sighting]) -> float:
+        return price(model) + sum(self.bench.cost(model, each) for each in sightings)
+
+    def score(self, model: Model) -> float:
+        return self.total(model, self.working)
+
+    def improved(self, model: Model, *, thoroughly: bool) -> list[Model]:
+        """A better model, if one can be found: by the cheapest kind of move that finds one."""
+        targets = self.split(model, self.working)[0]
+        if len(targets) > 30:  # what goes wrong this often shows in any case, and matters most
+            targets = [*reversed(spread(targets, 3)), *targets]
+        plan: list[tuple[Moves, int]] = [
+            (self.additions, 3),
+            (self.rarer_values, 1),
+            (self.swaps, 1),
+        ]
+        if thoroughly:
+            plan = [(self.additions, 12), (self.pairs, 2), (self.rarer_values, 4), (self.swaps, 4)]
+            plan += [(self.additions, 30), (self.pairs, 5)]
+        for moves, count in plan:
+            for target in targets[:count]:
+                attempt = moves, target, self.bench.cost(model, target)
+                if self.may_go_on and attempt not in self.exhausted:
+                    if better := self.best_of(moves(model, target), model, target):
+                        return better
+                    self.exhausted.add(attempt)
+        return []
+
+    def best_of(self, candidates: Iterable[Model], model: Model, target: Sighting) -> list[Model]:
+        cost = self.bench.cost(model, target)
+        helpful = [
+            each
+            for each in dict.fromkeys(candidates)
+            if len(each) <= MOST_DEVIATIONS
+            and self.may_go_on
+            and self.bench.cost(each, target) < cost - 1e-3
+        ]
+        wrong, right = self.split(model, small(self.working))
+        for count, kept in ((2, 4 * FINALISTS), (8, FINALISTS)):
+            if len(helpful) > kept:
+                sample = [target, *wrong[:count], *spread(wrong, count), *spread(right, count)]
+                helpful = sorted(helpful, key=lambda each: self.total(each, sample))[:kept]
+        best = model
+        for candidate in helpful:
+            if self.beats(candidate, best):
+                best = candidate
+        return [] if best is model else [min(self.pin(best), best, key=self.score)]
+
+    def beats(self, candidate: Model, model: Model) -> bool:
+        """Stops as soon as the cases still to come could not make up the difference."""
+        bound = self.score(model) - price(candidate) - 1e-3
+        for each in sorted(self.working, key=lambda s: (-self.bench.cost(model, s), s.size)):
+            bound -= self.bench.cost(candidate, each)
+            if bound < 0:
+                return False
+        return True
+
+    def instances(self) -> Iterator[Instance]:
+        return (each for deviation in self.pool for each in deviation.instances())
+
+    def additions(self, model: Model, target: Sighting) -> Iterator[Model]:
+        return (adding(model, each) for each in self.instances())
+
+    def rarer_values(self, model: Model, target: Sighting) -> Iterator[Model]:
+        for deviation in self.pool:
+            if parameter := deviation.parameter:
+                step = len(parameter.every) // 12 if parameter.separate else 1
+                yield from (adding(model, Instance(deviation, v)) for v in parameter.every[::step])
+
+    def swaps(self, model: Model, target: Sighting) -> Iterator[Model]:
+        for old in in_order(model):
+            if self.changes(model, model - {old}, target):
+                yield from self.additions(model - {old}, target)
+
+    def pairs(self, model: Model, target: Sighting) -> Iterator[Model]:
+        """For mistakes that put a case right only together.
+
+        One of them changes it alone, and tends to change the wrong cases and not the right ones.
+        """
+        wrong, right = (spread(each, 8) for each in self.split(model, small(self.working)))
+
+        def aim(halfway: Model) -> float:
+            hits = sum(self.changes(model, halfway, each) for each in wrong)
+            return hits / (len(wrong) + 1) - sum(self.changes(model, halfway, s) for s in right) / 8
+
+        active = [
+            each for each in self.additions(model, target) if self.changes(model, each, target)
+        ]
+        nearest = min(active, key=lambda each: self.bench.cost(each, target), default=model)
+        for halfway in [nearest, *sorted(active, key=aim, reverse=True)[:5]]:
+            yield from self.additions(halfway, target)
+
+    def changes(self, model: Model, other: Model, target: Sighting) -> bool:
+        return bool(self.bench.telling(model, other, target.case, self.bench.tolerance))
+
+    def simplified(self, model: Model) -> Model:
+        for each in reversed(in_order(model)):
+            if self.beats(model - {each}, model) and self.can_do_without(each, model):
+                model -= {each}
+        return model
+
+    def can_do_without(self, member: Instance, model: Model) -> bool:
+        """The working set may lack the few cases that need it; those then join it."""
+        others = small(each for each in self.sightings if each not in self.working)
+        self.working += [
+            each
+            for each in others
+            if not self.bench.fits(model - {member}, each) and self.bench.fits(model, each)
+        ]
+        return self.beats(model - {member}, model)
+
+    def polished(self, model: Model) -> Model:
+        """Fits epsilons below the tolerance, and lets one deviation stand for two of its kind."""
+        inexact = [each for each in self.working if 0 < self.bench.cost(model, each) < 1]
+        epsilons = [
+            Instance(each, value)
+            for each in self.pool
+            if "epsilon" in each.replaces and each.parameter
+            for value in each.parameter.every
+        ]
+        self.work_limit = max(self.work_limit, self.bench.work + 1000)
+        for target in spread(inexact, 3):
+            better = self.best_of((adding(model, each) for each in epsilons), model, target)
+            model = better[0] if better else model
+        for first, second in combinations(in_order(model), 2):
+            if first.deviation.kind == second.deviation.kind and {first, second} <= model:
+                rest = model - {first, second}
+                kindred = (e for e in self.instances() if e.deviation.kind == first.deviation.kind)
+                model = next(
+                    iter(self.as_good((adding(rest, e) for e in kindred), model, rest)), model
+                )
+        return model
+
+    def as_good(self, candidates: Iterable[Model], model: Model, without: Model) -> list[Model]:
+        """Those that fit every case as well as the model does. `without` shows where to look."""
+        cases = dict.fromkeys([*self.working, *small(self.sightings)])
+        fitted = [each for each in cases if self.bench.fits(model, each)]
+        fitted.sort(key=lambda each: (self.bench.fits(without, each), each.size))
+        return [
+            candidate
+            for candidate in dict.fromkeys(candidates)
+            if candidate != model
+            and all(self.bench.cost(candidate, s) <= self.bench.cost(model, s) for s in fitted)
+        ]
+
+
+def price(model: Model) -> float:
+    """Of two that do as well, prefer the one with no parameter to choose, and the narrower."""
+    return sum(PRICE + 0.01 * bool(e.deviation.parameter or e.deviation.includes) for e in model)
+
+
+def varied(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Each topic's cases in turn, so that one mistake's many cases do not hide another's few."""
+    by_topic = defaultdict(list)
+    for each in sightings:
+        by_topic[each.case.name.partition("/")[0]].append(each)
+    return [each for turn in zip_longest(*by_topic.values()) for each in turn if each]
+
+
+def spread(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
+    return sightings[:: max(len(sightings) // count, 1)][:count]
