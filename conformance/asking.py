@@ -1,5 +1,6 @@
 """Puts cases to an evaluator while later ones are still being built."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
@@ -16,6 +17,7 @@ Progress = Callable[[str], None]
 FAILURES_TO_GIVE_UP = 20  # with no other reply yet
 TIME_OUTS_TO_GIVE_UP = 3  # with no other reply yet, or once they have cost:
 SECONDS_TO_WAIT = 120
+SWITCH_SECONDS = 0.0002
 
 
 def quietly(message: str) -> None:
@@ -27,11 +29,15 @@ def built_ahead(cases: Iterable[Case]) -> Iterator[Case]:
     built: SimpleQueue[Case | Exception | None] = SimpleQueue()
 
     def build() -> None:
+        # Otherwise the evaluator idles for 5 ms at every read and write that this thread delays.
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(min(usual, SWITCH_SECONDS))
         try:
             for case in cases:
                 built.put(case)
         except Exception as error:
             built.put(error)
+        sys.setswitchinterval(usual)
         built.put(None)
 
     def received() -> Iterator[Case]:

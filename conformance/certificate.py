@@ -55,7 +55,7 @@ class Untested(Struct, frozen=True):
 class SuiteIdentity(Struct, frozen=True):
     version: int
     hash: str  # of the whole suite as released
-    cases_hash: str  # of the cases that this run asked
+    cases_hash: str | None  # of its cases that this run asked; None for a replay
 
 
 class Change(Struct, frozen=True):

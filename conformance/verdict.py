@@ -33,15 +33,14 @@ def certificate_of(
     rules = {rule for each in deciding if each.compared for rule in each.case.rules}
     rules -= OF_THE_OTHER_YEAR.get(scope.protocol, set())
     errors = [distance(e.expected, e.actual) for each in deciding for e in each.numbers]
+    asked = None if scope.is_replay else cases_hash(each.case for each in graded)
     return Certificate(
         verdict=verdict,
         headline=headline(evaluator.name, verdict, reason, scope),
         scope=scope,
         evaluator=evaluator,
         refmap_version=VERSION,
-        suite=SuiteIdentity(
-            suite.VERSION, suite.CONTENT_HASH, cases_hash(each.case for each in graded)
-        ),
+        suite=SuiteIdentity(suite.VERSION, suite.CONTENT_HASH, asked),
         stopped=stopped,
         failures=[failure_of(each) for each in failed],
         conventions=[failure_of(each) for each in listed if each.case.tier == "convention"],
