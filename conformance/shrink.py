@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from refmap.errors import InputError
 
+from .suite.accidents import accidents_in
 from .suite.case import Question
-from .suite.conventions import accidents_in, conventions_in, without_conventions
+from .suite.conventions import conventions_in, without_conventions
 from .suite.edits import PARTS, part_of, without_rows
 from .suite.features import FEATURES, features_of
 from .suite.simpler import simplifying_steps
@@ -130,6 +131,8 @@ def remove_run(search: Search, part: str, share: float, length: int) -> bool:
 
 
 def simplify(search: Search) -> None:
+    if search.conventions and search.adopt(without_conventions(search.best)):
+        search.conventions.clear()
     for step in simplifying_steps(search.best):
         search.adopt(step(search.best))
 

@@ -10,18 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refmap.curves import IGNORED, RECALL_POINTS
+from refmap.curves import RECALL_POINTS
 from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
 from refmap.errors import InputError
-from refmap.evaluation import judge_each_size, rank
+from refmap.evaluation import rank
 from refmap.matching import candidate_pairs
 from refmap.ordering import order_by
 from refmap.overlap.pairs import Pairs
-from refmap.protocols import build_protocol, default_settings
+from refmap.protocols import build_protocol
 from refmap.protocols.record import Protocol
 
+from .accidents import accidents_in
 from .case import Question, Tier, dataset_of, settings_of
-from .edits import ids_of, without_rows
+from .edits import part_of, without_rows
 
 MARGIN = 1e-4  # overlaps closer than this may come out in either order
 FLOAT32_ERROR = 2.0**-23  # relative
@@ -62,51 +63,26 @@ def tier_of(question: Question) -> Tier:
         return "robustness"
 
 
-def accidents_in(question: Question) -> list[str]:
-    """What the protocol's authority would trip on, or has no rule for."""
-    objects, detections = question["ground_truth"]["annotations"], question["detections"]
-    ids = ids_of(question, "annotations")
-    is_coco = question["protocol"] == "coco"
-    foreign = "difficult" if is_coco else "iscrowd"
-    areas = [row["area"] for row in objects]
-    areas += [row["bbox"][2] * row["bbox"][3] for row in detections if "bbox" in row]
-    checks = {
-        "an annotation numbered 0": 0 in ids,
-        "a repeated annotation id": len(set(ids)) < len(ids),
-        "no detections": not detections,
-        "caps that the authority cannot report": has_other_caps(question),
-        f"{foreign}, which the protocol lacks": any(row.get(foreign) for row in objects),
-        "an area of 1e10 or more": is_coco and max(areas, default=0) >= 1e10,
-        "a class whose every detection is ignored": has_only_ignored_detections(question),
-    }
-    return [accident for accident, holds in checks.items() if holds]
-
-
-def has_other_caps(question: Question) -> bool:
-    caps = settings_of(question).max_detections
-    own = default_settings(question["protocol"], question["iou_type"]).max_detections
-    if caps is None or own is None:
-        return caps is not None
-    return (len(caps), caps[-1]) != (len(own), own[-1])
-
-
-def has_only_ignored_detections(question: Question) -> bool:
-    """The 2007 kit then divides 0 by 0."""
-    objects = question["ground_truth"]["annotations"]
-    if question["protocol"] != "voc2007" or not any(row.get("difficult") for row in objects):
-        return False
-    [judged] = judge_each_size(build_protocol(settings_of(question)), dataset_of(question)).values()
-    return any(
-        ranked.object_count and ranked.scores.size and (ranked.outcomes == IGNORED).all(1).any()
-        for ranked in map(judged.ranked, range(judged.curves.count))
-    )
-
-
 def blames(question: Question) -> list[Blame]:
     protocol = build_protocol(settings_of(question))
     dataset = rank(protocol, dataset_of(question))
     checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
-    return [blame for check in checks for blame in check(protocol, dataset) if len(blame.positions)]
+    found = [blame for check in checks for blame in check(protocol, dataset)]
+    return [blame for blame in (*found, *polygon_blames(question)) if len(blame.positions)]
+
+
+def polygon_blames(question: Question) -> Iterator[Blame]:
+    """Only an edge that runs between pixels leaves no doubt about which are inside."""
+    for part in ("annotations", "detections") if question["iou_type"] == "segm" else ():
+        masks = (row["segmentation"] for row in part_of(question, part))
+        is_in_doubt = [isinstance(mask, list) and any(map(cuts_pixels, mask)) for mask in masks]
+        yield Blame("a polygon whose edge cuts pixels", part, np.flatnonzero(is_in_doubt))
+
+
+def cuts_pixels(polygon: list[float]) -> bool:
+    vertices = np.reshape(polygon, (-1, 2))
+    is_slanted = (vertices != np.roll(vertices, 1, axis=0)).all(axis=1)
+    return bool(is_slanted.any() or (vertices % 1).any())
 
 
 def score_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:

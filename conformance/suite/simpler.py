@@ -15,7 +15,9 @@ from .edits import (
     with_image_size,
     with_parts,
     with_scores,
+    with_settings,
 )
+from .features import features_of
 from .questions import Row, make_question
 
 Step = Callable[[Question], Question]
@@ -25,6 +27,7 @@ MOST_ROWS_ONE_BY_ONE = 40
 def simplifying_steps(question: Question) -> Iterator[Step]:
     """Each step, if taken again and again, ends at a question that it leaves as it is."""
     yield own_settings
+    yield from (partial(at_one_threshold, end=end) for end in (min, max))
     yield from (partial(in_one, part=part) for part in ("images", "categories"))
     for part in ("images", "categories", "annotations"):
         yield partial(renumbered, part=part)
@@ -46,8 +49,15 @@ def simplifying_steps(question: Question) -> Iterator[Step]:
 
 
 def own_settings(question: Question) -> Question:
+    """The protocol's thresholds and caps. A declared variant stays."""
     own = make_question(question["protocol"], question["iou_type"], [], [])["settings"]
-    return question | {"settings": own}
+    return with_settings(question, **own)
+
+
+def at_one_threshold(question: Question, end: Callable[[list[float]], float]) -> Question:
+    if "custom-thresholds" not in features_of(question):
+        return question
+    return with_settings(question, iou_thresholds=[end(question["settings"]["iou_thresholds"])])
 
 
 def in_one(question: Question, part: str) -> Question:

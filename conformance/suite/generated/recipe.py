@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..accidents import accidents_in
 from ..case import Case, Question, Tier, reference_answer
-from ..conventions import accidents_in, tier_of, without_conventions
+from ..conventions import tier_of, without_conventions
 from ..dice import Dice
 from .draft import Draft
 

@@ -1,0 +1,55 @@
+"""No accidental fault passes the required cases, and no correct evaluator fails them."""
+
+import pytest
+from accidents import FAULTS
+from plain_evaluator import Float32, Plain
+
+from refmap_conformance.suite.case import box_count
+
+WELL_OVER_THE_TOLERANCE = 1e-5
+IGNORING = {"crowd", "difficult", "area"}
+
+# The large cases are built alike for every protocol, so COCO alone runs the faults that need them.
+RUNS = [
+    pytest.param(protocol, faulty, boxes, id=f"{protocol}-{name}")
+    for name, (faulty, protocols, boxes) in FAULTS.items()
+    for protocol in (protocols[:1] if boxes >= 150 else protocols[:2])
+]
+
+
+def error(evaluator, case):
+    actual, expected = evaluator(case.question), case.expected.metrics["AP"]
+    return float(actual != expected) if None in (actual, expected) else abs(actual - expected)
+
+
+def required(cases):
+    return [case for case in cases if case.tier == "required"]
+
+
+@pytest.mark.parametrize(("protocol", "faulty", "boxes"), RUNS)
+def test_the_fault_moves_ap_in_a_case_with_nothing_ignored(suite, protocol, faulty, boxes):
+    evaluator = faulty()
+    assert any(
+        error(evaluator, case) > WELL_OVER_THE_TOLERANCE
+        for case in required(suite(protocol))
+        if box_count(case.question) >= boxes and case.features.isdisjoint(IGNORING)
+    )
+
+
+@pytest.mark.parametrize(
+    ("protocol", "correct", "tolerance"),
+    [
+        ("coco", Plain, 1e-12),
+        ("voc2007", Plain, 1e-12),
+        ("coco", Float32, 1e-7),
+        ("voc2010", Float32, 1e-7),
+    ],
+)
+def test_a_correct_evaluator_passes(suite, protocol, correct, tolerance):
+    failed = [case.name for case in required(suite(protocol)) if error(correct(), case) > tolerance]
+    assert not failed
+
+
+def test_the_convention_cases_do_tell_correct_evaluators_apart(suite):
+    cases = [case for case in suite("coco") if case.tier == "convention"]
+    assert sum(error(Float32(), case) > 1e-6 for case in cases) >= len(cases) / 2

@@ -1,0 +1,78 @@
+import copy
+from functools import partial
+
+import pytest
+from accidents import FAULTS
+from plain_evaluator import Plain
+
+from refmap_conformance.shrink import needs, shrink
+from refmap_conformance.suite.case import box_count
+from refmap_conformance.suite.conventions import conventions_in, tier_of
+from refmap_conformance.suite.edits import ids_of
+from refmap_conformance.suite.generated import random_case
+
+AMPLE = 600
+
+
+class CountsCrowds(Plain):
+    def is_ignored(self, row):
+        return False
+
+
+def differs(faulty, question):
+    right, wrong = Plain()(question), faulty()(question)
+    return right != wrong and (None in (right, wrong) or abs(right - wrong) > 1e-6)
+
+
+def named(suite, name):
+    return next(case for case in suite("coco") if case.name == f"generated/{name}").question
+
+
+def test_a_realistic_question_shrinks_to_what_the_fault_needs(suite):
+    start = named(suite, "realistic")
+    before, asked = copy.deepcopy(start), []
+
+    def still_fails(question):
+        asked.append(question)
+        return differs(CountsCrowds, question)
+
+    shrunk = shrink(start, still_fails, AMPLE)
+    assert start == before
+    assert box_count(shrunk) == 2 and differs(CountsCrowds, shrunk)
+    assert needs(shrunk) == ["only with a crowd region"]
+    assert ids_of(shrunk, "images") == ids_of(shrunk, "categories") == [1]
+    assert {tier_of(question) for question in asked} == {"required"}
+    assert len(asked) < 200
+
+
+@pytest.mark.parametrize(
+    ("fault", "case", "expected"),
+    [
+        ("false positives in int8", "128-images", "only with more than 127 detections"),
+        ("score 0 read as none", "scores-from-zero-to-one", "only with a score of exactly 0"),
+        ("image ids in 32 bits", "image-ids-past-32-bits", "only with an id of 2^31 or more"),
+        ("boxes at negative x dropped", "negative-coordinates", "only with a coordinate below 0"),
+        ("first 20 classes", "23-classes", "only with more than 10 classes"),
+    ],
+)
+def test_needs_names_what_is_left(suite, fault, case, expected):
+    shrunk = shrink(named(suite, case), partial(differs, FAULTS[fault][0]), AMPLE)
+    assert expected in needs(shrunk)
+
+
+def test_a_fault_that_needs_nothing_keeps_one_detection():
+    shrunk = shrink(random_case("coco", "segm", 3).question, lambda question: True, AMPLE)
+    assert (box_count(shrunk), len(shrunk["detections"]), needs(shrunk)) == (1, 1, [])
+
+
+def test_a_convention_goes_unless_the_fault_needs_it(suite):
+    start = named(suite, "coarse-scores")
+    without = shrink(start, lambda question: len(question["detections"]) > 2, AMPLE)
+    assert not conventions_in(without)
+    needed = shrink(start, lambda question: "tied scores" in conventions_in(question), AMPLE)
+    assert (box_count(needed), needs(needed)) == (2, ["only with equal scores"])
+
+
+def test_with_no_time_nothing_is_asked():
+    start = random_case("coco", "bbox", 0).question
+    assert shrink(start, lambda question: pytest.fail("asked"), 0) is start
