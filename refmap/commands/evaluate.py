@@ -1,10 +1,10 @@
 """refmap evaluate: the numbers, as a table or as JSON."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import click
-import msgspec
 import numpy as np
 
 from ..api import evaluate
@@ -30,7 +30,7 @@ def command(ground_truth: str, detections: str, as_json: bool, **options: Any) -
     """
     result = evaluate(ground_truth, detections, **options)
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(document(result))))
+        click.echo(json.dumps(document(result), indent=2, allow_nan=False))
     else:
         click.echo("\n".join(map(printable, report(result))))
 
@@ -41,7 +41,7 @@ def document(result: Result) -> dict[str, Any]:
         "metrics": result.metrics,
         "undefined": result.undefined,
         "classes": result.classes,
-        "warnings": list(map(printable, result.warnings)),
+        "warnings": result.warnings,
         "signature": result.signature,
         "inputs": {"counts": result.inputs.counts(), "sha256": result.inputs.hashes()},
     }

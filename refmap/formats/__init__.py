@@ -69,7 +69,7 @@ def choices(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
     cited = []
     if options.get("classes") is not None:
         cited.append(f"classes={','.join(dataset.classes.names)}")
-    if options.get("images") is not None or options.get("image_set"):
+    if options.get("images") is not None or options.get("image_set") is not None:
         checksum = crc32(ascii(dataset.images.ids).encode())
         cited.append(f"images={len(dataset.images.ids)}#{checksum:08x}")
     if ignored := ignored_unknowns(options):

@@ -56,7 +56,10 @@ def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: Read
     )
     if sides[0].iou_type != "bbox":
         objects, detections = beside_shapes(objects, truth), beside_shapes(detections, found)
-    return Dataset(images, classes, kept(objects), kept(detections), is_in_pixels)
+    objects, detections = kept(objects), kept(detections)
+    if options.get("ignore_unknown") is not None and len(detection_box) and not len(detections):
+        found.warnings.append(f"{found.source}: every detection was left out")
+    return Dataset(images, classes, objects, detections, is_in_pixels)
 
 
 def beside_shapes(rows: Rows, table: Table) -> Rows:

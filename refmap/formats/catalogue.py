@@ -11,13 +11,14 @@ from ..dataset import Identifier, Integers
 from ..errors import InputError
 from .names import AMBIGUOUS, UNKNOWN, Spelling, canonical, find_by_id, find_by_name
 from .options import option
-from .table import Keys, Listing, Table
+from .table import Keys, Listing, Table, brief
 
 
 class Kind(NamedTuple):
     one: str
     many: str
     spellings: Sequence[Spelling]
+    identity: Spelling  # where no list says otherwise, keys that agree in this are one
     remedy: str  # for a key that is not found, or that could be an id or a name
 
 
@@ -48,11 +49,12 @@ class Catalogue:
         return found
 
     def by_either(self, keys: Sequence[Identifier], source: str) -> list[int]:
-        """Refuses a key that is the id of one entry and the name of another."""
+        """A number is an id. Text is refused if it is one entry's id and another's name."""
         by_id = self.by_id(keys)
         if not self.has_names:
             return by_id
-        by_name = find_by_name(keys, self.names, self.kind.spellings)
+        texts = [key if isinstance(key, str) else None for key in keys]
+        by_name = find_by_name(texts, self.names, self.kind.spellings)
         for key, first, second in zip(keys, by_id, by_name, strict=True):
             if first != second and min(first, second) >= 0:
                 raise InputError(
@@ -89,9 +91,9 @@ class Catalogue:
                     where = table.locate(int((keys.codes == code).argmax()))
                     cause = self.why_not(key, found[code], table.score is not None)
                     raise InputError(f"{where}: {cause}")
-                if canonical(key) not in added:
-                    added[canonical(key)] = self.add(key)
-                found[code] = added[canonical(key)]
+                if (identity := self.kind.identity(str(key))) not in added:
+                    added[identity] = self.add(key)
+                found[code] = added[identity]
         return np.array(found, dtype=np.intp)[keys.codes]
 
     def why_not(self, key: Identifier, position: int, is_detection: bool) -> str:
@@ -99,22 +101,25 @@ class Catalogue:
         if position == AMBIGUOUS:
             return f"{key!r} could be any of several {many} of the ground truth: name it in full"
         examples = ", ".join(
-            f"{each!r} ({name})" if name else repr(each)
+            f"{brief(each)} ({brief(name)})" if name else brief(each)
             for each, name in zip(self.ids[:3], self.names, strict=False)
         )
         remedy = self.kind.remedy if is_detection else "add it to the list"
         return (
-            f"unknown {one} {key!r}: the ground truth lists {examples or 'none'}"
+            f"unknown {one} {brief(key)}: the ground truth lists {examples or 'none'}"
             f"{', ...' * (len(self.ids) > 3)}; {remedy}, or to leave out such records "
             f"on purpose, set {option('ignore_unknown')} to {many}"
         )
 
     def subset(self, wanted: Sequence[Identifier]) -> list[int]:
         """The positions of the entries that the caller asks for, in order."""
-        found = self.by_either(wanted, option(self.kind.many))
+        exact = find_by_name(
+            [each if isinstance(each, str) else None for each in wanted], self.names, [str]
+        )
+        found = first_found(first_found(exact, self.by_id(wanted)), self.by_name(wanted))
         for key, position in zip(wanted, found, strict=True):
             if position < 0:
-                raise InputError(f"{option(self.kind.many)}: {key!r} names no one {self.kind.one}")
+                raise InputError(f"{option(self.kind.many)}: unknown {self.kind.one} {brief(key)}")
         if not found:
             raise InputError(f"{option(self.kind.many)} is empty: leave it out to score them all")
         return sorted(set(found))
@@ -129,7 +134,7 @@ def catalogue_of(
 ) -> Catalogue:
     """With no list of its own, the ground truth has what its rows name, and nothing is unknown."""
     if listing is None:
-        ids = list({canonical(key): key for key in keys.values}.values())
+        ids = list({kind.identity(str(key)): key for key in keys.values[::-1]}.values())[::-1]
         return Catalogue(kind, ids, [None] * len(ids), is_complete=False, drops_unknown=False)
     named = dict(zip(listing.ids, listing.names, strict=True))
     if len(named) < len(listing.ids):

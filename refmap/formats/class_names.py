@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .files import LARGEST_YAML, read_lines, read_text
+from .files import LARGEST_YAML, as_path, read_lines, read_text
 from .names import canonical
 from .options import items, option
 from .table import Listing, identifier
@@ -19,7 +19,7 @@ def class_listing(given: Any) -> Listing:
         isinstance(given, str) and (given.lower().endswith(FILE_SUFFIXES) or os.path.isfile(given))  # noqa: PTH113
     )
     if is_file:
-        return read_names_file(Path(given))
+        return read_names_file(as_path(given, option("class_names")))
     return listing_of(given if isinstance(given, Mapping) else items(given), option("class_names"))
 
 

@@ -14,14 +14,15 @@ from .catalogue import (
     listed_names,
     renumbered,
 )
-from .names import CLASS_SPELLINGS, ascending, canonical, find_by_id, folded
+from .names import CLASS_SPELLINGS, ascending, canonical, plain_class
 from .options import ReadOptions, ignored_unknowns, items, option
-from .table import Keys, Listing, Table, identifier, keys
+from .table import Keys, Listing, Table, brief, identifier, keys
 
 CLASS = Kind(
     "class",
     "classes",
     CLASS_SPELLINGS,
+    plain_class,
     f"say what the detections' class numbers mean with {option('class_names')} or "
     f"{option('class_offset')}",
 )
@@ -43,9 +44,7 @@ def join_classes(
     catalogue = catalogue_of(
         CLASS, listing, truth.category, truth.source, ignored_unknowns(options)
     )
-    objects = catalogue.place(
-        truth, truth.category, find_by_id(truth.category.values, catalogue.ids)
-    )
+    objects = catalogue.place(truth, truth.category, catalogue.by_id(truth.category.values))
     labelled = len(catalogue.ids)
     detections = catalogue.place(
         found, *find_classes(catalogue, truth, found, named, options.get("class_offset"))
@@ -114,7 +113,7 @@ def find_classes(
                 f"{found.source} numbers its classes, and {truth.source} names them: {CLASS.remedy}"
             )
         if found.format in ("text", "CSV", "VOC results"):  # where a name may be all digits
-            return category, catalogue.by_either(category.values, found.source)
+            return category, catalogue.by_either(found.category.values, found.source)
     return category, catalogue.by_id(category.values)
 
 
@@ -135,7 +134,7 @@ def by_index(
 def checked_offset(given: object) -> int:
     if (key := identifier(given)) is not None and isinstance(offset := canonical(key), int):
         return offset
-    raise InputError(f"{option('class_offset')} must be a whole number, not {given!r}")
+    raise InputError(f"{option('class_offset')} must be a whole number, not {brief(given)}")
 
 
 def is_name(key: Identifier) -> bool:
@@ -157,7 +156,7 @@ def first_class(numbers: list[int], indexed: Listing | None, source: str) -> int
 def warn_of_spelling(
     labels: list[str], labelled: int, truth: Table, found: Table, detections: Integers
 ) -> None:
-    """With no list to hold them to, a misspelt class is simply another class."""
+    """With no list of classes, these mistakes cannot be refused."""
     if (
         labelled
         and len(labels) > labelled
@@ -167,10 +166,10 @@ def warn_of_spelling(
             f"{truth.source} and {found.source} have no class in common ({labels[0]!r} against "
             f"{labels[labelled]!r}): check that both name their classes alike"
         )
-    spelt: dict[str, str] = {}
-    for label in labels:
-        if (other := spelt.setdefault(folded(label), label)) != label:
+    spelt: dict[Identifier, Identifier] = {}
+    for name in filter(is_name, truth.category.values):
+        if (other := spelt.setdefault(plain_class(str(name)), name)) != name:
             truth.warnings.append(
-                f"{other!r} and {label!r} are scored as two classes: if they are one, spell it "
-                "one way"
+                f"{truth.source}: {brief(other)} and {brief(name)} are scored as one class: if "
+                "they are two, name them apart"
             )

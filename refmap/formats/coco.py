@@ -10,7 +10,18 @@ import numpy as np
 from ..errors import InputError
 from .options import Side
 from .packed import BOX, Box, unpacked
-from .table import Listing, Locate, Table, flags, identifier, keys, numbers, wrong
+from .table import (
+    Listing,
+    Locate,
+    Table,
+    flag,
+    flags,
+    identifier,
+    keys,
+    numbers,
+    optional_numbers,
+    wrong,
+)
 
 Column = Callable[[str], list[Any]]  # each record's value for a key; None where it has none
 
@@ -121,7 +132,7 @@ def add_object_fields(table: Table, column: Column) -> None:
     table.is_crowd = flags(column("iscrowd"), "iscrowd", table.locate)
     table.is_difficult = flags(column("difficult"), "difficult", table.locate)
     marks = enumerate(column("ignore"))
-    marked = [row for row, mark in marks if mark is not None and str(mark) in ("1", "True")]
+    marked = [row for row, mark in marks if mark is not None and flag(mark)]
     if counted := [row for row in marked if not (table.is_crowd[row] or table.is_difficult[row])]:
         table.warnings.append(
             f"{table.locate(counted[0])}: the ignore key has no effect, as in pycocotools, so the "
@@ -137,9 +148,7 @@ def read_data_set(data: Mapping[str, Any], side: Side, source: str) -> Table:
     table = read_records(data["annotations"], side, source, is_in_data_set=True)
     if data.get("images") is not None:
         column, locate = columns_of(data["images"], source, "image")
-        sizes = numbers(
-            list(zip(column("width"), column("height"), strict=True)), "the size", locate, (2,)
-        )
+        sizes = optional_numbers([column("width"), column("height")]).T
         table.images = Listing(listed_ids(column, locate), listed_names(column("file_name")), sizes)
     if data.get("categories") is not None:
         column, locate = columns_of(data["categories"], source, "category")
@@ -161,4 +170,4 @@ def listed_ids(column: Column, locate: Locate) -> list[Any]:
 
 
 def listed_names(names: list[Any]) -> list[str | None]:
-    return [None if name is None else str(name).strip() or None for name in names]
+    return [None if name is None else str(name) for name in map(identifier, names)]

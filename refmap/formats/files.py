@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError
+from .table import brief
 
 MEGABYTE = 1 << 20
 LARGEST_JSON = 4096 * MEGABYTE
@@ -17,6 +18,12 @@ LARGEST_TEXT = 1024 * MEGABYTE
 LARGEST_STREAM = 256 * MEGABYTE  # a pipe, whose size cannot be known beforehand
 LARGEST_YAML = MEGABYTE
 LARGEST_SMALL_FILE = 16 * MEGABYTE  # one image's XML, or a list of names
+
+
+def as_path(given: object, what: str) -> Path:
+    if not isinstance(given, str | os.PathLike) or not str(given) or "\0" in str(given):
+        raise InputError(f"{what} must be a path, not {brief(given)}")
+    return Path(given)
 
 
 @contextmanager
@@ -41,9 +48,9 @@ def opened(path: Path, limit: int) -> Iterator[BinaryIO]:
 def text_of(stream: BinaryIO, path: Path) -> str:
     """With every kind of line end as a newline."""
     try:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig").read()
+        text = stream.read().decode("utf-8-sig")
         if "\0" not in text:
-            return text
+            return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     except UnicodeDecodeError:
         pass
     raise InputError(f"{path} is not UTF-8 text: if it is the right file, save it as UTF-8")

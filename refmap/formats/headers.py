@@ -17,10 +17,10 @@ SPELLINGS = {
     "score": "score confidence conf probability prob",
     "x": "x bboxx",
     "y": "y bboxy",
-    "left": "xmin x1 left xtl minx",
-    "top": "ymin y1 top ytl miny",
-    "right": "xmax x2 right xbr maxx",
-    "bottom": "ymax y2 bottom ybr maxy",
+    "xmin": "xmin x1 left xtl minx",
+    "ymin": "ymin y1 top ytl miny",
+    "xmax": "xmax x2 right xbr maxx",
+    "ymax": "ymax y2 bottom ybr maxy",
     "cx": "cx xc xcenter xcentre centerx centrex",
     "cy": "cy yc ycenter ycentre centery centrey",
     "width": "w width bboxw bboxwidth",
@@ -36,8 +36,8 @@ ROLES = {spelling: role for role, spellings in SPELLINGS.items() for spelling in
 IMAGE_ROLES = ("image_id", "image", "image_name")
 CLASS_ROLES = ("class_id", "class", "class_name")
 BOXES = {  # None: x and y may be the corner or the centre
-    ("left", "top", "right", "bottom"): "xyxy",
-    ("left", "top", "width", "height"): "xywh",
+    ("xmin", "ymin", "xmax", "ymax"): "xyxy",
+    ("xmin", "ymin", "width", "height"): "xywh",
     ("cx", "cy", "width", "height"): "cxcywh",
     ("x", "y", "width", "height"): None,
     ("box",): None,
@@ -72,7 +72,7 @@ def positions_of(names: Sequence[object], side: Side, source: str) -> dict[str, 
                 "same: rename the one that is not to be read"
             )
     box = box_roles(list(positions))
-    if "right" in box and {"width", "height"} <= positions.keys():
+    if "xmax" in box and {"width", "height"} <= positions.keys():
         # Beside corners, these are the image's, or else repeat the box's: see stated_sizes.
         positions.setdefault("image_width", positions["width"])
         positions.setdefault("image_height", positions["height"])

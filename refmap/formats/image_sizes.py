@@ -12,7 +12,7 @@ import numpy as np
 
 from ..dataset import Identifier, Images
 from ..errors import InputError
-from .files import LARGEST_TEXT, files_in, opened
+from .files import LARGEST_TEXT, as_path, files_in, opened
 from .json_file import decode_leniently
 from .names import IMAGE_SPELLINGS, IMAGE_SUFFIX, UNKNOWN, find_by_id, find_by_name
 from .options import option
@@ -30,7 +30,7 @@ def with_sizes(images: Images, given: Any, is_asked_for: bool) -> Images:
         given = written.groups()
     size_of: Callable[[Any], Any] = plain
     if isinstance(given, str | os.PathLike):
-        path, source = Path(given), str(given)
+        path, source = as_path(given, source), str(given)
         if os.path.isdir(path):  # noqa: PTH112 (never raises)
             given = {each.name: each for each in files_in(path) if IMAGE_SUFFIX.search(each.name)}
             size_of = picture_size

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Floats, Images, Integers
+from ..dataset import Floats, Identifier, Images, Integers
 from ..errors import InputError
 from .catalogue import (
     Catalogue,
@@ -16,15 +16,16 @@ from .catalogue import (
     listed_names,
     renumbered,
 )
-from .files import read_lines
-from .names import IMAGE_SPELLINGS, UNKNOWN, ascending, find_by_id
+from .files import as_path, read_lines
+from .names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image, stem
 from .options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
-from .table import Keys, Listing, Table, keys
+from .table import Keys, Listing, Table, brief, keys
 
 IMAGE = Kind(
     "image",
     "images",
     IMAGE_SPELLINGS,
+    plain_image,
     f"say whether images go by id or by name with {option('images_by')}",
 )
 
@@ -36,9 +37,10 @@ def join_images(
     catalogue = catalogue_of(
         IMAGE, truth.images, truth.image, truth.source, ignored_unknowns(options)
     )
-    objects = catalogue.place(truth, truth.image, find_by_id(truth.image.values, catalogue.ids))
-    kept = image_set(catalogue, Path(path)) if (path := options.get("image_set")) else None
-    labelled = len(catalogue.ids)
+    objects = catalogue.place(truth, truth.image, catalogue.by_id(truth.image.values))
+    labelled, kept = len(catalogue.ids), None
+    if (path := options.get("image_set")) is not None:
+        kept = image_set(catalogue, as_path(path, option("image_set")))
     images_by = chosen(options.get("images_by"), IMAGE_KEYS, "images_by")
     detections = catalogue.place(found, *find_images(catalogue, truth, found, images_by))
     warn_of_unlabelled(catalogue, labelled, truth, found, detections)
@@ -80,22 +82,24 @@ def image_set(catalogue: Catalogue, path: Path) -> list[int]:
     if all(line.split()[1:] in (["-1"], ["0"], ["1"]) for line in lines):  # a list for one class
         lines = [line.split()[0] for line in lines]
     lines = list(dict.fromkeys(lines))
-    found = find_named(catalogue, lines)
+    found = find_named(catalogue, lines, str(path))
     if max(found, default=UNKNOWN) < 0:
         raise InputError(f"{path} names no image of the ground truth: it needs one name a line")
     for at, line in enumerate(lines):
         if found[at] == UNKNOWN and not catalogue.is_complete:
             found[at] = catalogue.add(line)
         elif found[at] < 0:
-            raise InputError(f"{path}: {line!r} names no one image of the ground truth")
+            raise InputError(f"{path}: {brief(line)} names no one image of the ground truth")
     catalogue.is_complete = True
     return sorted(set(found))
 
 
-def find_named(catalogue: Catalogue, names: Sequence[int | str]) -> list[int]:
-    """Files are named after their images, or else all after the images' ids."""
-    found = catalogue.by_name(names)
-    return found if set(found) - {UNKNOWN} else catalogue.by_id(names)
+def find_named(catalogue: Catalogue, names: Sequence[Identifier], source: str) -> list[int]:
+    """Files are named after their images. Only if none is may they be named after the ids."""
+    stems = set(map(stem, catalogue.labels()))
+    if any(stem(str(name)) in stems for name in names):
+        return catalogue.by_name(names)
+    return catalogue.by_either(names, source)
 
 
 def find_images(
@@ -113,7 +117,7 @@ def find_images(
     if images_by == "name":
         return image, catalogue.by_name(image.values)
     if found.images_by == "name":
-        return image, find_named(catalogue, image.values)
+        return image, find_named(catalogue, image.values, found.source)
     if found.images_by == "id":
         return image, catalogue.by_id(image.values)
     return image, catalogue.by_either(image.values, found.source)
@@ -163,7 +167,6 @@ def warn_of_unlabelled(
     is_most = len(added) > max(shared, 2)
     if truth.format == "VOC XML" or is_most or not shared:
         truth.warnings.append(
-            f"{truth.source} does not have {len(added)} of the images in {found.source} "
-            f"({added[0]!r}, for one), so they count as images with no objects: if that is wrong, "
-            "check that both name their images alike"
+            f"{truth.source} lacks {len(added)} of the images ({brief(added[0])}, for one), so "
+            f"they count as having no objects: if that is wrong, see how {found.source} names them"
         )

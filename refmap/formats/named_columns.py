@@ -7,8 +7,9 @@ import numpy as np
 from ..dataset import Floats, Identifier
 from ..errors import InputError
 from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
+from .names import canonical
 from .options import Side
-from .table import Keys, Listing, Locate, Table, flags, keys, numbers
+from .table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
@@ -71,6 +72,9 @@ def keys_and_listing(
     """A column of ids beside a column of names is a list of its own."""
     given = [keys(columns[role], f"the {what}", locate) for role in roles if role in columns]
     ids, names = given[0], given[-1]
+    if roles[0] in columns:  # in a column of ids, 7 is a number, while 007 may be a file's name
+        values = [n if str(n := canonical(key)) == key else key for key in ids.values]
+        ids = Keys(values, ids.codes)
     if len(given) == 1:
         return ids, None
     name_of = np.zeros(len(ids.values), dtype=np.intp)
@@ -90,9 +94,9 @@ def stated_sizes(columns: dict[str, Any], image: Keys, locate: Locate) -> Floats
     """Of each image; None if the columns turn out to be the boxes' own width and height."""
     if not ({"image_width", "image_height"} <= columns.keys() and image.values):
         return None
-    stated = boxes(columns, ("image_width", "image_height"), locate)
-    if "right" in columns:
-        corners = boxes(columns, ("left", "top", "right", "bottom"), locate)
+    stated = optional_numbers([columns["image_width"], columns["image_height"]]).T
+    if "xmax" in columns:
+        corners = boxes(columns, ("xmin", "ymin", "xmax", "ymax"), locate)
         with np.errstate(all="ignore"):
             if np.isclose(stated, corners[:, 2:] - corners[:, :2], 0.01, 1).mean(dtype=float) > 0.9:
                 return None

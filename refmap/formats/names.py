@@ -32,6 +32,18 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def plain_class(name: str) -> Identifier:
+    """However it was typed. Letter case is all that tells some short names apart: A and a."""
+    composed = unicodedata.normalize("NFKC", name)
+    if len(composed) <= 2:
+        return canonical(composed)
+    return canonical(" ".join(composed.casefold().replace("_", " ").split()).removesuffix("."))
+
+
+def plain_image(name: str) -> Identifier:
+    return canonical(unicodedata.normalize("NFC", name))
+
+
 def without_suffix(file_name: str) -> str:
     return IMAGE_SUFFIX.sub("", file_name).replace("\\", "/")
 
@@ -52,7 +64,7 @@ def label_stems(files: Sequence[Path]) -> list[Identifier]:
 Spelling = Callable[[str], Identifier]
 
 # From the strictest to the loosest.
-CLASS_SPELLINGS: tuple[Spelling, ...] = (str, folded, lambda name: folded(name).replace("_", " "))
+CLASS_SPELLINGS: tuple[Spelling, ...] = (str, plain_class)
 IMAGE_SPELLINGS: tuple[Spelling, ...] = (
     str,
     without_suffix,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from ..errors import InputError
 from ..settings import one_of
+from .table import brief, identifier
 
 PathText = str | PathLike[str]
 
@@ -79,7 +80,11 @@ def option(name: str) -> str:
 def chosen(value: object, allowed: Sequence[str], name: str) -> str | None:
     if value is None:
         return None
-    return one_of(str(value).lower().replace("normalized", "normalised"), allowed, name)
+    return one_of(
+        str(identifier(value) or brief(value)).lower().replace("normalized", "normalised"),
+        allowed,
+        name,
+    )
 
 
 def sides(options: ReadOptions, iou_type: str) -> tuple[Side, Side]:
@@ -103,6 +108,6 @@ def items(given: Any) -> list[Any]:
 
 def ignored_unknowns(options: ReadOptions) -> list[str]:
     given = options.get("ignore_unknown")
-    if not given:
+    if given is None:
         return []
-    return sorted({one_of(each, IGNORABLE, "ignore_unknown") for each in items(given)})
+    return sorted({one_of(identifier(each), IGNORABLE, "ignore_unknown") for each in items(given)})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from .files import LARGEST_JSON, LARGEST_TEXT, files_in, opened, text_of
+from .files import LARGEST_JSON, LARGEST_TEXT, as_path, files_in, opened, text_of
 from .json_file import read_json
 from .memory import read_memory
 from .options import Side
@@ -25,12 +25,9 @@ class Origin(NamedTuple):
 def read_side(given: Any, side: Side) -> Table:
     if not isinstance(given, str | os.PathLike):
         table = read_memory(given, side, f"the {side.name}")
-    elif not str(given) or "\0" in str(given):
-        raise InputError(f"{str(given)!r} is not a path: give a file or a folder of {side.name}")
-    elif os.path.isdir(given):  # noqa: PTH112 (never raises)
-        table = read_folder(Path(given), side)
     else:
-        table = read_file(Path(given), side)
+        path = as_path(given, f"the {side.name}")
+        table = (read_folder if os.path.isdir(path) else read_file)(path, side)  # noqa: PTH112
     if side.iou_type in ("segm", "keypoints") and table.shape is None:
         raise InputError(
             f"{table.source} is read as {table.format}, which gives only boxes: {side.iou_type} "
@@ -65,6 +62,8 @@ def read_file(path: Path, side: Side) -> Table:
             raise InputError(f"{path} is not UTF-8 text: save it as UTF-8")
         elif not start:
             raise InputError(f"{path} is empty: a JSON file with no records holds []")
+        elif suffix == ".json":
+            raise InputError(f"{path} is not valid JSON: it must begin with [ or {{")
         else:
             raise InputError(
                 f"{path} is not JSON, CSV or VOC XML: give such a file, or a folder of label files"

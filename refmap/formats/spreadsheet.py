@@ -94,10 +94,10 @@ def records(
                 continue
             if cells[0].startswith("#") and len(cells) < width:
                 continue
-            if any(map(str.strip, cells[width:])):
+            if len(cells) < 3 or any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"{path}, line {start + reader.line_num}: it has {len(cells)} cells, and the "
-                    f"header has {width}: put quotes around a cell that holds {delimiter!r}"
+                    f"header has {width}: complete it, or quote any cell that holds {delimiter!r}"
                 )
             yield start + reader.line_num, cells + [""] * (width - len(cells))
     except csv.Error as error:

@@ -10,13 +10,14 @@ from ..settings import Settings
 from .options import option
 from .origin import Origin
 
+ABOUT_ONE = 1.05  # a box may cross the edge of its image
 SAMPLE = 64  # rows that settle most questions before the rest are looked at
 
 
 def findings(dataset: Dataset, origins: tuple[Origin, Origin], settings: Settings) -> Iterator[str]:
     if settings.iou_type == "bbox":
         if settings.coordinates == "pixel":
-            refuse_extra_pixel(dataset, origins[0].source)
+            refuse_extra_pixel(dataset, origins)
         if dataset.is_in_pixels:
             yield from odd_boxes(dataset, dataset.objects, origins[0], option("gt_layout"))
             yield from odd_boxes(dataset, dataset.detections, origins[1], option("dt_layout"))
@@ -33,23 +34,26 @@ def findings(dataset: Dataset, origins: tuple[Origin, Origin], settings: Setting
         yield f"VOC has no crowds, so those marked iscrowd ({count}) are treated as difficult"
 
 
-def refuse_extra_pixel(dataset: Dataset, source: str) -> None:
-    if dataset.is_in_pixels:
-        if not looks_normalised(dataset.objects.box, dataset.detections.box):
-            return
-        box = np.concatenate([dataset.objects.box, dataset.detections.box])
-        if (box[:, :2] + box[:, 2:]).max() > 1.05:
-            return
-    raise InputError(
-        f"{source}: every box lies within 0..1, where VOC's extra pixel has no meaning: give a "
-        f"normalised layout with {option('image_sizes')}, or set {option('coordinates')} to "
-        "continuous"
-    )
+def refuse_extra_pixel(dataset: Dataset, origins: tuple[Origin, Origin]) -> None:
+    sides = dataset.objects.box, dataset.detections.box
+    for box, other, origin in zip(sides, sides[::-1], origins, strict=True):
+        # Beside boxes in pixels, one or two may really be specks in the corner.
+        judged = (box,) if len(box) >= 3 else (box, other)
+        if not dataset.is_in_pixels or (
+            len(box)
+            and looks_normalised(*judged)
+            and all((each[:, :2] + each[:, 2:] <= ABOUT_ONE).all() for each in judged)
+        ):
+            raise InputError(
+                f"{origin.source}: every box lies within 0..1, where VOC's extra pixel has no "
+                f"meaning: give a normalised layout with {option('image_sizes')}, or set "
+                f"{option('coordinates')} to continuous"
+            )
 
 
 def looks_normalised(*boxes: Floats) -> bool:
     """Within 0..1, give or take an edge. Whole numbers are pixels, even there."""
-    if any(len(box) and (box[0, 2] > 1.05 or np.abs(box).max() > 1.05) for box in boxes):
+    if any(len(box) and (box[0, 2] > ABOUT_ONE or np.abs(box).max() > ABOUT_ONE) for box in boxes):
         return False
     return any((box % 1).any() for box in boxes)
 
@@ -67,6 +71,13 @@ def odd_boxes(
             f"{origin.source}: the boxes look like corners (x1, y1, x2, y2), but are read as x, y, "
             f"width, height: if they are corners, set {layout_option} to xyxy"
         )
+    elif (origin.format, origin.layout) == ("CSV", "xywh") and looks_like_centres(
+        dataset, rows is dataset.detections
+    ):
+        yield (
+            f"{origin.source}: x and y are read as the top left corner, but the boxes fit better "
+            f"with them as the centre: if so, set {layout_option} to cxcywh"
+        )
 
 
 def looks_like_corners(dataset: Dataset, rows: Objects | Detections) -> bool:
@@ -78,7 +89,7 @@ def looks_like_corners(dataset: Dataset, rows: Objects | Detections) -> bool:
     if np.isnan(sizes).all():  # then only a long run of such boxes tells
         return len(np.unique(box[(box[:, :2] > 0).all(axis=1), :2], axis=0)) >= 20
     sticks_out = (box[:, :2] + box[:, 2:] > 1.1 * sizes).any(axis=1)
-    return bool(sticks_out.mean() >= 0.1 and not (box[:, 2:] > 1.05 * sizes).any())
+    return bool(sticks_out.mean() >= 0.1 and not (box[:, 2:] > ABOUT_ONE * sizes).any())
 
 
 def class_shift(dataset: Dataset) -> int:
@@ -91,13 +102,34 @@ def class_shift(dataset: Dataset) -> int:
     detected = np.bincount(detections.category, minlength=len(ids))
     if detected[present[0]] and detected[present[-1]]:
         return 0
-    shifts = []
-    for row in range(0, len(objects), len(objects) // SAMPLE + 1):
-        near = (detections.image == objects.image[row]).nonzero()[0]
-        box = objects.box[row]
-        # Near enough for a hint: each number is off by under a fifth of the object's side.
-        near = near[(np.abs(detections.box[near] - box) < box[[2, 3, 2, 3]] / 5).all(axis=1)]
-        if len(near):
-            best = near[detections.score[near].argmax()]
-            shifts.append(int(ids[detections.category[best]]) - int(ids[objects.category[row]]))
+    shifts = [
+        int(ids[detections.category[found]]) - int(ids[objects.category[row]])
+        for row, found in covered(dataset)
+    ]
     return next((each for each in (1, -1) if shifts.count(each) >= max(2, 0.7 * len(shifts))), 0)
+
+
+def looks_like_centres(dataset: Dataset, is_of_detections: bool) -> bool:
+    """The two sides meet far more often if one's x and y are taken for the centre."""
+    as_centres = covered(dataset, 0.5 if is_of_detections else -0.5)
+    return len(as_centres) >= max(2, 3 * len(covered(dataset)))
+
+
+def covered(dataset: Dataset, move: float = 0) -> list[tuple[int, int]]:
+    """A sample of objects, each moved by a share of its size, with the best detection on it."""
+    objects, detections = dataset.objects, dataset.detections
+    sample = np.arange(0, len(objects), len(objects) // SAMPLE + 1)
+    is_sampled = np.zeros(len(dataset.images.ids), dtype=bool)
+    is_sampled[objects.image[sample]] = True
+    nearby = is_sampled[detections.image].nonzero()[0]
+    images = detections.image[nearby]
+    pairs = []
+    for row in sample.tolist():
+        sides = objects.box[row, [2, 3, 2, 3]]
+        box = objects.box[row] + sides * (move, move, 0, 0)
+        near = nearby[images == objects.image[row]]
+        # Near enough for a hint: each number is off by under a fifth of the object's side.
+        near = near[(np.abs(detections.box[near] - box) < sides / 5).all(axis=1)]
+        if len(near):
+            pairs.append((row, int(near[detections.score[near].argmax()])))
+    return pairs

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from reprlib import repr as brief
+from reprlib import Repr
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -64,9 +64,10 @@ def new_codes() -> defaultdict[Any, int]:
 
 def identifier(value: Any) -> Identifier | None:
     """A whole number or a name; None for anything else."""
-    if getattr(value, "ndim", None) is not None:  # from numpy or torch
+    if hasattr(value, "ndim") and hasattr(value, "tolist"):  # from numpy or torch
         value = value.tolist()
-        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if isinstance(value, list) and len(value) == 1:
+        [value] = value
     if isinstance(value, str):
         return value.strip() or None
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
@@ -109,6 +110,16 @@ def numeric_keys(column: Floats, what: str, locate: Locate) -> Keys:
     return coded_keys(distinct.tolist(), codes, what, locate)
 
 
+def brief(value: Any) -> str:
+    """Short enough for a message, whatever it is."""
+    shortener = Repr()
+    shortener.maxstring, shortener.maxlevel = 100, 2
+    try:
+        return shortener.repr(value)
+    except ValueError:  # Python refuses to spell thousands of digits
+        return "too long to show"
+
+
 def wrong(what: str, value: Any) -> str:
     return f"{what} is missing" if value is None else f"{what} is {brief(value)}"
 
@@ -136,10 +147,33 @@ def numbers(column: Any, what: str, locate: Locate, each: tuple[int, ...] = ()) 
     return values
 
 
+def optional_numbers(rows: Sequence[Sequence[Any]]) -> Floats:
+    """For what is seldom needed, such as images' sizes: NaN for anything that is not a number."""
+    try:
+        if (values := np.array(rows, dtype=float)).ndim == 2:
+            return values
+    except NOT_NUMBERS:
+        pass
+    return np.array([[number_or_nan(value) for value in row] for row in rows])
+
+
+def number_or_nan(value: Any) -> float:
+    try:
+        return float(value)
+    except NOT_NUMBERS:
+        return np.nan
+
+
 FLAG_WORDS = {
-    **dict.fromkeys(("0", "0.0", "false", "no", "none", ""), False),
+    **dict.fromkeys(("0", "0.0", "false", "no", ""), False),
     **dict.fromkeys(("1", "1.0", "true", "yes"), True),
 }
+
+
+def flag(value: Any) -> bool | None:
+    if value is None or isinstance(value, str):
+        return FLAG_WORDS.get((value or "").strip().lower())
+    return bool(number) if (number := identifier(value)) in (0, 1) else None
 
 
 def flags(column: Sequence[Any], what: str, locate: Locate) -> Flags:
@@ -151,7 +185,7 @@ def flags(column: Sequence[Any], what: str, locate: Locate) -> Flags:
             return np.array(column, dtype=bool)
     except TypeError:
         pass
-    meanings = [FLAG_WORDS.get(str(plain(value)).strip().lower()) for value in column]
+    meanings = [flag(value) for value in column]
     if None in meanings:
         row = meanings.index(None)
         raise InputError(f"{locate(row)}: {wrong(what, column[row])}; it must be 0 or 1")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from reprlib import repr as brief
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from ..dataset import Floats, Integers
 from ..errors import InputError
 from .decimals import is_number, with_decimal_points
 from .files import read_text
+from .table import brief
 
 SEPARATORS = re.compile(r"[,;|]")
 
@@ -97,6 +97,5 @@ def split_rows(
 
 
 def wrong_row(rows: TextRows, row: int, form: str) -> InputError:
-    shown = " ".join(rows.lines[row].split())
-    shown = shown if len(shown) <= 80 else f"{shown[:77]}..."
-    return InputError(f"{line_of(rows.files, rows.file, row)}: {shown!r} must be {form}")
+    line = " ".join(rows.lines[row].split())
+    return InputError(f"{line_of(rows.files, rows.file, row)}: {brief(line)} must be {form}")

@@ -6,11 +6,11 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 import numpy as np
 
 from ..errors import InputError
-from .decimals import cells_with_decimal_points, is_number
+from .decimals import cells_with_decimal_points
 from .files import LARGEST_SMALL_FILE, opened
 from .names import label_stems
 from .options import Side
-from .table import Keys, Listing, Table, flags, keys, numbers
+from .table import Keys, Listing, Table, flags, keys, numbers, optional_numbers
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
@@ -41,7 +41,6 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
 
     corners = cells_with_decimal_points(corners, source)
     boxes = [corners[start : start + 4] for start in range(0, len(corners), 4)]
-    known = [[float(each) if is_number(each) else np.nan for each in size] for size in sizes]
     stems = label_stems(files)
     return Table(
         str(source),
@@ -53,7 +52,7 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
         side.layout_that_fits("xyxy", str(source)),
         is_difficult=flags(difficult, "<difficult>", locate),
         images_by="name",
-        images=Listing(stems, [None] * len(stems), np.array(known), is_complete=False),
+        images=Listing(stems, [None] * len(stems), optional_numbers(sizes), is_complete=False),
         files=files,
     )
 

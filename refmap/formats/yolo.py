@@ -56,7 +56,8 @@ def is_label_folder(folder: Path, rows: TextRows, side: Side, names_file: Path |
 def describe(folder: Path, names_file: Path | None, looks_for_yaml: bool) -> Description:
     if looks_for_yaml and (path := description_file(folder)):
         content = read_yaml(path)
-        return Description(listing_of(content.get("names"), str(path)), "kpt_shape" in content)
+        classes = listing_of(content["names"], str(path)) if "names" in content else None
+        return Description(classes, "kpt_shape" in content)
     return Description(read_names_file(names_file) if names_file else None)
 
 

@@ -1,6 +1,5 @@
 """One data set, written in every format, gives the same numbers."""
 
-import json
 import tempfile
 from pathlib import Path
 
@@ -58,11 +57,8 @@ def test_same_numbers(first, second, data_set, protocol):
 
 
 @pytest.mark.parametrize(("first", "second"), PAIRS, ids=pair_name)
-def test_the_example_has_the_same_numbers_and_no_warning(first, second, root, tmp_path):
-    truth, results = (
-        json.loads((root / f"fixtures/example/{name}.json").read_text())
-        for name in ("ground_truth", "detections")
-    )
+def test_the_example_has_the_same_numbers_and_no_warning(first, second, example, tmp_path):
+    truth, results = example
     truth["annotations"] = [each for each in truth["annotations"] if not each["iscrowd"]]
     inputs, options = saved(tmp_path, truth, results, first, second)
     result = refmap.evaluate(*inputs, "voc2010", **options)

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+import refmap
+
+
+class Tensor:
+    """Like torch's, when it tracks gradients or has a type that numpy lacks."""
+
+    def __init__(self, values):
+        self.values = np.array(values)
+        self.ndim = self.values.ndim
+
+    def __array__(self, dtype=None, copy=None):
+        raise RuntimeError("cannot call numpy() on this tensor")
+
+    def detach(self):
+        return self
+
+    def tolist(self):
+        return self.values.tolist()
+
+
+class Frame:
+    """What is used of a data frame."""
+
+    def __init__(self, **columns):
+        self.columns = columns
+
+    def to_dict(self, orient):
+        return self.columns
+
+
+@pytest.mark.parametrize("wrap", [list, np.array, Tensor])
+def test_a_dict_for_each_image(wrap):
+    boxes = wrap([[10, 10, 50, 50], [100, 100, 300, 300]])
+    truth = {"image_id": wrap([7]), "boxes": boxes, "labels": wrap([1, 1]), "iscrowd": wrap([0, 1])}
+    found = {
+        "boxes": wrap([[110, 110, 150, 150], [0, 0, 5, 5], [10, 10, 50, 50]]),
+        "labels": wrap([1, 1, 1]),
+        "scores": wrap([0.9, 0.8, 0.7]),
+    }
+    # The first lies in the crowd, the second is false, and the third finds the one object.
+    assert refmap.evaluate([truth], [found]).metrics["AP"] == 0.5
+
+
+def test_arrays_are_left_unchanged():
+    truth, found = np.array([[0, 0, 10, 10, 50, 50.0]]), np.array([[0, 0, 0.9, 10, 10, 50, 50]])
+    truth.flags.writeable = found.flags.writeable = False
+    assert refmap.evaluate(truth, found, gt_layout="xyxy", dt_layout="xyxy").metrics["AP"] == 1
+
+
+def test_ground_truth_rows_may_have_a_score_but_not_a_flag():
+    found = [[0, 0, 0.9, 10, 10, 50, 50]]
+    assert refmap.evaluate(found, found, gt_layout="xywh", dt_layout="xywh").metrics["AP"] == 1
+    with pytest.raises(refmap.InputError, match="third is not a score"):
+        refmap.evaluate([[0, 0, 10, 10, 50, 50, 1]], found, gt_layout="xywh", dt_layout="xywh")
+
+
+def test_a_frame_is_read_by_its_column_names():
+    frame = Frame(label=["cat"], w=[40], h=[30], x=[1], y=[2], image=["a"], conf=[0.5])
+    assert refmap.evaluate(frame, frame).inputs.dataset.detections.box.tolist() == [[1, 2, 40, 30]]
+
+
+def test_an_objects_area_is_as_stated_and_a_detections_is_its_boxes():
+    row = {"image_id": np.int64(1), "category_id": 1.0, "bbox": np.float32([0, 0, 4, 5]), "area": 7}
+    dataset = refmap.evaluate({"annotations": [row]}, [row | {"score": 1}]).inputs.dataset
+    assert (dataset.objects.area.tolist(), dataset.detections.area.tolist()) == ([7], [20])
+
+
+@pytest.mark.parametrize(
+    ("mark", "protocol", "warning"),
+    [("iscrowd", "voc2010", "VOC has no crowds"), ("difficult", "coco", "COCO has no difficult")],
+)
+def test_a_mark_from_the_other_protocol(mark, protocol, warning):
+    truth = {"annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 4, 5], mark: 1}]}
+    assert warning in refmap.evaluate(truth, [], protocol).warnings[0]
