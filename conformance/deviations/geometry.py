@@ -148,7 +148,7 @@ def sizes_read_as_corners(protocol: Protocol) -> Protocol:
 
 @geometry("The far corner is read as width and height.", LAYOUT, "S1", replaces="layout")
 def corners_read_as_sizes(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: corners(box))
+    return replace(editing_boxes(protocol, lambda box, _: corners(box)), windows=everywhere)
 
 
 @geometry("A box's midpoint is read as its top-left corner.", LAYOUT, "S1", replaces="layout")

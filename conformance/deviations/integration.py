@@ -215,6 +215,7 @@ def misses_by_curve(judged: Judged) -> Integers:
     "Recall divides by the true positives so far plus the missed objects.",
     "Divide by the number of counted objects, at every rank.",
     "S4",
+    masks="repeats-count-as-true",  # recall no longer passes 1
 )
 def recall_over_true_plus_missed(protocol: Protocol) -> Protocol:
     def ranked(judged: Judged, curve: int) -> Ranked:

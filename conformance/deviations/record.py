@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from refmap.protocols.record import Protocol
 
 from ..suite.case import Tier
+from ..suite.generated.recipe import rules_under
 
 COCO = frozenset({"coco"})
 VOC = frozenset({"voc2007", "voc2010"})
@@ -48,6 +49,7 @@ class Deviation:
     iou_types: frozenset[str] = EVERY_IOU_TYPE
     replaces: str = ""  # two deviations that replace the same thing conflict
     includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
+    masks: str = ""  # a deviation whose plainest symptom this one hides
     parameter: Parameter | None = None
 
     def applies_to(self, protocol: str, iou_type: str) -> bool:
@@ -57,8 +59,7 @@ class Deviation:
         return self is other or not set(self.replaces.split()).isdisjoint(other.replaces.split())
 
     def rules_under(self, protocol: str) -> list[str]:
-        other_protocol = "V" if protocol == "coco" else "C"
-        return [rule for rule in self.rules.split() if not rule.startswith(other_protocol)]
+        return list(rules_under(protocol, self.rules))
 
     def instances(self) -> list["Instance"]:
         """With each common value of its parameter."""

@@ -44,8 +44,10 @@ class Fit:
         """Tier by tier, so that a convention is never asked to explain a required case's fault."""
         starts = starting_models(self.fresh.protocol, self.fresh.iou_type, self.inquiry.sightings)
         self.settle("required", starts)
-        for tier in TIERS[1:]:
-            if self.inquiry.bench.misfits(self.model, self.inquiry.of_tiers(tier)):
+        required = small(self.evidence("required"))
+        misfits = partial(self.inquiry.bench.misfits, self.model)
+        for tier in TIERS[1:] if len(misfits(required)) < len(required) / 4 else ():
+            if misfits(self.inquiry.of_tiers(tier)):
                 self.settle(tier, [self.model])
         return [self.finding(each) for each in in_order(self.model)]
 
@@ -83,7 +85,13 @@ class Fit:
 
     def search(self, tier: Tier, work: float) -> Search:
         bench, pin = self.inquiry.bench, partial(pinned, self.inquiry)
-        return Search(bench, self.evidence(tier), self.pool(tier), pin, bench.work + work)
+        # What an earlier tier left unexplained is not for this one's deviations to explain.
+        evidence = [
+            each
+            for each in self.evidence(tier)
+            if each.case.tier == tier or (each.size <= SMALL and bench.fits(self.model, each))
+        ]
+        return Search(bench, evidence, self.pool(tier), pin, bench.work + work)
 
     def noise(self) -> float:
         return self.inquiry.bench.noise(self.model, small(self.evidence("required")))

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, zip_longest
 
-from ..deviations import Model, adding, in_order
+from ..deviations import Model, adding, in_order, instance
 from ..deviations.record import Deviation, Instance
-from .evidence import NO_MISTAKES, SMALL, Bench, Sighting, small
+from .evidence import Bench, Sighting, small
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
 FINALISTS = 3
+FEW = 12
 MOST_LARGE_CASES = 3
 
 Moves = Callable[[Model, Sighting], Iterable[Model]]
@@ -33,10 +34,9 @@ class Search:
     exhausted: set[tuple[Moves, Sighting, float]] = field(default_factory=set)
 
     def fit(self, starts: Sequence[Model]) -> Model:
-        wrong, right = self.split(NO_MISTAKES, small(self.sightings))
+        wrong, right = self.split(starts[0], small(self.sightings))
         self.working = [*wrong[:20], *spread(wrong[20:], 25), *spread(right, 25)]
         model = min(starts, key=self.score)
-        self.widen(model)
         while True:
             model = self.simplified(model)
             if better := self.improved(model, thoroughly=False):
@@ -57,14 +57,11 @@ class Search:
 
     def widen(self, model: Model) -> bool:
         """Brings in cases that the model gets wrong: large ones last, as they slow every step."""
+        if len(self.bench.misfits(model, self.working)) > FEW:
+            return False
         others = [each for each in self.sightings if each not in self.working]
         wrong = self.split(model, small(others))[0][:20]
-        large_count = sum(each.size > SMALL for each in self.working)
-        if (
-            not wrong
-            and large_count < MOST_LARGE_CASES
-            and len(self.split(model, self.working)[0]) < 8
-        ):
+        if not wrong and len(self.working) - len(small(self.working)) < MOST_LARGE_CASES:
             in_turn = sorted(others, key=lambda each: each.size)
             wrong = list(islice((each for each in in_turn if not self.bench.fits(model, each)), 1))
         self.working += wrong
@@ -79,7 +76,9 @@ class Search:
     def improved(self, model: Model, *, thoroughly: bool) -> list[Model]:
         """A better model, if one can be found: by the cheapest kind of move that finds one."""
         targets = self.split(model, self.working)[0]
-        if len(targets) > 30:  # what goes wrong this often shows in any case, and matters most
+        if (
+            len(targets) > 30 and not thoroughly
+        ):  # what goes wrong this often shows in any case, and matters most
             targets = [*reversed(spread(targets, 3)), *targets]
         plan: list[tuple[Moves, int]] = [
             (self.additions, 3),
@@ -131,7 +130,10 @@ class Search:
         return (each for deviation in self.pool for each in deviation.instances())
 
     def additions(self, model: Model, target: Sighting) -> Iterator[Model]:
-        return (adding(model, each) for each in self.instances())
+        for each in self.instances():
+            yield adding(model, each)
+            if each.deviation.masks:
+                yield adding(adding(model, each), instance(each.deviation.masks))
 
     def rarer_values(self, model: Model, target: Sighting) -> Iterator[Model]:
         for deviation in self.pool:
