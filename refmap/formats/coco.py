@@ -28,6 +28,7 @@ Column = Callable[[str], list[Any]]  # each record's value for a key; None where
 IMAGE_KEYS = ("image_id", "image")
 CLASS_KEYS = ("category_id", "class_id", "class", "label")
 BOX_KEYS = ("bbox", "box")
+NO_BOX = (0.0, 0.0, 0.0, 0.0)  # passes the checks; has_box says that it means nothing
 SCORE_KEYS = ("score", "confidence")
 
 
@@ -66,7 +67,8 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
     boxes, has_box = column(box_key), None
     if side.iou_type != "bbox":
         has_box = np.array([is_box(box, side) for box in boxes], dtype=bool)
-        boxes = [box if has else [0] * 4 for box, has in zip(boxes, has_box, strict=True)]
+        for row in np.flatnonzero(~has_box).tolist():
+            boxes[row] = NO_BOX
     elif boxes and is_absent(boxes[0]):
         raise InputError(
             f"{locate(0)}: {box_key} is missing; to score masks or keypoints, set the IoU type "
@@ -111,7 +113,7 @@ def is_box(box: Any, side: Side) -> bool:
 
 
 def is_absent(box: Any) -> bool:
-    return box is None or (isinstance(box, list | tuple) and not box)
+    return box is None or (type(box) in (list, tuple) and not box)
 
 
 def raw_shapes(column: Column, iou_type: str) -> list[Any] | None:

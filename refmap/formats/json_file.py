@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from ..errors import InputError
+from .coco import read_records
 from .memory import read_memory
 from .options import Side
 from .packed import RESULT, Box, Result, unpacked
@@ -59,6 +60,13 @@ def read_json(stream: BinaryIO, side: Side, source: str) -> Table:
                     return table
             except NOT_DECODED:
                 pass  # whatever is unusual or wrong is met again below, and named there
+            stream.seek(0)
+    elif side.is_detections and side.iou_type in ("segm", "keypoints"):
+        from .shapes.results import decode_results
+
+        try:
+            return read_records(decode_results(pieces(stream), side.iou_type), side, source)
+        except NOT_DECODED:
             stream.seek(0)
     content = stream.read().removeprefix(codecs.BOM_UTF8)
     try:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .coco import is_box, read_data_set, read_records
+from .coco import NO_BOX, is_box, read_data_set, read_records
 from .options import Side
 from .table import (
     NOT_NUMBERS,
@@ -147,7 +147,7 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
     has_ids = any(each.get("image_id") is not None for each in images)
     listed = keys([each.get("image_id") for each in images] if has_ids else [], "image_id", place)
     ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
-    boxes = end_to_end(parts("boxes", side.iou_type == "bbox", fill=[0] * 4))
+    boxes = end_to_end(parts("boxes", side.iou_type == "bbox", fill=NO_BOX))
     has_box = np.array([each.get("boxes") is not None for each in images])[image]
     if side.iou_type == "given" and not all(is_box(box, side) for box in boxes):
         boxes, has_box = np.zeros((len(image), 4)), np.zeros(len(image), dtype=bool)
