@@ -1,0 +1,50 @@
+"""What the known evaluators do otherwise, on boxes: each one's protocol, and its deviations.
+
+The versions are those pinned in audit/, and the audit fails if a profile disagrees with the
+diagnosis. Accidents of pycocotools that need odd input (the robustness tier) are left out.
+"""
+
+
+def profile(protocol: str, labels: str = "") -> tuple[str, tuple[str, ...]]:
+    return protocol, tuple(labels.split())
+
+
+PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "pycocotools": profile("coco"),
+    "faster-coco-eval": profile("coco"),
+    "hotcoco": profile("coco"),
+    "ultrafast-pycocotools": profile("coco"),
+    "vernier": profile("coco"),
+    "supervision": profile("coco", "areas-from-corners"),
+    "torchmetrics": profile(
+        "coco",
+        "float32-boxes float32-thresholds float32-scores zero-area-replaced float32-recall-points",
+    ),
+    "pytorch-ignite": profile(
+        "coco", "float32-iou float32-thresholds area-from-box float32-recall-points"
+    ),
+    "globox": profile(
+        "coco",
+        "empty-boxes-match areas-from-corners ties-by-image-as-text ignored-objects-counted "
+        "area-from-box free-object-blocks-ignored",
+    ),
+    "tidecv": profile(
+        "coco",
+        "decimal-thresholds ties-by-listed-image iou-tie-first-object strict-crowd-threshold "
+        "cap-across-classes decimal-recall-points detected-classes-without-objects-as-zero",
+    ),
+    "ultralytics": profile(
+        "coco",
+        "epsilon-in-union=1e-07 float32-iou float32-thresholds iou-tie-first-object "
+        "ignored-objects-dropped no-cap trapezoids-on-interpolated-curve undefined-as-zero",
+    ),
+    "mean-average-precision": profile(
+        "voc2010",
+        "strict-threshold ties-by-image-id iou-tie-last-object ignored-objects-in-recall "
+        "difficult-flags-misaligned classes-without-objects-as-zero",
+    ),
+    "mmeval": profile(
+        "voc2010", "extra-pixel-left-out float32-iou ties-by-image-id iou-tie-counted-object"
+    ),
+    "object-detection-metrics": profile("voc2010", "extra-pixel-left-out"),
+}
