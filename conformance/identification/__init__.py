@@ -1,0 +1,1 @@
+"""Which conventions or mistakes give a number that somebody reported."""

@@ -1,0 +1,74 @@
+"""The ways in which a number may have been computed, simplest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from refmap.curves import INTERPOLATIONS
+from refmap.protocols import default_settings
+from refmap.protocols.coco import COCO
+from refmap.settings import Settings, changed_settings
+
+from ..deviations import Model, applicable, in_order, model_of
+from ..deviations.profiles import PROFILES
+
+OTHER_THRESHOLDS = (0.25, 0.3, 0.4, 0.6, 0.7)
+OTHER_CAPS = (300, 1000)
+# The number is compared at its own scale and digits, so these say nothing about how it was made.
+SAY_NOTHING = {"percentages", "percentages-or-minus-one", "values-rounded", "constant-output"}
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    settings: Settings
+    model: Model = frozenset()
+    evaluator: str | None = None  # a known one, whose deviations the model holds
+
+    def describe(self, metric: str) -> str:
+        settings = self.settings
+        changed = changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
+        if settings.iou_thresholds == COCO.iou_thresholds and settings.protocol != "coco":
+            changed[0] = "iou_thresholds=0.5:0.05:0.95"
+        parts = [f"{settings.protocol} {metric}", *changed]
+        if self.evaluator:
+            return f"{', '.join(parts)}, as {self.evaluator} computes it"
+        return ", ".join([*parts, *(each.label for each in in_order(self.model))])
+
+
+def hypotheses(protocols: list[Settings]) -> Iterator[Hypothesis]:
+    yield from map(Hypothesis, protocols)
+    for settings in protocols:
+        yield from map(Hypothesis, variants(settings))
+    for name, (protocol, labels) in PROFILES.items():
+        for settings in protocols:
+            is_its_family = (settings.protocol == "coco") == (protocol == "coco")
+            if labels and is_its_family and settings.iou_type == "bbox":
+                yield Hypothesis(settings, model_of(*labels), name)
+    for settings in protocols:
+        yield from single_mistakes(settings)
+
+
+def single_mistakes(settings: Settings) -> list[Hypothesis]:
+    return [
+        Hypothesis(settings, frozenset({each}))
+        for deviation in applicable(settings.protocol, settings.iou_type)
+        if deviation.name not in SAY_NOTHING
+        for each in deviation.instances()[:2]
+    ]
+
+
+def variants(settings: Settings) -> Iterator[Settings]:
+    """Settings that people choose on purpose. Those that the user has named stay."""
+    own = default_settings(settings.protocol, settings.iou_type)
+    thresholds: list[tuple[float, ...] | None] = [settings.iou_thresholds]
+    if settings.iou_thresholds is None:
+        thresholds += [(each,) for each in OTHER_THRESHOLDS]
+        thresholds += [] if settings.protocol == "coco" else [(0.75,), COCO.iou_thresholds]
+    if settings.protocol == "coco":
+        yield from (replace(settings, max_detections=(cap,)) for cap in OTHER_CAPS)
+        others = [each for each in INTERPOLATIONS if each != own.interpolation]
+        yield from (replace(settings, interpolation=each) for each in others)
+    elif settings.iou_type == "bbox" and settings.coordinates is None:
+        yield from (
+            replace(settings, iou_thresholds=each, coordinates="continuous") for each in thresholds
+        )
+    yield from (replace(settings, iou_thresholds=each) for each in thresholds[1:])
