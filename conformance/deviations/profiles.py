@@ -47,4 +47,19 @@ PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
         "voc2010", "extra-pixel-left-out float32-iou ties-by-image-id iou-tie-counted-object"
     ),
     "object-detection-metrics": profile("voc2010", "extra-pixel-left-out"),
+    "list-of-dicts": profile(
+        "voc2010",
+        "extra-pixel-left-out true-ahead-of-false repeats-count-as-true ignored-objects-counted "
+        "recall-over-true-plus-missed",
+    ),
+    "per-image": profile(
+        "voc2010",
+        "extra-pixel-left-out best-free-object ignored-objects-counted classes-pooled "
+        "mean-over-images",
+    ),
+    "trapezoid": profile(
+        "voc2010",
+        "extra-pixel-left-out strict-threshold ignored-objects-counted trapezoids-on-raw-curve "
+        "epsilon-in-precision-and-recall=1e-06 classes-without-objects-as-zero",
+    ),
 }
