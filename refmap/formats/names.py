@@ -109,6 +109,8 @@ def find_by_name(
 
 def folders_agree(first: str, second: str) -> bool:
     """As far as both go: images/1.jpg may be /data/images/1.jpg, but not val/1.jpg."""
+    if "/" not in first and "\\" not in first:
+        return True
     first_folders, second_folders = (
         [part for part in folded(name).replace("\\", "/").split("/")[:-1] if part.strip(".")]
         for name in (first, second)
