@@ -1,6 +1,6 @@
 """Stable sorting by several keys, and the grouping of rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .dataset import Dataset, Integers
 
 SortKey = NDArray[Any]
+LONG_COLUMN = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,51 @@ def by_image_and_class(dataset: Dataset) -> Groups:
 
 
 def order_by(keys: Sequence[SortKey]) -> Integers:
-    """Rows by the first key, ascending, then by the next. Full ties keep their order."""
-    return np.lexsort(keys[::-1])
+    """Rows by the first key, ascending, then by the next. Full ties keep their order.
+
+    This is numpy's lexsort. On long columns numpy sorts plain integers many times faster, so
+    there the keys are sorted a word at a time, last first, with the row in each word's low bits.
+    """
+    count = len(keys[0])
+    if count < LONG_COLUMN:
+        return np.lexsort(keys[::-1])
+    row_bits = count.bit_length()
+    rows = np.arange(count)
+    order = rows
+    for word in words(keys, 63 - row_bits):
+        tagged = (word if order is rows else word[order]) << row_bits
+        tagged |= rows
+        tagged.sort()
+        tagged &= (1 << row_bits) - 1
+        order = tagged if order is rows else order[tagged]
+    return order
+
+
+def words(keys: Sequence[SortKey], width: int) -> Iterator[Integers]:
+    """The bits of the keys, least significant first, in words of this width."""
+    word, used = np.zeros(len(keys[0]), dtype=np.int64), 0
+    for key in reversed(keys):
+        bits = as_unsigned(key)
+        length = int(bits.max()).bit_length()
+        while length > width - used:
+            room = width - used
+            yield word | (bits & np.uint64((1 << room) - 1)).view(np.int64) << used
+            bits >>= np.uint64(room)
+            word, used, length = np.zeros_like(word), 0, length - room
+        word |= bits.view(np.int64) << used
+        used += length
+    yield word
+
+
+def as_unsigned(key: SortKey) -> NDArray[np.uint64]:
+    """Whole numbers from 0 that are in the key's order."""
+    if key.dtype.kind == "f":
+        # Read as integers, doubles keep their order, except that the negative ones run backwards.
+        key = np.add(key, 0.0, dtype=np.float64).view(np.int64)  # adding 0 turns −0 into 0
+        key ^= (key >> 63) & np.iinfo(np.int64).max
+    signed = key.astype(np.int64, copy=False)
+    unsigned: NDArray[np.uint64] = (signed - signed.min()).view(np.uint64)
+    return unsigned
 
 
 def places_within(group: Integers) -> Integers:

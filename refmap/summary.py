@@ -4,7 +4,7 @@ from math import fsum
 
 import numpy as np
 
-from .curves import TRUE
+from .curves import true_positives
 from .protocols.record import Judged, Metric, Protocol, SizeRange, Value
 from .protocols.shared import is_within_cap
 
@@ -53,11 +53,11 @@ def recall_table(judged: Judged, cap: int | None) -> Table:
     """C12: the share of the objects that the detections within the cap find."""
     if not any(judged.object_counts):
         return [None] * judged.curves.count
-    threshold_count, detection_count = judged.outcomes.shape
-    is_found = (judged.outcomes == TRUE) & is_within_cap(judged.matching.places, cap)
-    threshold, detection = np.divmod(is_found.ravel().nonzero()[0], detection_count)
+    threshold_count = len(judged.outcomes)
+    threshold, detection = true_positives(judged.outcomes)
+    cell = judged.curves.detections[detection] * threshold_count + threshold
     found = np.bincount(
-        judged.curves.detections[detection] * threshold_count + threshold,
+        cell[is_within_cap(judged.matching.places[detection], cap)],
         minlength=judged.curves.count * threshold_count,
     ).reshape(-1, threshold_count)
     return [

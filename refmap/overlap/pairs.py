@@ -55,13 +55,17 @@ def nearby_pairs(
     cells = cell(groups.detections[detections], points)
     order = order_by([cells])
     cells, detections = cells[order], detections[order]
-    first = cells.searchsorted(cell(groups.objects, windows.starts), side="left")
-    counts = cells.searchsorted(cell(groups.objects, windows.ends), side="right") - first
+
+    # Objects are taken group by group, which keeps an image's masks in one chunk.
+    starts, ends = cell(groups.objects, windows.starts), cell(groups.objects, windows.ends)
+    by_cell = order_by([starts])
+    first = cells.searchsorted(starts[by_cell], side="left")
+    counts = cells.searchsorted(ends[by_cell], side="right") - first
 
     pairs_before = counts.cumsum() - counts
     chunk = pairs_before // PAIRS_IN_A_CHUNK
     boundaries = ((chunk[1:] != chunk[:-1]).nonzero()[0] + 1).tolist()
     for start, end in pairwise([0, *boundaries, len(counts)]):
-        objects = np.arange(start, end).repeat(counts[start:end])
-        pair_number = np.arange(len(objects)) + pairs_before[start : start + 1]
-        yield detections[first[objects] + pair_number - pairs_before[objects]], objects
+        owner = np.arange(start, end).repeat(counts[start:end])
+        pair_number = np.arange(len(owner)) + pairs_before[start : start + 1]
+        yield detections[first[owner] + pair_number - pairs_before[owner]], by_cell[owner]

@@ -71,13 +71,11 @@ def match_best_free_object(
 ) -> dict[int, int]:
     """C2, C6: a detection takes the object that it most prefers among those still free."""
     matches: dict[int, int] = {}
-    taken: set[int] = set()
+    is_free = [True] * len(is_reusable)
     for detection, candidate, overlap in candidates:
-        if overlap < threshold or detection in matches:
-            continue
-        if candidate not in taken or is_reusable[candidate]:
+        if overlap >= threshold and is_free[candidate] and detection not in matches:
             matches[detection] = candidate
-            taken.add(candidate)
+            is_free[candidate] = is_reusable[candidate]
     return matches
 
 

@@ -38,14 +38,14 @@ def match_best_object(
 ) -> dict[int, int]:
     """V2, V4: a detection has one try, at its best object, and is false if that is taken."""
     matches: dict[int, int] = {}
-    taken: set[int] = set()
+    is_free = [True] * len(is_reusable)
     has_tried: set[int] = set()
     for detection, candidate, overlap in candidates:
         if overlap >= threshold and detection not in has_tried:
             has_tried.add(detection)
-            if candidate not in taken or is_reusable[candidate]:
+            if is_free[candidate]:
                 matches[detection] = candidate
-                taken.add(candidate)
+                is_free[candidate] = is_reusable[candidate]
     return matches
 
 
