@@ -11,10 +11,30 @@ class Known:
     iou_types: tuple[str, ...] = ("bbox",)
 
 
-EVERY_TYPE = ("bbox", "segm", "keypoints")
+def package(name: str, protocol: str, iou_types: tuple[str, ...] = ("bbox",)) -> Known:
+    return Known(f"adapters.known.{name.replace('-', '_')}", name, protocol, iou_types)
+
+
+BOXES_AND_MASKS = ("bbox", "segm")
+EVERY_TYPE = (*BOXES_AND_MASKS, "keypoints")
 
 KNOWN = {
-    "pycocotools": Known("adapters.known.pycocotools", "pycocotools", "coco", EVERY_TYPE),
+    "pycocotools": package("pycocotools", "coco", EVERY_TYPE),
+    "faster-coco-eval": package("faster-coco-eval", "coco", EVERY_TYPE),
+    "hotcoco": package("hotcoco", "coco", EVERY_TYPE),
+    "ultrafast-pycocotools": package("ultrafast-pycocotools", "coco", EVERY_TYPE),
+    "vernier": package("vernier", "coco", EVERY_TYPE),
+    "supervision": package("supervision", "coco", EVERY_TYPE),
+    "torchmetrics": package("torchmetrics", "coco", BOXES_AND_MASKS),
+    "pytorch-ignite": package("pytorch-ignite", "coco"),
+    "ultralytics": package("ultralytics", "coco", EVERY_TYPE),
+    "tidecv": package("tidecv", "coco", BOXES_AND_MASKS),
+    "globox": package("globox", "coco"),
+    "globox-csv": Known("adapters.known.globox_csv", "globox"),
+    "mean-average-precision": package("mean-average-precision", "voc2010"),
+    "object-detection-metrics": package("object-detection-metrics", "voc2010"),
+    "mmeval": package("mmeval", "voc2010", BOXES_AND_MASKS),
+    "mmeval-legacy": Known("adapters.known.mmeval_legacy", "mmeval", "voc2010"),
     "list-of-dicts": Known("specimens.list_of_dicts", None, "voc2010"),
     "per-image": Known("specimens.per_image", None, "voc2010"),
     "trapezoid": Known("specimens.trapezoid", None, "voc2010"),

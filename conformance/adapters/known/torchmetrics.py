@@ -1,0 +1,57 @@
+"""torchmetrics' MeanAveragePrecision, given float32 tensors as in its examples."""
+
+# ruff: noqa: B905 (Python 3.8 has no strict zip)
+
+from __future__ import annotations
+
+from typing import Any
+
+import pycocotools  # noqa: F401 (the metric needs these two, and would say so only when called)
+import torch
+import torchvision  # noqa: F401
+from torchmetrics.detection import MeanAveragePrecision
+
+from ..standalone.images import Columns, Image
+from ..standalone.views import CaseViews
+from . import arrays
+from .coco_api import metric_names
+from .offers import offering, three_caps, unless_minus_one
+
+SIZES = ("small", "medium", "large")
+
+
+def evaluate(case: CaseViews) -> dict[str, Any]:
+    changed = offering(case, "coco", "bbox segm", "iou_thresholds max_detections")
+    caps = three_caps(case)
+    metric = MeanAveragePrecision(
+        box_format="xywh",
+        iou_type=case["iou_type"],
+        iou_thresholds=changed.get("iou_thresholds"),
+        max_detection_thresholds=caps,
+        class_metrics=True,
+    )
+
+    def tensors(columns: Columns, image: Image) -> dict[str, Any]:
+        if case["iou_type"] == "segm":
+            shapes = {"masks": torch.tensor(arrays.bitmaps(columns, image))}
+        else:
+            shapes = {"boxes": torch.tensor(arrays.boxes(columns)).float()}
+        return {**shapes, "labels": torch.tensor(arrays.labels(columns))}
+
+    arrays.list_every_class(case)
+    for image in case.images("xywh"):
+        found, target = tensors(image.detections, image), tensors(image.objects, image)
+        found["scores"] = torch.tensor(image.detections.scores, dtype=torch.float32)
+        target["iscrowd"] = torch.tensor(image.objects.crowd, dtype=torch.int64)
+        target["area"] = torch.tensor(image.objects.areas, dtype=torch.float32)
+        metric.update([found], [target])
+    result = metric.compute()
+
+    keys = ["map", *(f"map_{each}" for each in (50, 75, *SIZES))]
+    keys += [f"mar_{each}" for each in (*caps, *SIZES)]
+    seen, by_class = (result[key].reshape(-1).tolist() for key in ("classes", "map_per_class"))
+    ids = case.class_ids
+    return {
+        **{name: unless_minus_one(result[key]) for name, key in zip(metric_names(case), keys)},
+        "classes": {ids[label]: unless_minus_one(value) for label, value in zip(seen, by_class)},
+    }
