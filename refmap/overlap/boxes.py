@@ -11,8 +11,8 @@ def paired_boxes(
 ) -> tuple[Floats, Floats]:
     """The boxes of each pair, each side as four rows: x, y, width, height."""
     return (
-        dataset.detections.box.take(detections, axis=0).T,
-        dataset.objects.box.take(objects, axis=0).T,
+        dataset.detections.box.take(detections, axis=0).T.copy(),
+        dataset.objects.box.take(objects, axis=0).T.copy(),
     )
 
 
