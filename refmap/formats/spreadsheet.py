@@ -37,7 +37,9 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
         number, _ = next(islice(records(body, delimiter, header, start, path), row, None))
         return f"{path}, line {number}"
 
-    columns = clean_columns(body, delimiter, len(header), positions)
+    columns = None
+    if f'{delimiter} "' not in text:  # numpy would keep such quotes as part of the cell
+        columns = clean_columns(body, delimiter, len(header), positions)
     if columns is None:
         rows = [cells for _, cells in records(body, delimiter, header, start, path)]
         columns = {role: [row[at].strip() for row in rows] for role, at in positions.items()}
@@ -75,11 +77,8 @@ def clean_columns(
         rows = np.loadtxt(body, kinds, delimiter=delimiter, quotechar='"', comments=None, ndmin=1)
     except ValueError:
         return None
-    columns = {role: rows[str(at)] for role, at in positions.items()}
-    has_stray_quote = any(
-        ' "' in cell[:2] for role in TEXT_ROLES if role in columns for cell in set(columns[role])
-    )
-    return columns if len(rows) == count and not has_stray_quote and "box" not in columns else None
+    # An open quote swallows rows, which the count shows.
+    return {role: rows[str(at)] for role, at in positions.items()} if len(rows) == count else None
 
 
 def records(
