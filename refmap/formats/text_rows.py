@@ -70,6 +70,8 @@ def regular_rows(lines: Sequence[str], count: int) -> tuple[list[str], Floats] |
     """The usual rows, of one word and `count` numbers, in one call; None for any others."""
     if not lines:
         return [], np.empty((0, count))
+    if not all(map(str.strip, lines)):  # numpy would skip such a row, and misplace all the rest
+        return None
     try:
         rows = np.loadtxt(
             lines, [("name", object), ("values", float, count)], comments=None, ndmin=1

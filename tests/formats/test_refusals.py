@@ -153,3 +153,9 @@ def test_centres_under_the_names_x_and_y_are_pointed_out(example, tmp_path):
     assert (named.metrics, named.warnings) == (refmap.evaluate(*example).metrics, [])
     spreadsheet(path, ",", *example, "dt", names, "xywh")
     assert refmap.evaluate(example[0], path).warnings == []
+
+
+def test_a_row_that_says_only_difficult(tmp_path):
+    write(tmp_path / "a.txt", "cat 1 2 3 4\ndifficult\ncat 1 2 3 4")
+    with pytest.raises(InputError, match="line 2: 'difficult' must be"):
+        refmap.evaluate(tmp_path, [], gt_layout="xyxy")
