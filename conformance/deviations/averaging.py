@@ -10,6 +10,7 @@ from .means import (
     averaging_with,
     every_curve,
     filling,
+    filling_where_false,
     grouping_with,
     has_annotations,
     has_detections,
@@ -36,6 +37,16 @@ def classes_without_objects_as_zero(protocol: Protocol) -> Protocol:
 )
 def detected_classes_without_objects_as_zero(protocol: Protocol) -> Protocol:
     return filling(protocol, has_detections, 0.0)
+
+
+@averaging(
+    "Classes with a false detection but no counted object enter the mean as 0.",
+    LEAVE_OUT,
+    "S7 S6",
+    replaces="absent",
+)
+def falsely_detected_classes_as_zero(protocol: Protocol) -> Protocol:
+    return filling_where_false(protocol)
 
 
 @averaging(

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from refmap.dataset import Dataset, Flags, Integers
+from refmap.curves import FALSE, Ranked, Terms
+from refmap.dataset import Dataset, Flags, Floats, Integers
 from refmap.ordering import Groups
 from refmap.protocols.record import Judged, Protocol, Value
 
@@ -97,3 +99,36 @@ def filling(protocol: Protocol, fills: Callable[[Judged], Flags], filler: float)
     """Curves without objects enter the mean as the filler, and are reported as it."""
     mistaken = averaging_with(protocol, fills=fills, filler=filler)
     return reporting_classes(mistaken, lambda value: filler if value is None else value)
+
+
+@dataclass(frozen=True, eq=False)
+class Reweighted(Ranked):
+    plain: Ranked
+    weights: Floats  # one a threshold
+
+
+@lru_cache(maxsize=1)
+def in_the_mean(judged: Judged) -> Flags:
+    """Threshold × curve: it has a counted object, or a detection that is false there."""
+    enters = np.tile(np.array(judged.object_counts) > 0, (len(judged.outcomes), 1))
+    threshold, detection = (judged.outcomes == FALSE).nonzero()
+    enters[threshold, judged.curves.detections[detection]] = True
+    return enters
+
+
+def filling_where_false(protocol: Protocol) -> Protocol:
+    """A curve may enter the mean at some thresholds only; at the others the rest weigh more."""
+
+    def ranked(judged: Judged, curve: int) -> Ranked:
+        enters = in_the_mean(judged)
+        weights = enters.any(axis=0).sum() / enters.sum(axis=1, keepdims=True)
+        plain = protocol.ranked(judged, curve)
+        return Reweighted(plain.outcomes, plain.scores, plain.object_count, plain, weights)
+
+    def integrate(ranked: Ranked) -> Terms:
+        assert isinstance(ranked, Reweighted)
+        terms = protocol.integrate(ranked.plain)
+        return Terms(terms.heights * ranked.weights, terms.divisor)
+
+    filled = filling(protocol, lambda judged: np.asarray(in_the_mean(judged).any(axis=0)), 0.0)
+    return replace(filled, ranked=ranked, integrate=integrate)

@@ -98,6 +98,17 @@ def coco_thresholds(protocol: Protocol) -> Protocol:
 
 
 @thresholds(
+    "A threshold of 1 needs an IoU of exactly 1, with no room for rounding.",
+    "Compare with min(threshold, 1 − 1e-10).",
+    "S10",
+    tier="convention",
+    protocols=COCO,
+)
+def threshold_of_one_exact(protocol: Protocol) -> Protocol:
+    return replace(protocol, passing_overlap=float)
+
+
+@thresholds(
     "The thresholds are the nearest doubles to the decimals, so the ninth is 0.9.",
     LINSPACE,
     "C3",

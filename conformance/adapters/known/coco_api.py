@@ -45,8 +45,8 @@ def evaluate_with(
 
 
 def metric_names(case: CaseViews) -> list[str]:
-    """In the order of `stats`, which has recall at the first three caps."""
+    """In the order of `stats`, which has three places for recall at the first caps."""
     if case["iou_type"] == "keypoints":
         return KEYPOINT_METRICS
-    recalls = [f"AR{cap}" for cap in case["settings"]["max_detections"][:3]]
-    return ["AP", "AP50", "AP75", "APs", "APm", "APl", *recalls, "ARs", "ARm", "ARl"]
+    recalls = [f"AR{cap}" for cap in case["settings"]["max_detections"]] + ["unused"] * 2
+    return ["AP", "AP50", "AP75", "APs", "APm", "APl", *recalls[:3], "ARs", "ARm", "ARl"]
