@@ -17,7 +17,8 @@ from .starts import starting_models
 
 # The work that the search may do on each tier, in evaluations of a small case.
 WORK: dict[Tier, int] = {"required": 18_000, "convention": 3_000, "robustness": 500}
-ROUNDS = 4
+REFITS = 3
+FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
 LEAST_SHARE_BORNE_OUT = 0.75
 
@@ -54,7 +55,7 @@ class Fit:
     def settle(self, tier: Tier, starts: list[Model]) -> None:
         bench = self.inquiry.bench
         allowance = float(WORK[tier])
-        for _ in range(ROUNDS):
+        for is_first in (True, *[False] * REFITS):
             self.inquiry.progress(f"fitting the {tier} cases")
             started = bench.work
             self.model = self.search(tier, max(allowance, WORK[tier] / 8)).fit(starts)
@@ -65,6 +66,8 @@ class Fit:
                 if each not in self.rivals:
                     self.inquiry.progress(f"testing {each.deviation.name} on fresh cases")
                     self.put_to_the_test(each, tier)
+            if is_first and tier == "required":
+                self.look_for_what_is_hidden()
             if not bench.misfits(self.model, self.inquiry.sightings[seen:]):
                 break
             self.rivals = {} if tier == "required" else self.rivals
@@ -103,6 +106,12 @@ class Fit:
     def most_telling(self, cause: Instance, sightings: Sequence[Sighting]) -> list[Sighting]:
         """The relevant small cases or, if it shows in none, the large ones."""
         return self.relevant(cause, small(sightings)) or self.relevant(cause, sightings)
+
+    def look_for_what_is_hidden(self) -> None:
+        """One mistake can hide another on every case of the suite, and not on their variations."""
+        models = [each.case for each in self.evidence("required") if each.size <= 30]
+        for case in self.fresh.like(models, "required", FRESH_AT_RANDOM if self.model else 0):
+            self.inquiry.record(case)
 
     def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
         """Asks where the cause matters, and then wherever a rival would answer otherwise."""

@@ -11,7 +11,7 @@ from refmap.settings import Settings, changed_settings
 from ..deviations import Model, applicable, in_order, model_of
 from ..deviations.profiles import PROFILES
 
-OTHER_THRESHOLDS = (0.25, 0.3, 0.4, 0.6, 0.7)
+OTHER_THRESHOLDS = (0.3, 0.7, 0.25, 0.4, 0.6)
 OTHER_CAPS = (300, 1000)
 # The number is compared at its own scale and digits, so these say nothing about how it was made.
 SAY_NOTHING = {"percentages", "percentages-or-minus-one", "values-rounded", "constant-output"}
@@ -23,12 +23,16 @@ class Hypothesis:
     model: Model = frozenset()
     evaluator: str | None = None  # a known one, whose deviations the model holds
 
-    def describe(self, metric: str) -> str:
+    @property
+    def changes(self) -> list[str]:
         settings = self.settings
         changed = changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
         if settings.iou_thresholds == COCO.iou_thresholds and settings.protocol != "coco":
             changed[0] = "iou_thresholds=0.5:0.05:0.95"
-        parts = [f"{settings.protocol} {metric}", *changed]
+        return changed
+
+    def describe(self, metric: str) -> str:
+        parts = [f"{self.settings.protocol} {metric}", *self.changes]
         if self.evaluator:
             return f"{', '.join(parts)}, as {self.evaluator} computes it"
         return ", ".join([*parts, *(each.label for each in in_order(self.model))])
@@ -36,8 +40,8 @@ class Hypothesis:
 
 def hypotheses(protocols: list[Settings]) -> Iterator[Hypothesis]:
     yield from map(Hypothesis, protocols)
-    for settings in protocols:
-        yield from map(Hypothesis, variants(settings))
+    others = (Hypothesis(each) for settings in protocols for each in variants(settings))
+    yield from sorted(others, key=lambda each: len(each.changes))
     for name, (protocol, labels) in PROFILES.items():
         for settings in protocols:
             is_its_family = (settings.protocol == "coco") == (protocol == "coco")
@@ -63,12 +67,11 @@ def variants(settings: Settings) -> Iterator[Settings]:
     if settings.iou_thresholds is None:
         thresholds += [(each,) for each in OTHER_THRESHOLDS]
         thresholds += [] if settings.protocol == "coco" else [(0.75,), COCO.iou_thresholds]
+    yield from (replace(settings, iou_thresholds=each) for each in thresholds[1:])
     if settings.protocol == "coco":
         yield from (replace(settings, max_detections=(cap,)) for cap in OTHER_CAPS)
         others = [each for each in INTERPOLATIONS if each != own.interpolation]
         yield from (replace(settings, interpolation=each) for each in others)
-    elif settings.iou_type == "bbox" and settings.coordinates is None:
-        yield from (
-            replace(settings, iou_thresholds=each, coordinates="continuous") for each in thresholds
-        )
-    yield from (replace(settings, iou_thresholds=each) for each in thresholds[1:])
+    elif settings.iou_type == "bbox":
+        continuous = replace(settings, coordinates="continuous")
+        yield from (replace(continuous, iou_thresholds=each) for each in thresholds)

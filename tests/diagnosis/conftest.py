@@ -1,0 +1,30 @@
+from functools import cache
+
+import pytest
+
+from refmap_conformance.adapters import InProcess
+from refmap_conformance.asking import quietly
+from refmap_conformance.certification import Selection, diagnosed, judge
+from refmap_conformance.scope import checked_scope
+from refmap_conformance.suite import suite_cases
+
+
+@cache
+def cases_of(protocol, iou_type):
+    return list(suite_cases(protocol, iou_type, 0))
+
+
+@pytest.fixture
+def diagnosis_of():
+    """As `certify` gives it, but without building the suite anew each time."""
+
+    def diagnosis(evaluator, protocol="voc2010", iou_type="bbox", **scope):
+        evaluator = InProcess(evaluator) if callable(evaluator) else evaluator
+        selection = Selection(
+            checked_scope(protocol, iou_type, **scope), cases_of(protocol, iou_type)
+        )
+        return diagnosed(
+            evaluator, judge(evaluator, selection), quietly, is_thorough=False
+        ).diagnosis
+
+    return diagnosis

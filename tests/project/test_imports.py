@@ -1,0 +1,55 @@
+"""Imports go one way, and the light paths stay light."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+# Each part may import those before it, and none after.
+REFERENCE = (
+    "version errors terminal columns files dataset ordering curves settings overlap protocols "
+    "matching summary evaluation formats result explain api commands cli"
+)
+
+
+def imported_parts(path, package):
+    """The top-level parts of the package that a file imports when it is loaded."""
+    depth = len(path.relative_to(package).parts)
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.ImportFrom) and node.level == depth:
+            yield from [node.module.split(".")[0]] if node.module else (n.name for n in node.names)
+
+
+def test_the_references_parts_import_one_way(root):
+    order, package = REFERENCE.split(), root / "refmap"
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        later = set(order[order.index(own) + 1 :])
+        assert not later.intersection(imported_parts(path, package)), path
+
+
+def test_the_reference_never_names_the_judge(root):
+    for path in (root / "refmap").rglob("*.py"):
+        assert "refmap_conformance" not in path.read_text(encoding="utf-8"), path
+
+
+@pytest.mark.parametrize("part", ["suite", "deviations", "adapters"])
+def test_cases_deviations_and_adapters_know_nothing_of_what_uses_them(root, part):
+    package = root / "conformance"
+    for path in (package / part).rglob("*.py"):
+        above = {"commands", "reports", "diagnosis", "identification", "certification"}
+        assert not above.intersection(imported_parts(path, package)), path
+
+
+def test_scoring_boxes_imports_neither_the_oracle_nor_a_heavy_library(root):
+    code = (
+        "import sys, refmap, refmap_conformance.cli; "
+        "refmap.evaluate('ground_truth.json', 'detections.json'); "
+        "print(*sys.modules)"
+    )
+    folder = root / "fixtures" / "example"
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True).split()
+    heavy = {"pycocotools", "matplotlib", "hypothesis", "jinja2", "rich", "yaml", "PIL", "torch"}
+    assert "numpy" in modules
+    assert not heavy.intersection(modules)
