@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from refmap.dataset import Dataset, Floats, Integers
-from refmap.overlap.boxes import area_between_corners, paired_boxes
+from refmap.overlap.boxes import paired_boxes
 from refmap.protocols.record import Protocol
 
 
@@ -20,13 +20,11 @@ class BoxArithmetic:
     epsilon: float = 0.0
     when_empty: float = 0.0  # the overlap when the union is 0
     width: Any = np.float64
+    narrows_corners: bool = False  # the far corner is found in doubles, and then given the width
 
     def __call__(self, dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
-        first, second = (
-            box.astype(self.width) for box in paired_boxes(dataset, detections, objects)
-        )
-        start = np.maximum(first[:2], second[:2])
-        end = np.minimum(first[:2] + first[2:], second[:2] + second[2:])
+        first, second = map(self.held, paired_boxes(dataset, detections, objects))
+        start, end = np.maximum(first[:2], second[:2]), np.minimum(first[4:], second[4:])
         intersection = np.maximum(end - start + self.pixel_in_intersection, self.least_side).prod(0)
         whole = self.area(first) + self.area(second) - intersection
         if self.knows_crowds:
@@ -36,10 +34,14 @@ class BoxArithmetic:
         overlap[whole != 0] = intersection[whole != 0] / whole[whole != 0]
         return overlap
 
+    def held(self, box: Floats) -> Floats:
+        """x, y, width, height, and the far corner."""
+        box = box if self.narrows_corners else box.astype(self.width)
+        return np.concatenate([box, box[:2] + box[2:]], dtype=self.width)
+
     def area(self, box: Floats) -> Floats:
-        if self.areas_from_corners:
-            return area_between_corners(box, self.pixel_in_areas)
-        area: Floats = (box[2] + self.pixel_in_areas) * (box[3] + self.pixel_in_areas)
+        sides = box[4:] - box[:2] if self.areas_from_corners else box[2:4]
+        area: Floats = (sides[0] + self.pixel_in_areas) * (sides[1] + self.pixel_in_areas)
         return area
 
 

@@ -71,6 +71,7 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
     "About {} is added to the union, so an IoU that equals a threshold falls short of it.",
     "Divide by the union itself, and give 0 where the intersection is 0.",
     "C1 V1",
+    masks="float32-iou",  # in which the epsilon is lost on all but tiny boxes
     parameter=Parameter((1e-6, 1e-7, 1e-9, 1), (1e-16, 1e-12, 1e-10, 1e-8, 1e-5, 1e-4, 1e-3)),
 )
 def epsilon_in_union(protocol: Protocol, epsilon: float) -> Protocol:
@@ -98,6 +99,17 @@ def empty_boxes_match(protocol: Protocol) -> Protocol:
 )
 def float32_iou(protocol: Protocol) -> Protocol:
     return computing(protocol, width=np.float32, areas_from_corners=True)
+
+
+@geometry(
+    "Corners are cast to float32 and IoU is computed in it, which moves one on a threshold.",
+    "Keep corners in float64, and compute IoU in it.",
+    "C3 V11",
+    tier="convention",
+    replaces="float-width",
+)
+def float32_corner_iou(protocol: Protocol) -> Protocol:
+    return computing(float32_iou(protocol), narrows_corners=True)
 
 
 @geometry(
@@ -190,6 +202,19 @@ def boxes_rounded(protocol: Protocol) -> Protocol:
 )
 def float32_boxes(protocol: Protocol) -> Protocol:
     return editing_boxes(protocol, lambda box, _: box.astype(np.float32).astype(np.float64))
+
+
+@geometry(
+    "Corners are held in float32, and sizes taken from them, which moves an IoU on a threshold.",
+    AS_GIVEN,
+    "C3 V11",
+    tier="convention",
+    replaces="digits float-width",
+)
+def float32_corners(protocol: Protocol) -> Protocol:
+    return editing_boxes(
+        protocol, lambda box, _: from_corners(corners(box).astype(np.float32)).astype(np.float64)
+    )
 
 
 @geometry("Boxes are clipped to the image.", AS_GIVEN, "S1", replaces="clipping")

@@ -181,6 +181,17 @@ def no_envelope(protocol: Protocol) -> Protocol:
 
 
 @integration(
+    "An ignored detection stays on the curve, so one ranked first adds (recall 0, precision 0).",
+    "Remove ignored detections before tracing the curve.",
+    "S4",
+    protocols=frozenset(),  # the envelope hides it
+    latent_in=COCO | VOC,
+)
+def ignored_detections_as_points(protocol: Protocol) -> Protocol:
+    return reading(protocol, keeps_ignored=True)
+
+
+@integration(
     "The last precision is carried on to recall 1.",
     "Count precision as 0 at every recall that is not reached.",
     "C10 V8 V10",
@@ -280,6 +291,25 @@ def decimal_recall_points(protocol: Protocol) -> Protocol:
 )
 def float32_recall_points(protocol: Protocol) -> Protocol:
     return moving_points(protocol, lambda points: points.astype(np.float32).astype(np.float64))
+
+
+@integration(
+    "The recall points come from torch.linspace, in float32, where 0.6 is 0.60000002.",
+    DOUBLES,
+    "C11",
+    tier="convention",
+    protocols=COCO,
+    replaces="recall-doubles",
+)
+def torch_recall_points(protocol: Protocol) -> Protocol:
+    def spaced(points: Floats) -> Floats:
+        """A float32 step, taken from both ends, with one rounding for each point."""
+        count = len(points)
+        steps = np.arange(count) * float(np.float32(1 / (count - 1)))
+        both_ends = np.concatenate([steps[: count // 2], 1 - steps[::-1][count // 2 :]])
+        return both_ends.astype(np.float32).astype(np.float64)
+
+    return moving_points(protocol, spaced)
 
 
 @integration(

@@ -30,6 +30,7 @@ class Reading:
     recall_epsilon: float = 0.0
     ranks_true_first: bool = False
     merges_ties: bool = False
+    keeps_ignored: bool = False
 
     def __call__(self, ranked: Ranked) -> Terms:
         misses = getattr(ranked, "misses", [None] * len(ranked.outcomes))
@@ -54,7 +55,10 @@ class Reading:
             true, seen = true[ends_tie], seen[ends_tie]
         objects = ranked.object_count if missed is None else np.maximum(true + missed, 1)
         recall = true / (objects + self.recall_epsilon)
-        return self.area(self, recall, true / (seen + self.precision_epsilon))
+        precision = true / (seen + self.precision_epsilon)
+        if self.keeps_ignored and not is_counted[0]:  # a later one only repeats a point
+            recall, precision = np.pad(recall, (1, 0)), np.pad(precision, (1, 0))
+        return self.area(self, recall, precision)
 
     def heights(self, precision: Floats) -> Floats:
         return envelope(precision[None])[0] if self.takes_envelope else precision
