@@ -33,7 +33,7 @@ Edit = Callable[[Question], Question]
 
 SEEDS = st.integers(0, 2**32)
 ID_STARTS = st.sampled_from([1, 0, 250, 65_530, 2**24, 2**31 - 3, 2**40])
-ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536])
+ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536, 2**32])
 COUNTS = st.sampled_from([1, 2, 3, 5, 11, 17, 40, 70, 140, 300, 520, 1100])
 MOST_CELLS = 2200  # in one scene: the reference and most evaluators take under a second
 

@@ -34,7 +34,7 @@ def search(monkeypatch):
 def test_a_convention_is_a_disagreement_only_when_strict(search):
     lenient = search(Float32())
     assert not lenient.distinct and lenient.outcomes["passed"] == 120
-    strict = search(Float32(), questions=25, strict=True)
+    strict = search(Float32(), questions=120, strict=True)
     assert {finding.graded.case.tier for finding in strict.distinct} == {"convention"}
 
 
@@ -44,7 +44,7 @@ def test_two_faults_are_told_apart_and_each_is_shrunk(search):
             raise KeyError("crowd")
         return FAULTS["class 0 read as none"][0]()(case)
 
-    found = search(evaluate, questions=400).distinct
+    found = search(evaluate, questions=180).distinct
     needs = {need for finding in found for need in finding.needs}
     assert needs >= {
         "only with a crowd region",

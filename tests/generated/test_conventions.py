@@ -38,7 +38,10 @@ CASES = {
     ),
     "tied overlaps": (question(EITHER_SIDE), "tied overlaps"),
     "tied under the threshold": (question(EITHER_SIDE, iou_thresholds=[0.9]), None),
-    "two crowds": (question([{"bbox": box, "iscrowd": 1} for box in EITHER_SIDE]), None),
+    "two crowds": (
+        question([{"bbox": box, "iscrowd": 1} for box in EITHER_SIDE], iou_thresholds=[0.5]),
+        None,
+    ),
     "exactly half": (wide(10_000), None),
     "just over half": (wide(10_001), NEAR),
     "just under half": (wide(9999), NEAR),
@@ -59,7 +62,7 @@ CASES = {
     "area on a bound": (question([[0, 0, 32, 32]]), None),
     "area by a bound": (question([{"bbox": BOX, "area": 1024.00001}]), "an area near a size bound"),
     "detection by a bound": (question(detections=[[99.1, 0, 32, 32]]), "an area near a size bound"),
-    "far and fine": (question([[1e7 + 0.3, 0, 2, 2]]), "coordinates that float32 blurs"),
+    "far and fine": (question([[1e7 + 0.3, 0, 20, 20]]), "coordinates that float32 blurs"),
     "far and whole": (question([[1e7, 0, 2, 2]]), None),
 }
 

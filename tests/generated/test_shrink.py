@@ -48,7 +48,11 @@ def test_a_realistic_question_shrinks_to_what_the_fault_needs(suite):
 @pytest.mark.parametrize(
     ("fault", "case", "expected"),
     [
-        ("false positives in int8", "128-images", "only with more than 127 detections"),
+        (
+            "first 100 detections of a class",
+            "131-in-an-image",
+            "only with more than 100 detections",
+        ),
         ("score 0 read as none", "scores-from-zero-to-one", "only with a score of exactly 0"),
         ("image ids in 32 bits", "image-ids-past-32-bits", "only with an id of 2^31 or more"),
         ("boxes at negative x dropped", "negative-coordinates", "only with a coordinate below 0"),

@@ -5,20 +5,22 @@ from collections.abc import Callable
 from ..case import Question
 from ..edits import with_scores
 from .draft import Draft, Place
-from .grid import ANY_FIT, GOOD_FIT, add_found, add_mixture, cell, room_for
+from .grid import GOOD_FIT, add_found, cell, room_for
 from .recipe import ANY_SHAPE, Recipe
 
-CELLS = 9
+HITS = 9  # under 10, so that each has a point of even the coarsest grid to itself
 
 
 def ranked_scene(draft: Draft) -> Question:
-    """Each end of the ranking has a hit, and a false detection that must stay above one."""
-    for image in (1, 2, 3):
-        add_mixture(draft, Place(image), CELLS)
-    draft.add_detection(Place(2), cell(draft, CELLS), merit=3)
-    add_found(draft, Place(1), CELLS, GOOD_FIT, merit=2)
-    add_found(draft, Place(3), CELLS, ANY_FIT[-9:], merit=-1)
-    return draft.question(room_for(CELLS + 1))
+    """Hits and false detections alternate, so AP moves if any two neighbours change places.
+
+    The hits are listed first, so a tie that is broken by the list does change places.
+    """
+    for index in draft.dice.shuffled(range(HITS)):
+        add_found(draft, Place(), index, GOOD_FIT, merit=index)
+    for index in draft.dice.shuffled(range(1, HITS)):
+        draft.add_detection(Place(), cell(draft, HITS + index), merit=index - 0.5)
+    return draft.question(room_for(2 * HITS))
 
 
 def recipe(name: str, title: str, catches: str, score_at: Callable[[int, int], float]) -> Recipe:
@@ -51,7 +53,7 @@ RECIPES = (
         "above-one",
         "Scores from 2 to about 100",
         "Scores clipped, squashed, or sorted as text.",
-        lambda place, count: 2 + 4.5 * place,
+        lambda place, count: 2.0 + 6 * place,
     ),
     recipe(
         "huge",
@@ -63,13 +65,13 @@ RECIPES = (
         "tiny",
         "Scores from 1e-30 to about 1e-20",
         "A hidden score threshold, fixed decimals, or ranking by 1 − score.",
-        lambda place, count: 2.0 ** (place - 100),
+        lambda place, count: 2.0 ** (2 * place - 100),
     ),
     recipe(
         "of-every-magnitude",
-        "Scores from about 1e-7 to 0.5",
+        "Scores from about 1e-10 to 0.25",
         "Scores in exponent form misread or sorted as text.",
-        lambda place, count: 2.0 ** (place - count),
+        lambda place, count: 4.0 ** (place - count),
     ),
     recipe(
         "ten-thousandths-apart",

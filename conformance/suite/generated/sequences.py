@@ -4,65 +4,69 @@ from collections.abc import Callable
 from functools import partial
 
 from ..case import Question
-from ..edits import part_of, with_each, with_parts, with_scores, with_settings
-from ..questions import Row
-from .draft import Draft, numbered
-from .grid import mixtures
-from .recipe import ANY_SHAPE, Recipe, settled
+from ..edits import with_each, with_scores, with_settings
+from .draft import Draft, Place, numbered
+from .grid import add_mixture, room_for
+from .recipe import ANY_SHAPE, Make, Recipe
 
-SHAPE = ("bbox", "area", "segmentation", "keypoints", "num_keypoints")
+CELLS = 4
 
 
-def passed_along(question: Question, part: str) -> Question:
-    """Each row keeps its ids and its score, and takes the shape of the row before."""
-    rows = part_of(question, part)
-    shapes: list[Row] = [{key: row[key] for key in SHAPE if key in row} for row in rows]
-    return with_parts(question, **{part: [row | shapes[at - 1] for at, row in enumerate(rows)]})
+def scene(draft: Draft, moved: str = "") -> Question:
+    """If objects or detections are named, every third of them moves to an empty place."""
+    for image in numbered(3):
+        for category in numbered(2):
+            add_mixture(draft, Place(image, category), CELLS)
+    width, height = room_for(CELLS)
+    for row in {"objects": draft.objects, "detections": draft.detections}.get(moved, [])[::3]:
+        row["bbox"][0] += width
+    return draft.question((2 * width, height))
 
 
 def with_classes_swapped(question: Question) -> Question:
     return with_each(question, detections=lambda row: row | {"category_id": 3 - row["category_id"]})
 
 
-def recipe(name: str, title: str, catches: str, change: Callable[[Question], Question]) -> Recipe:
-    def make(draft: Draft) -> Question:
-        return change(settled(mixtures(draft, numbered(3), numbered(2), cells=4)))
+def changed(change: Callable[[Question], Question]) -> Make:
+    return lambda draft: change(scene(draft))
 
+
+def recipe(name: str, title: str, catches: str, make: Make = scene) -> Recipe:
     return Recipe(f"state-{name}", title, catches, "S8", make, ANY_SHAPE, shares_dice_with="state")
 
 
 RECIPES = (
-    recipe("1-first", "A scene that the next cases repeat", "Rows left from earlier cases.", dict),
-    recipe("2-again", "The same question again", "Objects still marked as taken.", dict),
+    recipe("1-first", "A scene that the next cases repeat", "Rows left from earlier cases."),
+    recipe("2-again", "The same question again", "Objects still marked as taken."),
     recipe(
         "3-other-detections",
         "The same ids, counts and scores, with other detected boxes",
         "Overlaps or results cached by id or by count.",
-        partial(passed_along, part="detections"),
+        partial(scene, moved="detections"),
     ),
     recipe(
         "4-other-objects",
         "The same ids, counts and detections, with other objects",
         "Ground truth cached by id, by count or by file name.",
-        partial(passed_along, part="annotations"),
+        partial(scene, moved="objects"),
     ),
     recipe(
         "5-other-scores",
         "The same boxes, with the ranking reversed",
         "An order or a result cached by the boxes.",
-        partial(with_scores, score_at=lambda place, count: (count - place) / 100),
+        changed(partial(with_scores, score_at=lambda place, count: (count - place) / 100)),
     ),
     recipe(
         "6-other-classes",
         "The same boxes and scores, with the detections' classes swapped",
         "A result cached by the boxes and scores.",
-        with_classes_swapped,
+        changed(with_classes_swapped),
     ),
     recipe(
         "7-other-threshold",
         "The same input, at another threshold",
         "A result cached without its settings.",
-        partial(with_settings, iou_thresholds=[0.8]),
+        changed(partial(with_settings, iou_thresholds=[0.8])),
     ),
-    recipe("8-back-again", "The first question once more", "Settings that stay changed.", dict),
+    recipe("8-back-again", "The first question once more", "Settings that stay changed."),
 )

@@ -74,7 +74,7 @@ def compressed(row: Row) -> Row:
 def figure_in(row: Row, dice: Dice, hidden: float) -> list[int]:
     """The pose stretched over the box, each point a little out. The nose is always labelled."""
     x, y, width, height = row["bbox"]
-    keypoints = []
+    keypoints: list[int] = []
     for index, (across, down) in enumerate(POSE):
         point_x = x + width * min(max(across + dice.whole(-3, 3), 0), 100) // 100
         point_y = y + height * min(max(down + dice.whole(-3, 3), 0), 100) // 100

@@ -1,10 +1,12 @@
 """Small questions in which every rule can come into play."""
 
+from dataclasses import replace
+
 from ..case import Question, Tier
 from ..dice import Dice
-from ..edits import Box, with_boxes, with_scores, with_settings
+from ..edits import Box, with_boxes, with_ids, with_scores, with_settings
 from .draft import Draft, Place, numbered
-from .scenes import SIDES, Scenery, add_cluster, any_place
+from .scenes import SIDES, Scenery, add_cluster, any_place, box_anywhere
 
 MOST_BOXES = 25
 THRESHOLDS = ([0.25], [0.3], [0.75], [0.25, 0.5, 0.75], [0.1, 0.6])
@@ -26,20 +28,39 @@ def small_question(draft: Draft, tier: Tier) -> Question:
         place = any_place(dice, scenery)
         if tier == "convention" and dice.chance(0.6):
             dice.pick((add_tied_overlaps, add_exact_overlap, add_five_objects))(draft, place)
-        elif has_boxes and dice.chance(0.15):
-            dice.pick((add_half_overlap, add_half_overlap, add_size_bound, add_empty))(draft, place)
+        elif has_boxes and dice.chance(0.18):
+            dice.pick(ON_A_BOUNDARY)(draft, place)
         else:
             add_cluster(draft, scenery, place)
-    draft.objects = dice.shuffled(draft.objects[: MOST_BOXES // 2])
+    if dice.chance(0.35):
+        scenery = with_a_loner(draft, scenery)
+    draft.objects = dice.shuffled(draft.objects[-(MOST_BOXES // 2) :])
     draft.detections = dice.shuffled(draft.detections)[: MOST_BOXES - len(draft.objects)]
     question = draft.question(
         scenery.image_size, images=dice.shuffled(scenery.images), classes=scenery.classes
     )
     if has_boxes:
         question = with_other_coordinates(question, dice, tier)
+    if dice.chance(0.04):
+        question = with_ids(question, "categories", range(len(scenery.classes)))
     if dice.chance(0.08):
         question = with_settings(question, iou_thresholds=dice.pick(THRESHOLDS))
     return with_other_scores(question, dice, tier)
+
+
+def with_a_loner(draft: Draft, scenery: Scenery) -> Scenery:
+    """One more image or class, which holds a single box."""
+    dice = draft.dice
+    place, box = any_place(dice, scenery), box_anywhere(dice, scenery)
+    if dice.chance(0.5):
+        scenery = replace(scenery, images=numbered(len(scenery.images) + 1))
+        place = place._replace(image=scenery.images[-1])
+    else:
+        scenery = replace(scenery, classes=numbered(len(scenery.classes) + 1))
+        place = place._replace(category=scenery.classes[-1])
+    adders = (draft.add_object, draft.add_detection) * 3 + (draft.add_ignored,)
+    dice.pick(adders)(place, box)
+    return scenery
 
 
 def with_other_coordinates(question: Question, dice: Dice, tier: Tier) -> Question:
@@ -47,7 +68,7 @@ def with_other_coordinates(question: Question, dice: Dice, tier: Tier) -> Questi
         parts = 10 if tier == "convention" else 4
         return with_boxes(question, lambda box: [each * 3 / parts for each in box])
     if dice.chance(0.06):
-        shift = dice.pick((-60, 90))
+        shift = dice.pick((-100, 90))
         return with_boxes(question, lambda box: [box[0] + shift, box[1] + shift, *box[2:]])
     return question
 
@@ -61,6 +82,8 @@ def with_other_scores(question: Question, dice: Dice, tier: Tier) -> Question:
     scale = 10 ** dice.whole(3, 6)
     if dice.chance(0.15):  # close together
         return with_scores(question, lambda place, _: (scale // 2 + place) / scale)
+    if dice.chance(0.05):  # logits
+        return with_scores(question, lambda place, count: (place - count // 2) * 0.75)
     if dice.chance(0.15):  # low
         return with_scores(question, lambda place, _: (place + 1) ** 2 / scale)
     return question
@@ -80,6 +103,12 @@ def add_sized(draft: Draft, place: Place, object_sides: Box, detection_sides: Bo
 def add_half_overlap(draft: Draft, place: Place) -> None:
     width, height = draft.dice.whole(2, 60), draft.dice.whole(2, 60)
     add_sized(draft, place, *draft.dice.shuffled([(width, height), (2 * width, height)]))
+
+
+def add_half_ignored(draft: Draft, place: Place) -> None:
+    """Exactly half of the detection is the ignored object, which is 0.5 by either measure."""
+    add_sized(draft, place, (20, 30), (40, 30))
+    draft.add_ignored(place, draft.objects.pop()["bbox"])
 
 
 def add_size_bound(draft: Draft, place: Place) -> None:
@@ -119,3 +148,6 @@ def add_five_objects(draft: Draft, place: Place) -> None:
         draft.add_object(place, box)
         if draft.dice.chance(0.7):
             draft.add_detection(place, box)
+
+
+ON_A_BOUNDARY = (add_half_overlap, add_half_overlap, add_half_ignored, add_size_bound, add_empty)
