@@ -33,14 +33,14 @@ def read_text_folder(folder: Path, files: list[Path], side: Side) -> Table:
     is_yolo = side.layout == "yolo" or (
         side.layout is None and yolo.is_label_folder(folder, rows, side, names_file)
     )
-    description = yolo.describe(folder, names_file, is_yolo and not side.is_detections)
+    classes = yolo.listed_classes(folder, names_file, is_yolo and not side.is_detections)
     if is_yolo:
-        table = read_yolo(folder, rows, side, description.has_keypoints)
+        table = read_yolo(folder, rows, side, yolo.has_keypoints(folder))
         table.image_folder = yolo.image_folder(folder)
     else:
         table = read_plain(folder, rows, side)
     if all(map(is_number, map(str, table.category.values))):
-        table.classes = description.classes
+        table.classes = classes
     return table
 
 
@@ -89,7 +89,7 @@ def read_plain(folder: Path, rows: TextRows, side: Side) -> Table:
     return table
 
 
-def read_yolo(folder: Path, rows: TextRows, side: Side, has_keypoints: bool) -> Table:
+def read_yolo(folder: Path, rows: TextRows, side: Side, has_keypoints: bool | None) -> Table:
     confidence = (side.confidence or "last") if side.is_detections else None
     form = "a class number, then cx cy w h or a polygon's points"
     form += ", and a confidence (save_conf=True)" if side.is_detections else ", with no confidence"

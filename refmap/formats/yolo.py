@@ -2,8 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
+from ..errors import InputError
 from .class_names import listing_of, read_names_file, read_yaml
 from .decimals import is_number
 from .options import Side
@@ -11,11 +11,6 @@ from .table import Listing
 from .text_rows import TextRows, wrong_row
 
 DESCRIPTIONS = ("data.yaml", "data.yml", "dataset.yaml")
-
-
-class Description(NamedTuple):
-    classes: Listing | None
-    has_keypoints: bool = False
 
 
 def labels_root(folder: Path) -> Path | None:
@@ -53,17 +48,25 @@ def is_label_folder(folder: Path, rows: TextRows, side: Side, names_file: Path |
     )
 
 
-def describe(folder: Path, names_file: Path | None, looks_for_yaml: bool) -> Description:
+def listed_classes(folder: Path, names_file: Path | None, looks_for_yaml: bool) -> Listing | None:
     if looks_for_yaml and (path := description_file(folder)):
         content = read_yaml(path)
-        classes = listing_of(content["names"], str(path)) if "names" in content else None
-        return Description(classes, "kpt_shape" in content)
-    return Description(read_names_file(names_file) if names_file else None)
+        return listing_of(content["names"], str(path)) if "names" in content else None
+    return read_names_file(names_file) if names_file else None
 
 
-def box_lines(rows: TextRows, confidence: str | None, has_keypoints: bool, form: str) -> list[str]:
+def has_keypoints(folder: Path) -> bool | None:
+    """None if there is no data.yaml to say."""
+    path = description_file(folder)
+    return "kpt_shape" in read_yaml(path) if path else None
+
+
+def box_lines(
+    rows: TextRows, confidence: str | None, has_keypoints: bool | None, form: str
+) -> list[str]:
     """A polygon stands for the box around it. In a pose's row, the box comes first."""
     lines = list(rows.lines)
+    polygons: dict[int, list[str]] = {}
     for row, line in enumerate(lines):
         name, *values = line.split()
         if len(values) <= 4 + bool(confidence):
@@ -73,11 +76,32 @@ def box_lines(rows: TextRows, confidence: str | None, has_keypoints: bool, form:
         if has_keypoints:
             box = values[:4]
         elif len(values) >= 6 and len(values) % 2 == 0 and (around := box_around(values)):
-            box = around
+            box, polygons[row] = around, values
         else:
             raise wrong_row(rows, row, form)
         lines[row] = " ".join([name, *before, *box, *after])
+    is_uniform = len(polygons) == len(lines) and len(set(map(len, polygons.values()))) == 1
+    if has_keypoints is None and is_uniform and all(map(may_be_a_pose, polygons.values())):
+        raise InputError(
+            f"{rows.files[0].parent}: the rows could be polygons, or boxes followed by keypoints; "
+            "put the data set's data.yaml in that folder (for poses it has kpt_shape)"
+        )
     return lines
+
+
+def may_be_a_pose(values: list[str]) -> bool:
+    """A box, and then points of two or three numbers that lie about it or are unlabelled."""
+    x, y, width, height, *rest = map(float, values)
+
+    def is_about_the_box(across: float, down: float) -> bool:
+        is_near = abs(across - x) <= 0.6 * width and abs(down - y) <= 0.6 * height
+        return is_near or across == down == 0
+
+    is_in_image = max(abs(x - 0.5) + width / 2, abs(y - 0.5) + height / 2) <= 0.51
+    return is_in_image and any(
+        len(rest) % step == 0 and all(map(is_about_the_box, rest[::step], rest[1::step]))
+        for step in (2, 3)
+    )
 
 
 def box_around(polygon: list[str]) -> list[str] | None:

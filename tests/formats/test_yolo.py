@@ -54,6 +54,14 @@ def test_a_pose_needs_its_description(labels, predictions, tmp_path):
     assert refmap.evaluate(labels, predictions).metrics["AP"] == 1
 
 
+def test_rows_that_could_be_poses_or_polygons_are_not_guessed(labels, predictions):
+    write(predictions / "a.txt", "1 0.5 0.5 0.5 0.5 0.4 0.4 0.6 0.6 0.9")
+    with pytest.raises(InputError, match="polygons, or boxes followed by keypoints"):
+        refmap.evaluate(labels, predictions)
+    write(predictions / "data.yaml", "kpt_shape: [2, 2]")
+    assert refmap.evaluate(labels, predictions).metrics["AP"] == 1
+
+
 @pytest.mark.parametrize(("stored", "orientation"), [((200, 100), 1), ((100, 200), 6)])
 def test_sizes_come_from_the_upright_images(labels, tmp_path, stored, orientation):
     found = [PIXELS | {"category_id": 1}]
