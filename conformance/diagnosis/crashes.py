@@ -47,7 +47,7 @@ def crash_of(inquiry: Inquiry, group: Sequence[tuple[Case, Failed]], seconds: fl
         )
         if question is not smallest.question:
             smallest = case_of(f"{smallest.name}, shrunk", question)
-        trigger = trigger or needs_in_words(question, time.monotonic() - started < seconds)
+        trigger = trigger or needs_in_words(question, cases, time.monotonic() - started < seconds)
     expected = smallest.expected.metrics["AP"] if smallest.expected else None
     shown = example(smallest, "AP", expected, reply.cause)
     return Crash(reply.message, [case.name for case in cases], trigger, shown)

@@ -11,6 +11,7 @@ from ..differences import Shown, distance
 from ..shrink import needs, shrink
 from ..suite.case import Case, Question, dataset_of, settings_of
 from ..suite.conventions import tier_of
+from ..suite.features import FEATURES
 from .evidence import Sighting
 from .inquiry import Inquiry, case_of
 from .record import Example, Remainder
@@ -70,14 +71,25 @@ def shrunk(
 
 
 def remainder_of(
-    inquiry: Inquiry, sighting: Sighting, is_wrong: Callable[[Sighting], bool], seconds: float
+    inquiry: Inquiry,
+    wrong: Sequence[Sighting],
+    is_wrong: Callable[[Sighting], bool],
+    seconds: float,
 ) -> Remainder:
+    """Shrinks the first of the cases."""
     started = time.monotonic()
-    smallest = shrunk(inquiry, sighting, is_wrong, seconds)
+    smallest = shrunk(inquiry, wrong[0], is_wrong, seconds)
     has_finished = time.monotonic() - started < seconds and is_wrong(smallest)
-    return Remainder(example_of(smallest), needs_in_words(smallest.case.question, has_finished))
+    needed = needs_in_words(smallest.case.question, [each.case for each in wrong], has_finished)
+    return Remainder(example_of(smallest), needed)
 
 
-def needs_in_words(question: Question, is_smallest: bool) -> list[str]:
-    """What a question holds is known to be needed only if it shrinks no further."""
-    return [each if is_smallest else f"perhaps {each}" for each in needs(question)]
+def needs_in_words(shrunk: Question, cases: Sequence[Case], is_smallest: bool) -> list[str]:
+    """A feature is not needed if another of the cases goes wrong without it.
+
+    Nor is anything known to be needed unless the question shrinks no further.
+    """
+    in_common = frozenset.intersection(*(case.features for case in cases))
+    needless = {f"only with {FEATURES[feature]}" for feature in FEATURES.keys() - in_common}
+    needed = [each for each in needs(shrunk) if each not in needless]
+    return [each if is_smallest else f"perhaps {each}" for each in needed]

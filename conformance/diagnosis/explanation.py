@@ -8,7 +8,7 @@ from ..adapters.interface import Evaluator, Failed, Reply
 from ..deviations import Model
 from ..differences import differences, family, values_of
 from ..suite.case import TIERS, Answer, Case
-from . import probes
+from . import state, ties
 from .crashes import crashes_in
 from .evidence import NO_MISTAKES, Bench, Progress, Sighting
 from .examples import example_of, remainder_of, shrunk
@@ -47,12 +47,16 @@ def diagnose(
     if inquiry.sightings:
         fit = Fit(inquiry, fresh_cases_for(inquiry, seed))
         findings, model = fit.run(), fit.model
-        misfits = inquiry.bench.misfits(model, inquiry.sightings)
-        on_ties = probes.wrong_only_on_ties(inquiry, model, misfits)
-        left = [each for each in misfits if each not in on_ties]
+        left = inquiry.bench.misfits(model, inquiry.sightings)
+        required = [each for each in left if each.case.tier == "required"]
+        if coarse := ties.coarse_scores(inquiry, required):
+            findings.append(Finding(coarse[0], coarse[1], [], []))
+            left = [each for each in left if each not in coarse[1]]
+        on_ties = ties.wrong_only_on_ties(inquiry, model, left)
+        left = [each for each in left if each not in on_ties]
         causes += [cause_of(each, fit, failing, left) for each in findings]
         if on_ties:
-            causes.append(probes.unstable_ties(on_ties, len(names_of(on_ties) & wrong_numbers)))
+            causes.append(ties.unstable_ties(on_ties, len(names_of(on_ties) & wrong_numbers)))
         explained |= names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings)) - names_of(
             left
         )
@@ -93,19 +97,19 @@ def names_of(sightings: Sequence[Sighting]) -> set[str]:
 
 def kept_state_in(inquiry: Inquiry, failing: set[str]) -> tuple[list[Cause], set[str]]:
     """The cause, if state is kept, and the failures that go when it is not."""
-    shown = probes.answered_otherwise(inquiry, failing)
+    shown = state.answered_otherwise(inquiry, failing)
     if not shown:
         return [], set()
-    probes.ask_all_afresh(inquiry, failing)
+    state.ask_all_afresh(inquiry, failing)
     still_wrong = names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings))
     # If every case asked afresh came right, so would those for which there was no time.
     cured = (
         (names_of(inquiry.sightings) - still_wrong) & failing if still_wrong & failing else failing
     )
-    is_certain = probes.is_repeatable(inquiry)
-    if not is_certain:  # answers that do not hold still cannot be fitted
-        inquiry.sightings, cured = [], set()
-    return [probes.kept_state(shown, max(len(cured), 1), is_certain=is_certain)], cured
+    is_certain = state.is_repeatable(inquiry)
+    if not is_certain:  # answers that do not hold still cannot be fitted, and may account for all
+        inquiry.sightings, cured = [], failing
+    return [state.kept_state(shown, max(len(cured), 1), is_certain=is_certain)], cured
 
 
 def fresh_cases_for(inquiry: Inquiry, seed: int) -> FreshCases:
@@ -194,5 +198,5 @@ def remainder_in(
         return is_missing or (bool(wrong) and not bench.fits(model, sighting))
 
     inquiry.progress("shrinking what is unexplained")
-    smallest = min(suspects, key=lambda each: (not is_wrong(each), each.size))
-    return remainder_of(inquiry, smallest, is_wrong, SECONDS_TO_SHRINK)
+    wrong = sorted(filter(is_wrong, suspects), key=lambda each: each.size)
+    return remainder_of(inquiry, wrong or suspects, is_wrong, SECONDS_TO_SHRINK)

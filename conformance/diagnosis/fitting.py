@@ -21,6 +21,7 @@ REFITS = 3
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
 LEAST_SHARE_BORNE_OUT = 0.75
+MOST_SHARE_AGAINST = 0.05  # beside an unknown fault, a case can be right without it by chance
 
 
 @dataclass(frozen=True)
@@ -171,12 +172,13 @@ class Fit:
             self.refuted.add(weakest.deviation)
 
     def support(self, cause: Instance) -> float:
-        """The share of its cases that bear it out; none if any case is right only without it."""
+        """The share of its cases that bear it out; none if some are right only without it."""
         bench = self.inquiry.bench
         relevant = self.most_telling(cause, self.evidence(cause.deviation.tier))
         relevant = relevant or self.most_telling(cause, self.inquiry.sightings)
         wrong = bench.misfits(self.model, relevant)
-        if not relevant or any(bench.fits(self.model - {cause}, each) for each in wrong):
+        against = sum(bench.fits(self.model - {cause}, each) for each in wrong)
+        if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
         return 1 - len(wrong) / len(relevant)
 

@@ -53,7 +53,7 @@ def measure_gap(
     remainder = None
     if is_unexplained(sighting):
         progress("shrinking the data")
-        remainder = remainder_of(inquiry, sighting, is_unexplained, SECONDS_TO_SHRINK)
+        remainder = remainder_of(inquiry, [sighting], is_unexplained, SECONDS_TO_SHRINK)
     gap, remaining = points_between(expected, actual), points_between(steps[-1], actual)
     return DataGap(expected, actual, gap, effects, remaining, remainder)
 

@@ -12,7 +12,7 @@ from itertools import combinations, islice, zip_longest
 
 from ..deviations import Model, adding, in_order, instance
 from ..deviations.record import Deviation, Instance
-from .evidence import Bench, Sighting, small
+from .evidence import ROUNDING, Bench, Sighting, small
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
@@ -169,7 +169,8 @@ class Search:
 
     def simplified(self, model: Model) -> Model:
         for each in reversed(in_order(model)):
-            if self.beats(model - {each}, model) and self.can_do_without(each, model):
+            is_needless = each.deviation is not ROUNDING and self.beats(model - {each}, model)
+            if is_needless and self.can_do_without(each, model):
                 model -= {each}
         return model
 

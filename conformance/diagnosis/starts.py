@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..deviations import Model, model_of
 from ..deviations.record import Instance
-from .evidence import CONSTANT, NO_MISTAKES, ROUNDING, Sighting
+from .evidence import CONSTANT, FLOAT32_NOISE, NO_MISTAKES, ROUNDING, Sighting
 
 # (claimed, followed): what an evaluator of the one does when it follows the other. It is said to
 # follow the other if it has one from each of the first three groups.
@@ -51,6 +51,7 @@ def rounding_in(numbers: set[float]) -> Model:
     """Many different values, all with few decimals, have been rounded."""
     assert ROUNDING.parameter
     for decimals in map(int, ROUNDING.parameter.every):
-        if len(numbers) > 8 and all(abs(each - round(each, decimals)) < 1e-12 for each in numbers):
+        slack = min(FLOAT32_NOISE * max(map(abs, numbers), default=1), 10**-decimals / 100)
+        if len(numbers) > 8 and all(abs(each - round(each, decimals)) < slack for each in numbers):
             return frozenset({Instance(ROUNDING, decimals)})
     return NO_MISTAKES

@@ -32,6 +32,7 @@ FEATURES = {
     "no-objects": "no counted object at all",
     "no-detections": "no detection at all",
     "over-100-detections": "more than 100 detections in an image",
+    "over-10000-boxes": "more than 10,000 boxes in all",
     "custom-thresholds": "IoU thresholds other than the protocol's",
     "custom-caps": "caps other than the protocol's",
     "custom-sigmas": "keypoint sigmas other than COCO's",
@@ -60,7 +61,9 @@ def shape_features(question: Mapping[str, Any]) -> Checks:
 
     yield "crowd", any(row.get("iscrowd") for row in objects)
     yield "difficult", any(row.get("difficult") for row in objects)
-    yield "area", any(row["area"] != row["bbox"][2] * row["bbox"][3] for row in objects)
+    # A mask's area, or a pose's, is hardly ever its box's.
+    boxes_only = objects if question["iou_type"] == "bbox" else []
+    yield "area", any(row["area"] != row["bbox"][2] * row["bbox"][3] for row in boxes_only)
     yield "unlabelled-keypoints", any(row.get("num_keypoints") == 0 for row in objects)
     yield "polygons", any(isinstance(mask, list) for mask in masks)
     yield "uncompressed-rle", list in codings
@@ -103,6 +106,7 @@ def label_features(question: Mapping[str, Any]) -> Checks:
     yield "no-objects", not counted
     yield "no-detections", not detections
     yield "over-100-detections", any(count > 100 for count in detections_by_image.values())
+    yield "over-10000-boxes", len(objects) + len(detections) > 10_000
 
 
 def setting_features(question: Mapping[str, Any]) -> Checks:

@@ -1,18 +1,14 @@
-"""Causes that no model can hold, found by asking again: kept state, and unstable ties."""
+"""State kept between evaluations. No model can hold it, so it is found by asking again."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import pairwise
 
 from ..adapters.interface import Reply
-from ..deviations import Model
-from ..deviations.ranking import TIES
 from ..differences import distance, values_of
-from ..suite.case import Answer, Question
-from ..suite.edits import with_parts
+from ..suite.case import Answer
 from .evidence import Sighting, small
 from .examples import example_of
-from .inquiry import Inquiry, case_of
+from .inquiry import Inquiry
 from .record import Cause
 from .search import spread
 
@@ -21,7 +17,7 @@ SECONDS_ON_RESTARTS = 20
 
 def differ(one: Reply, other: Reply, tolerance: float) -> bool:
     if not (isinstance(one, Answer) and isinstance(other, Answer)):
-        return False
+        return False  # a crash that comes and goes is reported as a crash
     first, second = values_of(one), values_of(other)
     return any(distance(first[name], second.get(name)) > tolerance for name in first)
 
@@ -76,49 +72,4 @@ def kept_state(shown: Sighting, failures: int, *, is_certain: bool) -> Cause:
         alternatives=[] if is_certain else ["random-answers: The answers vary by chance."],
         failures=failures,
         example=example_of(shown),
-    )
-
-
-def untied(question: Question) -> Question:
-    """Equal scores are moved apart, by less than the gap to any other score."""
-    scores = sorted({row["score"] for row in question["detections"]})
-    gap = min((high - low for low, high in pairwise(scores)), default=0.1)
-    count = len(question["detections"])
-    rows = [
-        row
-        | {
-            "score": row["score"]
-            - gap * index / (count + 1) * (1 if row["score"] > gap else -1) / 2
-        }
-        for index, row in enumerate(question["detections"])
-    ]
-    return with_parts(question, detections=rows)
-
-
-def wrong_only_on_ties(
-    inquiry: Inquiry, model: Model, misfits: Sequence[Sighting]
-) -> list[Sighting]:
-    """Those that the model gets right once their ties are broken."""
-    return [
-        each
-        for each in misfits
-        if "tied-scores" in each.case.features
-        and (again := inquiry.look(case_of(each.case.name, untied(each.case.question))))
-        and inquiry.bench.fits(model, again)
-    ]
-
-
-def unstable_ties(sightings: Sequence[Sighting], failures: int) -> Cause:
-    is_coco = sightings[0].case.question["protocol"] == "coco"
-    return Cause(
-        name="ties-in-unknown-order",
-        kind="ranking",
-        parameter=None,
-        mistake="Tied scores come in no known order, as from an unstable sort.",
-        fix=TIES,
-        rules=["C4" if is_coco else "V3"],
-        status="confirmed" if len(sightings) > 2 else "likely",
-        alternatives=[],
-        failures=failures,
-        example=example_of(sightings[0]),
     )

@@ -1,0 +1,99 @@
+"""An order of tied scores that follows no rule. It is found by making and breaking the ties."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ..deviations import CATALOGUE, Model, deviated
+from ..deviations.ranking import TIES
+from ..deviations.record import Instance
+from ..suite.case import Answer, Question, dataset_of, settings_of
+from ..suite.edits import with_parts
+from .evidence import Sighting, small
+from .examples import example_of
+from .inquiry import Inquiry, case_of
+from .record import Cause
+from .state import differ
+
+LEAST_CASES = 5  # to show that the evaluator does not see a difference between scores
+
+
+def untied(question: Question) -> Question:
+    """Equal scores are moved apart, by less than the gap to any other score."""
+    scores = sorted({row["score"] for row in question["detections"]})
+    gap = min((high - low for low, high in pairwise(scores)), default=0.1)
+    count = len(question["detections"])
+    rows = [
+        row
+        | {
+            "score": row["score"]
+            - gap * index / (count + 1) * (1 if row["score"] > gap else -1) / 2
+        }
+        for index, row in enumerate(question["detections"])
+    ]
+    return with_parts(question, detections=rows)
+
+
+def wrong_only_on_ties(
+    inquiry: Inquiry, model: Model, misfits: Sequence[Sighting]
+) -> list[Sighting]:
+    """Those that the model gets right once their ties are broken."""
+    return [
+        each
+        for each in misfits
+        if "tied-scores" in each.case.features
+        and (again := inquiry.look(case_of(each.case.name, untied(each.case.question))))
+        and inquiry.bench.fits(model, again)
+    ]
+
+
+def unstable_ties(sightings: Sequence[Sighting], failures: int) -> Cause:
+    is_coco = sightings[0].case.question["protocol"] == "coco"
+    return Cause(
+        name="ties-in-unknown-order",
+        kind="ranking",
+        parameter=None,
+        mistake="Tied scores come in no known order, as from an unstable sort.",
+        fix=TIES,
+        rules=["C4" if is_coco else "V3"],
+        status="confirmed" if len(sightings) > 2 else "likely",
+        alternatives=[],
+        failures=failures,
+        example=example_of(sightings[0]),
+    )
+
+
+def coarse_scores(
+    inquiry: Inquiry, wrong: Sequence[Sighting]
+) -> tuple[Instance, list[Sighting]] | None:
+    """Scores held too coarsely tie, and under an unstable sort no model then fits.
+
+    But the evaluator shows it: it gives the same answer when the scores come already coarsened.
+    """
+    for candidate in ways_to_coarsen():
+        tied = {each: question for each in wrong if (question := coarsened(each, candidate))}
+        tested = small(tied)[: 3 * LEAST_CASES]
+        if len(tested) >= LEAST_CASES and len(tied) > len(wrong) / 2:
+            replies = ((each.answer, inquiry.reply(tied[each])) for each in tested)
+            tolerance = inquiry.bench.tolerance
+            if all(
+                isinstance(new, Answer) and not differ(old, new, tolerance) for old, new in replies
+            ):
+                return candidate, list(tied)
+    return None
+
+
+def ways_to_coarsen() -> Iterator[Instance]:
+    for deviation in CATALOGUE.values():
+        if "score-digits" in deviation.replaces and deviation.tier == "required":
+            yield from deviation.instances()
+
+
+def coarsened(sighting: Sighting, way: Instance) -> Question | None:
+    """None unless it makes new ties."""
+    question = sighting.case.question
+    dataset = dataset_of(question)
+    scores = deviated(settings_of(question), frozenset({way})).select(dataset).detections.score
+    if len(set(scores.tolist())) == len(set(dataset.detections.score.tolist())):
+        return None
+    rows = zip(question["detections"], scores.tolist(), strict=True)
+    return with_parts(question, detections=[row | {"score": score} for row, score in rows])
