@@ -19,6 +19,7 @@ class BoxArithmetic:
     least_side: float = 0.0
     epsilon: float = 0.0
     when_empty: float = 0.0  # the overlap when the union is 0
+    checks_apart: bool = False  # boxes that do not touch get 0 before anything is divided
     width: Any = np.float64
     narrows_corners: bool = False  # the far corner is found in doubles, and then given the width
 
@@ -32,6 +33,8 @@ class BoxArithmetic:
         whole += self.epsilon
         overlap = np.full(len(whole), self.when_empty)
         overlap[whole != 0] = intersection[whole != 0] / whole[whole != 0]
+        if self.checks_apart:
+            overlap[(end < start).any(0)] = 0
         return overlap
 
     def held(self, box: Floats) -> Floats:

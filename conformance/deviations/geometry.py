@@ -91,6 +91,18 @@ def empty_boxes_match(protocol: Protocol) -> Protocol:
 
 
 @geometry(
+    "Two empty boxes that touch match, because their IoU of 0/0 is taken as 1.",
+    "Give an IoU of 0 where the intersection is 0.",
+    "C1 V1",
+    protocols=COCO,
+    latent_in=VOC,
+    replaces="empty",
+)
+def touching_empty_boxes_match(protocol: Protocol) -> Protocol:
+    return computing(empty_boxes_match(protocol), checks_apart=True)
+
+
+@geometry(
     "IoU is computed in float32, so one on a threshold can land on its other side.",
     "Compute IoU in float64.",
     "C3 V11",

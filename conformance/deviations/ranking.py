@@ -79,6 +79,14 @@ def ties_by_image_as_text(protocol: Protocol) -> Protocol:
     return breaking_ties(protocol, image_as_text)
 
 
+@tie_order("Tied scores go by the images' file names.")
+def ties_by_file_name(protocol: Protocol) -> Protocol:
+    def file_name(dataset: Dataset) -> SortKey:
+        return inverse(np.argsort(dataset.images.names, kind="stable"))[dataset.detections.image]
+
+    return breaking_ties(protocol, file_name)
+
+
 @tie_order("Tied scores come last in the file first, as when an ascending sort is reversed.")
 def ties_reversed(protocol: Protocol) -> Protocol:
     return breaking_ties(protocol, later_in_file)

@@ -1,6 +1,7 @@
 """Mistakes about COCO's size ranges. They are ignore rules too."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import numpy as np
 from refmap.curves import IGNORED, Outcomes
 from refmap.dataset import Dataset
 from refmap.ordering import by_image_and_class
-from refmap.protocols.record import Matching, Protocol, SizeRange
+from refmap.protocols.record import Candidates, Matching, Protocol, SizeRange
 from refmap.protocols.shared import is_outside
 
 from .edits import amending_outcomes, matched_again, selecting, with_detections, with_objects
@@ -85,24 +86,29 @@ def object_sizes_filtered_before_matching(protocol: Protocol) -> Protocol:
     "Stop at the ignored objects only if a counted one has been matched.",
     "C6 C9",
     iou_types=BOXES,
-    replaces="size-filter",
+    replaces="size-filter matcher",
 )
 def free_object_blocks_ignored(protocol: Protocol) -> Protocol:
     def judge(done: Matching) -> Outcomes:
-        groups, matches = by_image_and_class(done.dataset), done.matches
-        matches = matches.take(np.lexsort((matches.detection, matches.threshold)))
-        to_find = np.bincount(groups.objects[~done.is_ignored], minlength=groups.count).tolist()
-        found: dict[tuple[int, int], int] = {}
-        is_kept = []
-        for threshold, group, is_ignored in zip(
-            matches.threshold.tolist(),
-            groups.objects[matches.object].tolist(),
-            done.is_ignored[matches.object].tolist(),
-            strict=True,
-        ):
-            found[threshold, group] = found.get((threshold, group), 0) + (not is_ignored)
-            is_kept.append(not is_ignored or found[threshold, group] >= to_find[group])
-        return protocol.judge(replace(done, matches=matches.where(np.array(is_kept, dtype=bool))))
+        groups, is_ignored = by_image_and_class(done.dataset), done.is_ignored.tolist()
+        group_of = groups.objects.tolist()
+
+        def match(pairs: Candidates, threshold: float, is_reusable: list[bool]) -> dict[int, int]:
+            to_find = Counter(groups.objects[~done.is_ignored].tolist())
+            matches: dict[int, int] = {}
+            is_free = [True] * len(is_reusable)
+            for detection, candidate, overlap in pairs:
+                is_open = is_free[candidate] and not (
+                    is_ignored[candidate] and to_find[group_of[candidate]]
+                )
+                if overlap >= threshold and is_open and detection not in matches:
+                    matches[detection] = candidate
+                    is_free[candidate] = is_reusable[candidate]
+                    to_find[group_of[candidate]] -= not is_ignored[candidate]
+            return matches
+
+        blocking = replace(done, protocol=replace(done.protocol, match=match))
+        return protocol.judge(matched_again(blocking, done.pairs))
 
     return replace(protocol, judge=judge)
 
