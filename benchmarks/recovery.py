@@ -35,10 +35,11 @@ from refmap_conformance.suite.generated import random_case
 
 ADAPTER = f"{Path(__file__).with_name('deviant.py')}:evaluate"
 PROTOCOLS = ("coco", "voc2007", "voc2010")
+SINGLES = [each for each in CATALOGUE.values() if "bbox" in each.iou_types and each.protocols]
 
 
 def single(number):
-    deviation = [each for each in CATALOGUE.values() if "bbox" in each.iou_types][number]
+    deviation = SINGLES[number]
     protocols = sorted(deviation.protocols)
     return protocols[number % len(protocols)], frozenset(deviation.instances()[:1])
 
@@ -55,7 +56,9 @@ def random_set(seed):
 
 @cache
 def cases_of(protocol):
-    return list(suite_cases(protocol, "bbox", 0))
+    """Without the few largest, which would double the time of a long run."""
+    every = suite_cases(protocol, "bbox", 0)
+    return [case for case in every if "over-10000-boxes" not in case.features]
 
 
 def behave_the_same(protocol, one, other):
@@ -76,16 +79,17 @@ def trial(protocol, planted):
     os.environ["DEVIATIONS"] = " ".join(
         each.deviation.name + ("" if each.value is None else f"={each.value!r}") for each in planted
     )
+    is_subtle = {each.deviation.tier for each in planted} != {"required"}
     scope = checked_scope(protocol, "bbox")
     with open_evaluator(EvaluatorSpec(ADAPTER)) as evaluator:
         judgement = judge(evaluator, Selection(scope, cases_of(protocol)))
         started = time.process_time()
-        diagnosis = diagnosed(evaluator, judgement, quietly, is_thorough=True).diagnosis
+        diagnosis = diagnosed(evaluator, judgement, quietly, is_thorough=is_subtle).diagnosis
         seconds = time.process_time() - started
     found = model_in(diagnosis)
     if found == planted:
         outcome = "exact"
-    elif {each.deviation.tier for each in planted} != {"required"}:
+    elif is_subtle:
         outcome = "missed"
     else:
         outcome = "same" if behave_the_same(protocol, planted, found) else "missed"
@@ -106,9 +110,7 @@ def main():
     options = parser.parse_args()
     numbers = range(options.start, options.start + options.count)
     if options.what == "singles":
-        numbers = numbers[
-            : sum("bbox" in each.iou_types for each in CATALOGUE.values()) - options.start
-        ]
+        numbers = numbers[: len(SINGLES) - options.start]
 
     outcomes, times = [], []
     for number in numbers:

@@ -54,8 +54,9 @@ def test_a_pose_needs_its_description(labels, predictions, tmp_path):
     assert refmap.evaluate(labels, predictions).metrics["AP"] == 1
 
 
-def test_rows_that_could_be_poses_or_polygons_are_not_guessed(labels, predictions):
-    write(predictions / "a.txt", "1 0.5 0.5 0.5 0.5 0.4 0.4 0.6 0.6 0.9")
+def test_rows_that_could_be_poses_or_polygons_are_not_guessed(labels, tmp_path):
+    row = "1 0.5 0.5 0.5 0.5 0.4 0.4 0.6 0.6 0.9"
+    predictions = write(tmp_path / "runs/pose/predict/labels/a.txt", row).parent
     with pytest.raises(InputError, match="polygons, or boxes followed by keypoints"):
         refmap.evaluate(labels, predictions)
     write(predictions / "data.yaml", "kpt_shape: [2, 2]")

@@ -1,0 +1,18 @@
+"""Prints the seconds that pycocotools itself spends on the suite's box cases."""
+
+import contextlib
+import copy
+import time
+
+from in_process import with_pycocotools
+
+from refmap_conformance.suite import suite_cases
+
+seconds = 0.0
+for case in list(suite_cases("coco", "bbox", 0)):
+    question = copy.deepcopy(case.question)
+    started = time.perf_counter()
+    with contextlib.suppress(Exception):  # it refuses some robustness cases
+        with_pycocotools(question["ground_truth"], question["detections"], **question["settings"])
+    seconds += time.perf_counter() - started
+print(seconds)
