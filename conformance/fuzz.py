@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 
 import hypothesis
 from hypothesis.errors import Unsatisfiable
@@ -70,13 +70,15 @@ def fuzz(
     on_finding: Callable[[Finding], None],
     progress: Progress = quietly,
 ) -> Findings:
-    """The clock starts once the evaluator has. A seed always gives the same questions in turn."""
+    """The clock starts when both sides are ready. A seed gives the same questions in turn."""
     examiner, findings = Examiner(evaluator, scope), Findings()
+    drawn = drawn_questions(scope)
+    first = next(drawn)
     evaluator.identity  # noqa: B018 (waits for the start)
     deadline = time.monotonic() + seconds
     seen: set[tuple[Symptom, tuple[str, ...]]] = set()
     repeats = 0
-    for question in drawn_questions(scope):
+    for question in chain([first], drawn):
         graded = examiner.grade(question)
         findings.outcomes[graded.outcome] += 1
         progress(f"{findings.outcomes.total():,} cases, {len(findings.distinct)} disagreements")

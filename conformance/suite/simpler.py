@@ -1,5 +1,6 @@
 """Ways to make a question easier to read without removing a row."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -38,7 +39,8 @@ def simplifying_steps(question: Question) -> Iterator[Step]:
     if question["iou_type"] != "bbox":
         return
     yield partial(with_each, annotations=with_own_area)
-    yield partial(with_boxes, move=partial(rounded, step=1))
+    yield from (partial(in_whole_numbers, factor=factor) for factor in (1, 4, 10, 100, 1024))
+    yield with_exact_detections
     yield near_the_origin
     yield in_a_roomy_image
     for part in ("annotations", "detections"):
@@ -99,6 +101,31 @@ def rounded(box: Box, step: int) -> Box:
     """To multiples of the step. A side grows to one step rather than vanish."""
     x, y, width, height = (round(each / step) * step for each in box)
     return [x, y, width or step, height or step]
+
+
+def is_fractional(box: Box) -> bool:
+    return any(each % 1 for each in box)
+
+
+def in_whole_numbers(question: Question, factor: int) -> Question:
+    """Enlarged before it is rounded, so that the overlaps hardly move."""
+    if not any(map(is_fractional, boxes_of(question))):
+        return question
+    whole = with_boxes(question, lambda box: rounded([each * factor for each in box], step=1))
+    return whole if factor == 1 else in_a_roomy_image(whole)
+
+
+def with_exact_detections(question: Question) -> Question:
+    """Each fractional detection takes the box of the nearest whole object."""
+    whole = [row["bbox"] for row in part_of(question, "annotations")[:MOST_ROWS_ONE_BY_ONE]]
+    whole = [box for box in whole if not is_fractional(box)]
+
+    def change(row: Row) -> Row:
+        if not (whole and is_fractional(row["bbox"])):
+            return row
+        return with_box(row, min(whole, key=lambda box: math.dist(box, row["bbox"])))
+
+    return with_each(question, detections=change)
 
 
 def rounding_to(step: int) -> Callable[[Row], Row]:

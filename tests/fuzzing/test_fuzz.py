@@ -31,7 +31,8 @@ def search(monkeypatch):
     return run
 
 
-def test_a_convention_is_a_disagreement_only_when_strict(search):
+def test_a_convention_is_a_disagreement_only_when_strict(search, monkeypatch):
+    monkeypatch.setattr(fuzzing, "MOST_FINDINGS", 1)
     lenient = search(Float32())
     assert not lenient.distinct and lenient.outcomes["passed"] == 120
     strict = search(Float32(), questions=120, strict=True)

@@ -5,6 +5,7 @@ from accidents import FAULTS
 from plain_evaluator import Float32, Plain
 
 from refmap_conformance.suite.case import box_count
+from refmap_conformance.suite.conventions import conventions_in
 
 WELL_OVER_THE_TOLERANCE = 1e-5
 IGNORING = {"crowd", "difficult", "area"}
@@ -58,4 +59,10 @@ def test_a_correct_evaluator_passes(suite, protocol, correct, tolerance):
 
 def test_the_convention_cases_do_tell_correct_evaluators_apart(suite):
     cases = [case for case in suite("coco") if case.tier == "convention"]
-    assert sum(error(Float32(), case) > 1e-6 for case in cases) >= len(cases) / 2
+    moved = [case.question for case in cases if error(Float32(), case) > 1e-6]
+    assert {each for question in moved for each in conventions_in(question)} >= {
+        "tied scores",
+        "tied overlaps",
+        "an overlap at or near a threshold",
+        "recall on an inexact grid point",
+    }

@@ -64,6 +64,18 @@ def test_needs_names_what_is_left(suite, fault, case, expected):
     assert expected in needs(shrunk)
 
 
+def test_fractions_go_unless_the_fault_needs_them(suite):
+    def is_partly_found(question):
+        return 0.1 < (Plain()(question) or 0) < 0.9
+
+    for case in ("normalised-boxes", "tiny-boxes", "decimal-detections"):
+        shrunk = shrink(named(suite, case), is_partly_found, AMPLE)
+        assert "only with a coordinate that is not a whole number" not in needs(shrunk)
+    rounds = FAULTS["coordinates to 2 decimals"][0]
+    shrunk = shrink(named(suite, "normalised-boxes"), partial(differs, rounds), AMPLE)
+    assert "only with a coordinate that is not a whole number" in needs(shrunk)
+
+
 def test_a_fault_that_needs_nothing_keeps_one_detection():
     shrunk = shrink(random_case("coco", "segm", 3).question, lambda question: True, AMPLE)
     assert (box_count(shrunk), len(shrunk["detections"]), needs(shrunk)) == (1, 1, [])

@@ -8,7 +8,7 @@ from refmap.formats import read
 from refmap.matching import candidate_pairs
 from refmap.ordering import Groups
 from refmap.overlap import pairs as search
-from refmap.overlap.boxes import windows_around_objects
+from refmap.overlap.boxes import coco_overlap, windows_around_objects
 from refmap.protocols import build_protocol
 from refmap.settings import checked_settings
 
@@ -123,3 +123,12 @@ def test_a_chunk_keeps_to_one_group_however_objects_are_listed(monkeypatch):
     monkeypatch.setattr(search, "PAIRS_IN_A_CHUNK", 2)
     groups = Groups(np.array([0, 1, 0, 1]), np.array([0, 1]), 2)
     assert chunks_of([0] * 2, [0] * 4, [0] * 4, groups) == [[(0, 0), (0, 2)], [(1, 1), (1, 3)]]
+
+
+@pytest.mark.parametrize("times", [3, 7, 11, 13])
+@pytest.mark.parametrize("width", [1e16, 1e17])
+def test_rounding_by_more_than_a_pixel_loses_no_pair(width, times):
+    dataset = dataset_of(boxes((0, 0, width, 1)), boxes((0, 0, width * times, 1)))
+    overlap = coco_overlap(dataset, [0], [0]).item()
+    assert overlap == pytest.approx(1 / times)
+    assert holds(dataset, overlap) == [True]

@@ -1,4 +1,4 @@
-"""Overlaps of poses and masks, worked from K1, K2 and M1 to M3 to finer detail than AP shows."""
+"""Overlaps of poses and masks, worked from K1, K2 and M1 to M4 to finer detail than AP shows."""
 
 import math
 
@@ -73,3 +73,12 @@ def test_a_polygon_covers_the_pixels_whose_centres_are_inside():
 def test_masks_in_neighbouring_columns_are_not_measured():
     spans = np.array([(0, 4), (4, 8), (3, 8)], dtype=[("left", float), ("right", float)])
     assert may_touch(spans, [0, 0], spans, [1, 2]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "overlap"), [("coco", 6 / 6), ("voc2007", 6 / 12), ("voc2010", 6 / 12)]
+)
+def test_only_coco_measures_a_crowd_by_the_detections_own_pixels(protocol, overlap):
+    left_half = {"segmentation": [[1, 1, 3, 1, 3, 4, 1, 4]]}
+    inputs = scene([{"segmentation": SQUARE, "iscrowd": 1}], [left_half])
+    assert overlaps_in(refmap.evaluate(*inputs, protocol, iou_type="segm")).item() == overlap  # M4

@@ -67,6 +67,6 @@ def invariant_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
                 question=question,
                 expected=invariant.carried(original.expected, original.question, question),
                 title=invariant.statement,
-                catches=f"An answer that differs from that of {original.name}.",
+                catches=f"An answer other than the original's (condition: {invariant.condition}).",
                 rules=rules_under(protocol, invariant.rules),
             )
