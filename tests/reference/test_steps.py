@@ -1,11 +1,14 @@
 """What the worked cases cannot show: defaults, which a case spells out, and the steps' records."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from shape_scenes import overlaps_in, scene
 
 import refmap
 from refmap.curves import FALSE, RECALL_POINTS, TRUE
+from refmap.evaluation import run
 from refmap.protocols import default_settings
 
 HIT, MISS = {"bbox": [0, 0, 9, 9]}, {"bbox": [50, 50, 9, 9]}
@@ -128,3 +131,13 @@ def test_a_class_is_ranked_with_its_own_scores_and_a_byte_for_each_outcome():
     assert judged.ranked(0).scores.tolist() == [0.9, 0.2]
     assert judged.ranked(0).outcomes.tolist() == [[TRUE, FALSE]]
     assert judged.outcomes.nbytes == 3
+
+
+def test_the_steps_that_can_be_replaced_are_shown_the_pairs_and_the_outcomes():
+    result = evaluated([HIT], [MISS, HIT], "voc2010")
+
+    def matched_rank(values, judged):
+        return judged.matching.pairs.detection.item()
+
+    protocol = replace(result.run.protocol, mean=matched_rank)
+    assert run(protocol, result.inputs.dataset).metrics == {"AP": 1}
