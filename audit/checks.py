@@ -1,0 +1,52 @@
+"""What must hold of the certificates. Each check yields a line for each fault."""
+
+from collections.abc import Iterator
+
+from findings import FINDINGS, Certificates, shown_as, subject_of
+from subjects import Subject
+
+from refmap_conformance.certificate import Certificate
+from refmap_conformance.deviations import CATALOGUE, model_of
+from refmap_conformance.deviations.profiles import PROFILES
+from refmap_conformance.deviations.record import Instance
+from refmap_conformance.suite import CONTENT_HASH
+
+LOOKALIKES = ("pycocotools", "faster-coco-eval", "hotcoco", "ultrafast-pycocotools", "vernier")
+
+
+def faults(certificates: Certificates) -> Iterator[str]:
+    for name in LOOKALIKES:
+        if (verdict := certificates[Subject(name, "coco")].verdict) != "conforms":
+            yield f"{name} stands in for the authority, but its verdict is {verdict}"
+    for subject, certificate in certificates.items():
+        if certificate.suite.hash != CONTENT_HASH:
+            yield f"{subject.name} was certified on another suite: run it again"
+        if certificate.stopped:
+            yield f"{subject.name} ended early: {certificate.stopped}"
+        if subject.is_main and (count := certificate.diagnosis.unexplained):
+            yield f"{subject.name} has {count} unexplained failures"
+    for finding in FINDINGS:
+        subject = subject_of(finding)
+        if finding["version"] != (version := certificates[subject].evaluator.version):
+            yield f"a finding is of {subject.evaluator} {finding['version']}, not {version}"
+        elif not shown_as(finding, certificates):
+            yield f"{subject.name} does not show {finding['cause']}"
+    for name, (protocol, labels) in PROFILES.items():
+        for difference in profile_differences(labels, certificates[Subject(name, protocol)]):
+            yield f"the profile of {name} {difference}"
+
+
+def profile_differences(labels: tuple[str, ...], certificate: Certificate) -> Iterator[str]:
+    """Where the diagnosis cannot choose between causes, a profile may have any one of them."""
+    unmatched = set(model_of(*labels))
+    for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes):
+        deviation = CATALOGUE.get(cause.name)
+        if deviation and deviation.tier != "robustness":
+            named = Instance(deviation, cause.parameter)
+            rivals = {each.partition(":")[0] for each in cause.alternatives}
+            same = (each for each in unmatched if each == named or each.deviation.name in rivals)
+            if found := next(same, None):
+                unmatched.remove(found)
+            else:
+                yield f"lacks {named.label}"
+    yield from sorted(f"has {each.label}, which was not diagnosed" for each in unmatched)
