@@ -1,5 +1,6 @@
 """Small questions in which every rule can come into play."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..case import Question, Tier
@@ -58,7 +59,8 @@ def with_a_loner(draft: Draft, scenery: Scenery) -> Scenery:
     else:
         scenery = replace(scenery, classes=numbered(len(scenery.classes) + 1))
         place = place._replace(category=scenery.classes[-1])
-    adders = (draft.add_object, draft.add_detection) * 3 + (draft.add_ignored,)
+    adders: list[Callable[[Place, Box], None]] = [draft.add_object, draft.add_detection]
+    adders = [*adders * 3, draft.add_ignored]
     dice.pick(adders)(place, box)
     return scenery
 
