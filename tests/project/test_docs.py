@@ -7,6 +7,7 @@ lines. A block that starts with a comment naming a file is saved under that name
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -79,3 +80,11 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert not [link for link in links if not (page.parent / link).exists()]
+
+
+def test_the_generated_pages_are_current():
+    script = runpy.run_path(str(ROOT / "docs" / "make_references.py"))
+    for name, page in script["PAGES"].items():
+        stored = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        # Words alone are compared, since click's wrapping differs between its versions.
+        assert stored.split() == (script["GENERATED"] + page()).split(), "run make_references.py"

@@ -1,0 +1,74 @@
+"""Writes the two pages that are generated from the code. A test fails when they are stale."""
+
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from refmap_conformance.cli import main
+from refmap_conformance.deviations import CATALOGUE
+from refmap_conformance.deviations.record import EVERY_IOU_TYPE, EVERY_PROTOCOL
+
+GENERATED = "<!-- Written by docs/make_references.py. -->\n\n"
+ABOUT_DEVIATIONS = """\
+# Deviations
+
+The {count} mistakes and conventions that [diagnosis](diagnosis.md) and `refmap identify` can name.
+*N* is a parameter, which diagnosis fits. An entry applies to every protocol and IoU type, and fails
+a required case, unless its second column says otherwise. Rules are those of the
+[specification](specification.md).
+
+Two more causes are found by asking the evaluator again, as no model can hold them: `state-kept`
+(reporting) and `ties-in-unknown-order` (ranking).
+"""
+
+
+def where(deviation):
+    limits = [] if deviation.tier == "required" else [deviation.tier]
+    if deviation.protocols != EVERY_PROTOCOL:
+        limits += sorted(deviation.protocols) or ["only beside another"]
+    if deviation.iou_types != EVERY_IOU_TYPE:
+        limits += sorted(deviation.iou_types)
+    return ", ".join(limits)
+
+
+def deviations_page():
+    lines = [ABOUT_DEVIATIONS.format(count=len(CATALOGUE))]
+    for kind, group in groupby(CATALOGUE.values(), key=lambda each: each.kind):
+        lines += [
+            f"## {kind}\n",
+            "| Name | Where | Mistake | Fix | Rules |",
+            "|---|---|---|---|---|",
+        ]
+        lines += [
+            f"| `{each.name}` | {where(each)} | {each.mistake.format('*N*')} | {each.fix} "
+            f"| {each.rules} |"
+            for each in group
+        ]
+        lines.append("")
+    return "\n".join(lines)
+
+
+def help_sections(command, parent=None, name="refmap"):
+    context = click.Context(
+        command, parent, info_name=name, terminal_width=100, **command.context_settings
+    )
+    yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+    if isinstance(command, click.Group):
+        for child in command.list_commands(context):
+            yield from help_sections(command.get_command(context, child), context, child)
+
+
+def command_line_page():
+    about = (
+        "# The command line\n\n`--json` prints one JSON document and nothing else on stdout. "
+        "Progress goes to stderr, on a\nterminal only. An interrupted command exits with 130.\n"
+    )
+    return "\n".join([about, *help_sections(main)])
+
+
+PAGES = {"deviations.md": deviations_page, "command-line.md": command_line_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(GENERATED + page(), encoding="utf-8")
