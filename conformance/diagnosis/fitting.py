@@ -17,6 +17,7 @@ from .starts import starting_models
 
 # The work that the search may do on each tier, in evaluations of a small case.
 WORK: dict[Tier, int] = {"required": 18_000, "convention": 3_000, "robustness": 500}
+STABLE_UP_TO = 16
 REFITS = 3
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
@@ -176,11 +177,25 @@ class Fit:
         bench = self.inquiry.bench
         relevant = self.most_telling(cause, self.evidence(cause.deviation.tier))
         relevant = relevant or self.most_telling(cause, self.inquiry.sightings)
+        excused = [each for each in relevant if may_hang_on_an_unstable_sort(cause, each)]
+        relevant = [
+            each for each in relevant if each not in excused or bench.fits(self.model, each)
+        ]
         wrong = bench.misfits(self.model, relevant)
         against = sum(bench.fits(self.model - {cause}, each) for each in wrong)
         if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
         return 1 - len(wrong) / len(relevant)
+
+
+def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
+    """Such a case must not refute a convention. Common sorts are stable on short lists."""
+    is_tie_order = cause.deviation.replaces == "ties"
+    return (
+        cause.deviation.tier == "convention"
+        and "tied-scores" in sighting.case.features
+        and (sighting.size > STABLE_UP_TO or not is_tie_order)
+    )
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
