@@ -15,6 +15,7 @@ from refmap.settings import Settings
 from ..suite.case import Answer, answer_of
 from .averaging import averaging
 from .cap import cap
+from .coordinates import coordinates
 from .geometry import geometry
 from .ignore_rules import ignore_rules
 from .integration import integration
@@ -31,6 +32,7 @@ from .undefined import undefined
 # Deviations are applied in this order, so that each wraps a step after others have replaced it.
 KINDS = (
     geometry,
+    coordinates,
     shape_geometry,
     thresholds,
     ranking,

@@ -1,24 +1,20 @@
-"""Mistakes in how boxes are read and how their overlap is measured."""
+"""Mistakes in how the overlap of boxes is measured."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from refmap.dataset import Dataset, Floats
 from refmap.overlap.pairs import everywhere
 from refmap.protocols.record import Protocol
 
 from .box_arithmetic import computing
-from .edits import adjusting_overlaps, selecting, with_detections, with_objects
+from .edits import adjusting_overlaps
 from .record import BOXES, COCO, VOC, Kind, Parameter
 
 geometry = Kind("geometry", iou_types=BOXES)
 
 SIDES = "Use one rule for every side: as given under COCO, max − min + 1 under VOC."
-LAYOUT = "Convert each box to one layout, once, where it is read."
-AS_GIVEN = "Keep coordinates as they are given, as doubles."
 
 
 @geometry(
@@ -108,6 +104,7 @@ def touching_empty_boxes_match(protocol: Protocol) -> Protocol:
     "C3 V11",
     tier="convention",
     replaces="float-width",
+    masks="float32-thresholds",  # both sides of the comparison then round alike
 )
 def float32_iou(protocol: Protocol) -> Protocol:
     return computing(protocol, width=np.float32, areas_from_corners=True)
@@ -119,6 +116,7 @@ def float32_iou(protocol: Protocol) -> Protocol:
     "C3 V11",
     tier="convention",
     replaces="float-width",
+    masks="float32-thresholds",
 )
 def float32_corner_iou(protocol: Protocol) -> Protocol:
     return computing(float32_iou(protocol), narrows_corners=True)
@@ -144,99 +142,3 @@ def areas_from_corners(protocol: Protocol) -> Protocol:
 def iou_rounded(protocol: Protocol, decimals: float) -> Protocol:
     mistaken = adjusting_overlaps(protocol, lambda overlaps, *_: overlaps.round(int(decimals)))
     return replace(mistaken, windows=everywhere)
-
-
-def editing_boxes(protocol: Protocol, edit: Callable[[Floats, Floats], Floats]) -> Protocol:
-    """`edit` is given boxes, and the size of each one's image."""
-
-    def edited(dataset: Dataset) -> Dataset:
-        objects, detections, sizes = dataset.objects, dataset.detections, dataset.images.sizes
-        dataset = with_objects(dataset, box=edit(objects.box, sizes[objects.image]))
-        return with_detections(dataset, box=edit(detections.box, sizes[detections.image]))
-
-    return selecting(protocol, edited)
-
-
-def corners(box: Floats) -> Floats:
-    return np.hstack([box[:, :2], box[:, :2] + box[:, 2:]])
-
-
-def from_corners(box: Floats) -> Floats:
-    return np.hstack([box[:, :2], box[:, 2:] - box[:, :2]])
-
-
-@geometry("Width and height are read as the far corner.", LAYOUT, "S1", replaces="layout")
-def sizes_read_as_corners(protocol: Protocol) -> Protocol:
-    return replace(editing_boxes(protocol, lambda box, _: from_corners(box)), windows=everywhere)
-
-
-@geometry("The far corner is read as width and height.", LAYOUT, "S1", replaces="layout")
-def corners_read_as_sizes(protocol: Protocol) -> Protocol:
-    return replace(editing_boxes(protocol, lambda box, _: corners(box)), windows=everywhere)
-
-
-@geometry("A box's midpoint is read as its top-left corner.", LAYOUT, "S1", replaces="layout")
-def midpoint_read_as_corner(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: box + np.pad(box[:, 2:] / 2, ((0, 0), (0, 2))))
-
-
-@geometry("A box's top-left corner is read as its midpoint.", LAYOUT, "S1", replaces="layout")
-def corner_read_as_midpoint(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: box - np.pad(box[:, 2:] / 2, ((0, 0), (0, 2))))
-
-
-@geometry("Corners are cut to whole numbers.", AS_GIVEN, "S1", replaces="digits")
-def corners_truncated(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: from_corners(np.trunc(corners(box))))
-
-
-@geometry("x, y, width and height are cut to whole numbers.", AS_GIVEN, "S1", replaces="digits")
-def boxes_truncated(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: np.trunc(box))
-
-
-@geometry("Corners are rounded to whole numbers.", AS_GIVEN, "S1", replaces="digits")
-def corners_rounded(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: from_corners(corners(box).round()))
-
-
-@geometry("x, y, width and height are rounded to whole numbers.", AS_GIVEN, "S1", replaces="digits")
-def boxes_rounded(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: box.round())
-
-
-@geometry(
-    "Boxes are held in float32, which moves an IoU that lies on a threshold.",
-    AS_GIVEN,
-    "C3 V11",
-    tier="convention",
-    replaces="digits float-width",
-)
-def float32_boxes(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: box.astype(np.float32).astype(np.float64))
-
-
-@geometry(
-    "Corners are held in float32, and sizes taken from them, which moves an IoU on a threshold.",
-    AS_GIVEN,
-    "C3 V11",
-    tier="convention",
-    replaces="digits float-width",
-)
-def float32_corners(protocol: Protocol) -> Protocol:
-    return editing_boxes(
-        protocol, lambda box, _: from_corners(corners(box).astype(np.float32)).astype(np.float64)
-    )
-
-
-@geometry("Boxes are clipped to the image.", AS_GIVEN, "S1", replaces="clipping")
-def boxes_clipped(protocol: Protocol) -> Protocol:
-    def clipped(box: Floats, size: Floats) -> Floats:
-        return from_corners(np.fmin(np.maximum(corners(box), 0), np.tile(size, 2)))
-
-    return editing_boxes(protocol, clipped)
-
-
-@geometry("Negative coordinates are raised to 0.", AS_GIVEN, "S1", replaces="clipping")
-def boxes_clipped_at_zero(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: from_corners(np.maximum(corners(box), 0)))

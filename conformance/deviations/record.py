@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from refmap.protocols.record import Protocol
 
 from ..suite.case import Tier
-from ..suite.generated.recipe import rules_under
+from ..suite.rules import rules_under
 
 COCO = frozenset({"coco"})
 VOC = frozenset({"voc2007", "voc2010"})
@@ -59,7 +59,7 @@ class Deviation:
         return self is other or not set(self.replaces.split()).isdisjoint(other.replaces.split())
 
     def rules_under(self, protocol: str) -> list[str]:
-        return list(rules_under(protocol, self.rules))
+        return list(rules_under(protocol, self.rules.split()))
 
     def instances(self) -> list["Instance"]:
         """With each common value of its parameter."""
