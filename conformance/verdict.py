@@ -14,7 +14,7 @@ from .scope import Scope
 from .suite.case import box_count
 from .suite.features import CUSTOM_SETTINGS
 from .suite.hashes import cases_hash
-from .suite.rules import OF_THE_OTHER_YEAR, RULES
+from .suite.rules import RULES
 from .untested import untested
 from .wording import counted
 
@@ -31,7 +31,6 @@ def certificate_of(
     missed = untested(graded, left_out)
     verdict, reason = verdict_of(graded, scope, missed, stopped)
     rules = {rule for each in deciding if each.compared for rule in each.case.rules}
-    rules -= OF_THE_OTHER_YEAR.get(scope.protocol, set())
     errors = [distance(e.expected, e.actual) for each in deciding for e in each.numbers]
     asked = None if scope.is_replay else cases_hash(each.case for each in graded)
     return Certificate(

@@ -8,7 +8,7 @@ from .worked import worked_cases
 # When any case changes, raise the version and record the new hash, which
 # tests/judging/test_suite_version.py prints.
 VERSION = 1
-CONTENT_HASH = "5a7fb1e98000f0f7361112a28c87eb2405959a5c9aaf39189045fd193fd4ea3c"
+CONTENT_HASH = "d9c99541e79a67b901db0ca9fc804db1de02822286996c007618056413305bd5"
 
 DEFAULT_SEED = 0
 

@@ -1,5 +1,7 @@
 """The title of each rule of the specification."""
 
+from collections.abc import Iterable
+
 RULES = {
     "S1": "Input",
     "S2": "Images and classes",
@@ -45,5 +47,9 @@ RULES = {
     "K4": "Sigmas given by the caller",
 }
 
-# Cases serve both VOC protocols, and name the rules of both.
-OF_THE_OTHER_YEAR = {"voc2007": {"V10"}, "voc2010": {"V8", "V9"}}
+OF_OTHER_PROTOCOLS = {"coco": ("V",), "voc2007": ("C", "V10"), "voc2010": ("C", "V8", "V9")}
+
+
+def rules_under(protocol: str, rules: Iterable[str]) -> tuple[str, ...]:
+    """A case or a deviation serves several protocols, and names the rules of each."""
+    return tuple(rule for rule in rules if not rule.startswith(OF_OTHER_PROTOCOLS[protocol]))

@@ -11,6 +11,7 @@ import msgspec
 
 from .case import Answer, Case, Tier
 from .questions import Row, make_question
+from .rules import rules_under
 
 Number = int | float  # whole numbers stay whole, for evaluators that need them so
 
@@ -99,7 +100,6 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
         {metric: value_of(text) for metric, text in exact.items()},
         {category: value_of(text) for category, text in classes.items()},
     )
-    other_protocol = "V" if protocol == "coco" else "C"
     return Case(
         name,
         written.tier,
@@ -107,7 +107,7 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
         expected=None if written.invalid else expected,
         title=written.title,
         catches=written.catches,
-        rules=tuple(rule for rule in written.rules if not rule.startswith(other_protocol)),
+        rules=rules_under(protocol, written.rules),
         working=written.working.strip(),
         exact=exact,
     )

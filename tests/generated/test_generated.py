@@ -16,10 +16,10 @@ from refmap_conformance.suite.rules import RULES
 
 # Of the questions at seed 0. Only a change to a recipe may change one, never a Python or a numpy.
 DIGESTS = {
-    ("coco", "bbox"): "71ae7ad0aeaeedf5",
-    ("coco", "segm"): "25a7076ccbaff317",
-    ("coco", "keypoints"): "9912db5e994ffccc",
-    ("voc2007", "bbox"): "2f1eea149d2a9d3a",
+    ("coco", "bbox"): "ac4309c2fe8e9b9b",
+    ("coco", "segm"): "64d6efd304f7a2ac",
+    ("coco", "keypoints"): "6018c49e69cf618b",
+    ("voc2007", "bbox"): "ef288fa6006871d3",
 }
 
 

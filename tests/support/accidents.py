@@ -110,8 +110,9 @@ fault("recall to 4 decimals", ["voc2010"], recall=lambda _, true, count: round(t
 NARROW_IDS = {"16 bits": wrapped(16), "32 bits": wrapped(32), "float32": float32}
 for kind, narrow in NARROW_IDS.items():
     fault(f"image ids in {kind}", image=lambda _, row, narrow=narrow: narrow(row["image_id"]))
-    fault(f"class ids in {kind}", label=lambda _, row, narrow=narrow: narrow(row["category_id"]))
     fault(f"annotation ids in {kind}", name=lambda _, row, at, narrow=narrow: narrow(row["id"]))
+# Class ids in 32 bits or float32 go unseen: see docs/fuzzing.md.
+fault("class ids in 16 bits", label=lambda _, row: wrapped(16)(row["category_id"]))
 fault("image ids printed with %g", image=lambda _, row: f"{row['image_id']:g}")
 listing("image 0 read as none", "images", lambda rows: [row for row in rows if row["id"]])
 listing("class 0 read as none", "categories", lambda rows: [row for row in rows if row["id"]])

@@ -7,8 +7,9 @@ from functools import partial
 from ..case import Case, Tier
 from ..dice import Dice
 from ..invariants import INVARIANTS
+from ..rules import rules_under
 from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
-from .recipe import ANY_SHAPE, Recipe, case_from, rules_under
+from .recipe import ANY_SHAPE, Recipe, case_from
 from .scenes import plain
 from .small import small_question
 
@@ -68,5 +69,5 @@ def invariant_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
                 expected=invariant.carried(original.expected, original.question, question),
                 title=invariant.statement,
                 catches=f"An answer other than the original's (condition: {invariant.condition}).",
-                rules=rules_under(protocol, invariant.rules),
+                rules=rules_under(protocol, invariant.rules.split()),
             )

@@ -112,13 +112,7 @@ RECIPES = (
         "Image ids in 32 bits, or printed with too few digits.",
         (1, 2**31, 2**31 + 1, 2**32 + 1, 2**33 + 1, 2**53 - 2, 2**53 - 1),
     ),
-    ids_recipe(
-        "class-ids-past-32-bits",
-        "Class ids past 2^40, some equal in float32 or in their low 32 bits",
-        "Class ids in 32 bits or in float32.",
-        (1, 2),
-        (1, 2**40 + 1, 2**40 + 2),
-    ),
+    # Class ids stop at 16 bits and a little: sound code may keep a list as long as the highest.
     annotation_recipe(
         "annotation-ids-unsorted", "Sparse annotation ids", ANY_MISTAKE, lambda n: 7 * n
     ),

@@ -7,6 +7,7 @@ from ..accidents import accidents_in
 from ..case import Case, Question, Tier, reference_answer
 from ..conventions import tier_of, without_conventions
 from ..dice import Dice
+from ..rules import rules_under
 from .draft import Draft
 
 VOC = ("voc2007", "voc2010")
@@ -36,13 +37,8 @@ def case_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Case:
         reference_answer(question),
         title=recipe.title,
         catches=recipe.catches,
-        rules=rules_under(protocol, recipe.rules),
+        rules=rules_under(protocol, recipe.rules.split()),
     )
-
-
-def rules_under(protocol: str, rules: str) -> tuple[str, ...]:
-    foreign = {"coco": ("V",), "voc2007": ("C", "V10"), "voc2010": ("C", "V8", "V9")}[protocol]
-    return tuple(rule for rule in rules.split() if not rule.startswith(foreign))
 
 
 def question_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Question:
