@@ -186,7 +186,7 @@ def counted_objects_preferred(protocol: Protocol) -> Protocol:
     "Tile the flags, one copy for each detection, instead of repeating each flag.",
     "V6",
     protocols=VOC,
-    replaces="flag flag-outcome flag-reuse",
+    replaces="flag flag-outcome flag-reuse groups",  # its table is of one image and class
 )
 def difficult_flags_misaligned(protocol: Protocol) -> Protocol:
     def judge(done: Matching) -> Outcomes:

@@ -49,7 +49,8 @@ def evaluate(case: CaseViews) -> dict[str, Any]:
 
     keys = ["map", *(f"map_{each}" for each in (50, 75, *SIZES))]
     keys += [f"mar_{each}" for each in (*caps, *SIZES)]
-    seen, by_class = (result[key].reshape(-1).tolist() for key in ("classes", "map_per_class"))
+    seen = result["classes"].reshape(-1).tolist()
+    by_class = result.get("map_per_class", torch.empty(0)).reshape(-1)  # absent without masks
     ids = case.class_ids
     return {
         **{name: unless_minus_one(result[key]) for name, key in zip(metric_names(case), keys)},
