@@ -132,3 +132,15 @@ def test_rounding_by_more_than_a_pixel_loses_no_pair(width, times):
     overlap = coco_overlap(dataset, [0], [0]).item()
     assert overlap == pytest.approx(1 / times)
     assert holds(dataset, overlap) == [True]
+
+
+@pytest.mark.parametrize("ends", [[-1096, 411], [-1081, 470], [-1074, 895]])
+def test_rounding_never_joins_the_end_of_one_group_to_the_start_of_the_next(ends):
+    groups = Groups(np.array([1]), np.array([0, 0, 1, 1, 2, 2]), 3)
+    assert chunks_of(ends * 3, ends[:1], ends[1:], groups) == [[(2, 0), (3, 0)]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("point", [-1, 0, 1, 2])
+def test_detections_all_at_one_point_cause_no_division_by_zero(point):
+    assert chunks_of([point] * 2, [point], [point]) == [[(0, 0), (1, 0)]]

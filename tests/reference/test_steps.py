@@ -9,6 +9,9 @@ from shape_scenes import overlaps_in, scene
 import refmap
 from refmap.curves import FALSE, RECALL_POINTS, TRUE
 from refmap.evaluation import run
+from refmap.matching import is_contested
+from refmap.ordering import by_image_and_class
+from refmap.overlap.pairs import Pairs
 from refmap.protocols import default_settings
 
 HIT, MISS = {"bbox": [0, 0, 9, 9]}, {"bbox": [50, 50, 9, 9]}
@@ -130,6 +133,7 @@ def test_a_class_is_ranked_with_its_own_scores_and_a_byte_for_each_outcome():
     [judged] = refmap.evaluate(*inputs, "voc2010").run.judged.values()
     assert judged.ranked(0).scores.tolist() == [0.9, 0.2]
     assert judged.ranked(0).outcomes.tolist() == [[TRUE, FALSE]]
+    assert judged.boundaries == [0, 2, 3]
     assert judged.outcomes.nbytes == 3
 
 
@@ -141,3 +145,24 @@ def test_the_steps_that_can_be_replaced_are_shown_the_pairs_and_the_outcomes():
 
     protocol = replace(result.run.protocol, mean=matched_rank)
     assert run(protocol, result.inputs.dataset).metrics == {"AP": 1}
+
+
+def test_a_preference_is_shown_the_dataset():
+    def smaller_object(dataset, pairs, is_ignored):
+        return dataset.objects.area[pairs.object]
+
+    result = evaluated([HIT, {"bbox": [0, 0, 9, 8]}], [HIT], "voc2010")
+    protocol = replace(result.run.protocol, preference=(smaller_object,))
+    [judged] = run(protocol, result.inputs.dataset).judged.values()
+    assert judged.matching.matches.object.tolist() == [1]
+
+
+def test_only_pairs_tied_to_a_choice_are_matched_again_for_each_size():
+    # Detection 0 has a choice, 1 wants one of the same objects, and 2 and 3 want another.
+    pairs = Pairs(np.array([0, 0, 1, 2, 3]), np.array([0, 1, 1, 2, 2]), np.ones(5))
+    assert is_contested(pairs, 3).tolist() == [True, True, True, False, False]
+
+
+def test_there_is_a_group_for_each_image_and_class():
+    result = refmap.evaluate(*scene([HIT], [HIT], image_count=3, class_count=2))
+    assert by_image_and_class(result.inputs.dataset).count == 6
