@@ -74,7 +74,10 @@ class Bench:
             if case not in self.inputs:
                 self.inputs[case] = settings_of(case.question), dataset_of(case.question)
             settings, dataset = self.inputs[case]
-            answer = answer_under(reporting_only(settings, model, self.reported), dataset)
+            try:
+                answer = answer_under(reporting_only(settings, model, self.reported), dataset)
+            except (IndexError, ValueError):  # mistakes can combine into a crash, as in real code
+                answer = Answer({"AP": math.inf})
             self.predictions[model, case] = values_of(answer)
             self.work += 1 + box_count(case.question) / 400 + len(answer.classes) / 8
         return self.predictions[model, case]

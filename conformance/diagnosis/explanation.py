@@ -49,7 +49,7 @@ def diagnose(
         findings, model = fit.run(), fit.model
         left = inquiry.bench.misfits(model, inquiry.sightings)
         required = [each for each in left if each.case.tier == "required"]
-        if coarse := ties.coarse_scores(inquiry, required):
+        if coarse := ties.coarse_scores(inquiry, model, required):
             findings.append(Finding(coarse[0], coarse[1], [], []))
             left = [each for each in left if each not in coarse[1]]
         on_ties = ties.wrong_only_on_ties(inquiry, model, left)

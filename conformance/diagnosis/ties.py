@@ -7,7 +7,7 @@ from ..deviations import CATALOGUE, Model, deviated
 from ..deviations.ranking import TIES
 from ..deviations.record import Instance
 from ..suite.case import Answer, Question, dataset_of, settings_of
-from ..suite.edits import with_parts
+from ..suite.edits import short_score, with_parts, with_scores
 from .evidence import Sighting, small
 from .examples import example_of
 from .inquiry import Inquiry, case_of
@@ -63,12 +63,15 @@ def unstable_ties(sightings: Sequence[Sighting], failures: int) -> Cause:
 
 
 def coarse_scores(
-    inquiry: Inquiry, wrong: Sequence[Sighting]
+    inquiry: Inquiry, model: Model, wrong: Sequence[Sighting]
 ) -> tuple[Instance, list[Sighting]] | None:
     """Scores held too coarsely tie, and under an unstable sort no model then fits.
 
-    But the evaluator shows it: it gives the same answer when the scores come already coarsened.
+    But the evaluator shows it: it is right when the scores are spread apart, and gives the same
+    answer when they come already coarsened.
     """
+    if sum(is_cured_by_spreading(inquiry, model, each) for each in small(wrong)[:10]) < 3:
+        return None
     for candidate in ways_to_coarsen():
         tied = {each: question for each in wrong if (question := coarsened(each, candidate))}
         tested = small(tied)[: 3 * LEAST_CASES]
@@ -80,6 +83,12 @@ def coarse_scores(
             ):
                 return candidate, list(tied)
     return None
+
+
+def is_cured_by_spreading(inquiry: Inquiry, model: Model, sighting: Sighting) -> bool:
+    question = with_scores(sighting.case.question, short_score)
+    again = inquiry.look(case_of(sighting.case.name, question))
+    return again is not None and inquiry.bench.fits(model, again)
 
 
 def ways_to_coarsen() -> Iterator[Instance]:

@@ -147,3 +147,13 @@ def test_an_order_of_ties_that_follows_no_rule_is_found_by_breaking_them(diagnos
 
     diagnosis = diagnosis_of(evaluate, strict=True)
     assert (found(diagnosis), diagnosis.unexplained) == ({"ties-in-unknown-order": None}, 0)
+
+
+def test_coarse_scores_are_named_even_when_their_ties_follow_no_rule(diagnosis_of):
+    def evaluate(case):
+        for row in case["detections"]:
+            row["score"] = round(row["score"], 2)
+        case["detections"].sort(key=lambda row: zlib.crc32(json.dumps(row).encode()))
+        return judged.right(case)
+
+    assert found(diagnosis_of(evaluate)) == {"scores-rounded": 2}
