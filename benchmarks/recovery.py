@@ -48,6 +48,7 @@ def random_set(seed):
     chance = Random(seed)
     protocol = PROTOCOLS[seed % 3]
     pool = [each for each in applicable(protocol) if each.tier == "required"]
+    pool.remove(CATALOGUE["constant-output"])  # it would hide the rest of its set
     model, size = frozenset(), chance.randint(2, 4)
     while len(model) < size:
         model = adding(model, chance.choice(chance.choice(pool).instances()))

@@ -111,8 +111,15 @@ class Search:
             if len(helpful) > kept:
                 sample = [target, *wrong[:count], *spread(wrong, count), *spread(right, count)]
                 helpful = sorted(helpful, key=lambda each: self.total(each, sample))[:kept]
+        # The newcomer may be the true form of a deviation that is already there.
+        fewer = [
+            each - {old}
+            for each in helpful
+            for old in in_order(model)
+            if old.deviation is not ROUNDING
+        ]
         best = model
-        for candidate in helpful:
+        for candidate in [*helpful, *(each for each in fewer if self.bench.fits(each, target))]:
             if self.beats(candidate, best):
                 best = candidate
         return [] if best is model else [min(self.pin(best), best, key=self.score)]
