@@ -26,7 +26,7 @@ CAUSES = {
     "area-from-box": "area-from-box",
     "cap-per-image": "cap-across-classes hidden-cap-for-each-image",
     "corner-rounding": "areas-from-corners",
-    "crowd-as-object": "ignored-objects-counted ignored-objects-in-recall",
+    "crowd-as-object": "ignored-objects-counted crowd-flags-misaligned",
     "crowd-dropped": "ignored-objects-dropped",
     "decimal-iou-thresholds": "decimal-thresholds",
     "decimal-recall-grid": "decimal-recall-points",

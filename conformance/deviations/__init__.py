@@ -16,6 +16,7 @@ from ..suite.case import Answer, answer_of
 from .averaging import averaging
 from .cap import cap
 from .coordinates import coordinates
+from .flags import flags
 from .geometry import geometry
 from .ignore_rules import ignore_rules
 from .integration import integration
@@ -38,6 +39,7 @@ KINDS = (
     ranking,
     matching,
     ignore_rules,
+    flags,
     size_rules,
     shape_ignore_rules,
     cap,

@@ -9,7 +9,8 @@ from refmap.protocols.record import Protocol
 
 from .edits import by_image, inverse, keeping_detections, order_across_classes
 from .probes import beside_the_hit, in_another_class, in_other_images, most_detections
-from .record import COCO, VOC, Kind
+from .record import BOXES, COCO, MASKS, VOC, Kind
+from .reporting import recall_caps_ignored
 
 cap = Kind("cap")
 
@@ -33,6 +34,35 @@ def keeping_the_best(
 @cap("Detections are not capped.", COCO_CAP, "C5", protocols=COCO, replaces="cap cap-groups")
 def no_cap(protocol: Protocol) -> Protocol:
     return replace(protocol, cap=None)
+
+
+@cap(
+    "Detections are not capped, even for recall at the smaller caps.",
+    COCO_CAP,
+    "C5",
+    protocols=COCO,
+    iou_types=BOXES | MASKS,
+    replaces="cap cap-groups names",
+    includes="no-cap",
+)
+def no_cap_for_any_metric(protocol: Protocol) -> Protocol:
+    return recall_caps_ignored(no_cap(protocol))
+
+
+@cap(
+    "Detections are capped for recall, but not for AP.",
+    COCO_CAP,
+    "C5",
+    protocols=COCO,
+    replaces="cap cap-groups",
+    includes="no-cap",
+)
+def no_cap_for_precision(protocol: Protocol) -> Protocol:
+    metrics = (
+        each._replace(cap=each.cap or protocol.cap) if each.kind == "recall" else each
+        for each in protocol.metrics
+    )
+    return replace(no_cap(protocol), metrics=tuple(metrics))
 
 
 @cap(

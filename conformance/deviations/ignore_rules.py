@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.curves import FALSE, TRUE, Outcomes
-from refmap.dataset import Dataset, Flags, Floats, Integers, Objects
-from refmap.ordering import SortKey, by_image_and_class, order_by, places_within
+from refmap.dataset import Dataset, Flags, Floats, Integers
+from refmap.ordering import SortKey, by_image_and_class
 from refmap.overlap.pairs import Pairs
 from refmap.protocols.coco import counted_first
 from refmap.protocols.record import Matching, Protocol
@@ -17,7 +17,6 @@ from .edits import (
     amending_outcomes,
     keeping_detections,
     keeping_objects,
-    matched_again,
     measuring,
     preferring,
     selecting,
@@ -179,44 +178,6 @@ def ignored_objects_preferred(protocol: Protocol) -> Protocol:
 )
 def counted_objects_preferred(protocol: Protocol) -> Protocol:
     return preferring(protocol, higher_overlap, counted_first, higher_overlap)
-
-
-@ignore_rules(
-    "With several detections in an image, the difficult flags are laid against the wrong objects.",
-    "Tile the flags, one copy for each detection, instead of repeating each flag.",
-    "V6",
-    protocols=VOC,
-    replaces="flag flag-outcome flag-reuse groups",  # its table is of one image and class
-)
-def difficult_flags_misaligned(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
-        # Each object gets a difficult twin, and a pair that reads a true flag points at the twin.
-        plain = unflagged(done.dataset).objects
-        twins = replace(plain, is_difficult=~plain.is_difficult)
-        objects = Objects.joined([plain, twins])
-        reads_true = done.is_ignored[misread_objects(done.dataset, done.pairs)]
-        pairs = replace(done.pairs, object=done.pairs.object + len(plain) * reads_true)
-        doubled = replace(
-            done, dataset=replace(done.dataset, objects=objects), is_ignored=objects.is_difficult
-        )
-        return protocol.judge(matched_again(doubled, pairs))
-
-    return replace(protocol, judge=judge)
-
-
-def misread_objects(dataset: Dataset, pairs: Pairs) -> Integers:
-    """Whose flag each pair finds in repeat(flags, detections).reshape(detections, objects)."""
-    groups = by_image_and_class(dataset)
-    in_file_order = order_by([dataset.detections.position])
-    row = np.empty_like(in_file_order)
-    row[in_file_order] = places_within(groups.detections[in_file_order])
-    group = groups.objects[pairs.object]
-    row_count = np.bincount(groups.detections, minlength=groups.count)[group]
-    column_count = np.bincount(groups.objects, minlength=groups.count)[group]
-    cell = row[pairs.detection] * column_count + places_within(groups.objects)[pairs.object]
-    by_group = order_by([groups.objects])
-    first: Integers = groups.objects[by_group].searchsorted(group)
-    return by_group.take((first + cell // row_count).astype(np.intp))
 
 
 @ignore_rules(

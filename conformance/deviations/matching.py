@@ -182,16 +182,6 @@ def objects_choose_by_iou(protocol: Protocol) -> Protocol:
 
 
 @matching(
-    "Objects choose, in their listed order, the free detection that scores highest.",
-    RULE,
-    "C6 V4",
-    replaces="matcher turns iou-tie",
-)
-def objects_choose_by_score(protocol: Protocol) -> Protocol:
-    return preferring(pairs_by_iou(protocol), higher_overlap, earlier_object)
-
-
-@matching(
     "Detections and objects are assigned for the greatest total IoU, whatever the scores.",
     RULE,
     "C6 V4",
