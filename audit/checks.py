@@ -21,7 +21,7 @@ def faults(certificates: Certificates) -> Iterator[str]:
     for subject, certificate in certificates.items():
         if certificate.suite.hash != CONTENT_HASH:
             yield f"{subject.name} was certified on another suite: run it again"
-        if certificate.stopped:
+        if subject.is_main and certificate.stopped:
             yield f"{subject.name} ended early: {certificate.stopped}"
         if subject.is_main and (count := certificate.diagnosis.unexplained):
             yield f"{subject.name} has {count} unexplained failures"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from certifying import AUDIT, TIMEOUT, WORKLOAD_SCALE
 from findings import FINDINGS, Certificates, shown_as, subject_of
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from subjects import SUBJECTS
+from subjects import SLOW, SUBJECTS
 
 from refmap_conformance.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE
@@ -56,6 +56,10 @@ def causes(certificate: Certificate, tier: str) -> Iterator[str]:
 
 
 def shortfalls(certificate: Certificate) -> Iterator[str]:
+    if certificate.stopped:
+        error = certificate.failures[0].message.partition(":")[0]
+        yield f"raises `{error}`: {certificate.stopped}"
+        return
     yield from causes(certificate, "required")
     errors = (crash.message.partition(":")[0] for crash in certificate.diagnosis.crashes)
     yield from (f"raises `{error}`" for error in dict.fromkeys(errors))
@@ -93,4 +97,5 @@ def page(certificates: Certificates) -> str:
         shown_count=sum(bool(shown_as(each, certificates)) for each in FINDINGS),
         scale=WORKLOAD_SCALE,
         timeout=TIMEOUT,
+        slow=sorted(SLOW),
     )

@@ -9,6 +9,9 @@ def profile(protocol: str, labels: str = "") -> tuple[str, tuple[str, ...]]:
     return protocol, tuple(labels.split())
 
 
+GLOBOX = "touching-empty-boxes-match areas-from-corners ties-by-file-name ignored-objects-counted"
+MMEVAL = "float32-corner-iou ties-by-image-id iou-tie-counted-object"
+
 PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
     "pycocotools": profile("coco"),
     "faster-coco-eval": profile("coco"),
@@ -18,24 +21,23 @@ PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
     "supervision": profile("coco", "areas-from-corners"),
     "torchmetrics": profile(
         "coco",
-        "float32-boxes float32-thresholds float32-scores zero-area-replaced float32-recall-points",
+        "float32-boxes float32-thresholds float32-scores zero-area-replaced torch-recall-points",
     ),
     "pytorch-ignite": profile(
-        "coco", "float32-iou float32-thresholds area-from-box float32-recall-points"
-    ),
-    "globox": profile(
         "coco",
-        "empty-boxes-match areas-from-corners ties-by-image-as-text ignored-objects-counted "
-        "area-from-box free-object-blocks-ignored",
+        "float32-corner-iou float32-thresholds float32-scores area-from-box torch-recall-points",
     ),
+    "globox": profile("coco", f"{GLOBOX} area-from-box free-object-blocks-ignored"),
+    "globox-csv": profile("coco", f"{GLOBOX} ap-reported-as-ar"),
     "tidecv": profile(
         "coco",
-        "decimal-thresholds ties-by-listed-image iou-tie-first-object strict-crowd-threshold "
-        "cap-across-classes decimal-recall-points detected-classes-without-objects-as-zero",
+        "threshold-of-one-exact decimal-thresholds ties-by-listed-image iou-tie-first-object "
+        "strict-crowd-threshold cap-across-classes decimal-recall-points "
+        "falsely-detected-classes-as-zero percentages",
     ),
     "ultralytics": profile(
         "coco",
-        "epsilon-in-union=1e-07 float32-iou float32-thresholds iou-tie-first-object "
+        "epsilon-in-union=1e-07 float32-corner-iou float32-thresholds iou-tie-first-object "
         "ignored-objects-dropped no-cap trapezoids-on-interpolated-curve undefined-as-zero",
     ),
     "mean-average-precision": profile(
@@ -43,9 +45,8 @@ PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
         "strict-threshold ties-by-image-id iou-tie-last-object ignored-objects-in-recall "
         "difficult-flags-misaligned classes-without-objects-as-zero",
     ),
-    "mmeval": profile(
-        "voc2010", "extra-pixel-left-out float32-iou ties-by-image-id iou-tie-counted-object"
-    ),
+    "mmeval": profile("voc2010", f"{MMEVAL} extra-pixel-left-out"),
+    "mmeval-legacy": profile("voc2010", MMEVAL),
     "object-detection-metrics": profile("voc2010", "extra-pixel-left-out"),
     "list-of-dicts": profile(
         "voc2010",
