@@ -41,7 +41,7 @@ def profile_differences(labels: tuple[str, ...], certificate: Certificate) -> It
     unmatched = set(model_of(*labels))
     for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes):
         deviation = CATALOGUE.get(cause.name)
-        if deviation and deviation.tier != "robustness":
+        if deviation and deviation.tier != "robustness" and cause.name != "percentages":
             named = Instance(deviation, cause.parameter)
             rivals = {each.partition(":")[0] for each in cause.alternatives}
             same = (each for each in unmatched if each == named or each.deviation.name in rivals)

@@ -1,7 +1,8 @@
 """What the known evaluators do otherwise, on boxes: each one's protocol, and its deviations.
 
 The versions are those pinned in audit/, and the audit fails if a profile disagrees with the
-diagnosis. Accidents of pycocotools that need odd input (the robustness tier) are left out.
+diagnosis. Accidents of pycocotools that need odd input (the robustness tier) are left out,
+and so are percentages, since `identify` reads the scale off the number that it is given.
 """
 
 
@@ -33,7 +34,7 @@ PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
         "coco",
         "threshold-of-one-exact decimal-thresholds ties-by-listed-image iou-tie-first-object "
         "strict-crowd-threshold cap-across-classes decimal-recall-points "
-        "falsely-detected-classes-as-zero percentages",
+        "falsely-detected-classes-as-zero",
     ),
     "ultralytics": profile(
         "coco",
