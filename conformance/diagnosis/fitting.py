@@ -95,6 +95,7 @@ class Fit:
             each
             for each in self.evidence(tier)
             if each.case.tier == tier or (each.size <= SMALL and bench.fits(self.model, each))
+            if each.case.tier != "convention" or not has_long_ties(each)
         ]
         return Search(bench, evidence, self.pool(tier), pin, bench.work + work)
 
@@ -188,14 +189,16 @@ class Fit:
         return 1 - len(wrong) / len(relevant)
 
 
+def has_long_ties(sighting: Sighting) -> bool:
+    """Under an unstable sort such a case is noise. Common sorts are stable on short lists."""
+    return "tied-scores" in sighting.case.features and sighting.size > STABLE_UP_TO
+
+
 def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
-    """Such a case must not refute a convention. Common sorts are stable on short lists."""
-    is_tie_order = cause.deviation.replaces == "ties"
-    return (
-        cause.deviation.tier == "convention"
-        and "tied-scores" in sighting.case.features
-        and (sighting.size > STABLE_UP_TO or not is_tie_order)
-    )
+    """Such a case must not refute a convention."""
+    if cause.deviation.replaces == "ties":
+        return has_long_ties(sighting)
+    return cause.deviation.tier == "convention" and "tied-scores" in sighting.case.features
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
