@@ -14,7 +14,7 @@ from refmap.protocols.keypoints import KEYPOINTS as KEYPOINT_SETTINGS
 from refmap.protocols.keypoints import is_unlabelled
 from refmap.protocols.record import Protocol
 
-from .edits import keeping_objects, selecting, with_detections
+from .edits import adjusting_overlaps, keeping_objects, selecting, with_detections
 from .record import COCO, KEYPOINTS, MASKS, Kind, Parameter
 
 shape_geometry = Kind("geometry", protocols=COCO, iou_types=KEYPOINTS)
@@ -90,6 +90,19 @@ def hidden_keypoints_left_out(protocol: Protocol) -> Protocol:
 )
 def unlabelled_objects_counted(protocol: Protocol) -> Protocol:
     return replace(protocol, ignored=coco.ignored)
+
+
+@shape_ignore_rules(
+    "Objects with no labelled keypoints count, and their OKS of 0 lets nothing match them.",
+    UNLABELLED,
+    "K2",
+    replaces="unlabelled",
+)
+def unlabelled_objects_always_missed(protocol: Protocol) -> Protocol:
+    return adjusting_overlaps(
+        unlabelled_objects_counted(protocol),
+        lambda overlaps, data, objects: np.where(is_unlabelled(data)[objects], 0.0, overlaps),
+    )
 
 
 @shape_ignore_rules(

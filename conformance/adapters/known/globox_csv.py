@@ -1,4 +1,4 @@
-"""globox's CSV report: the mean over its rows, one a class, of AP and of recall at each cap."""
+"""globox's CSV report: the mean over its rows, one a class, of the columns for AP and AR 100."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..standalone.views import CaseViews
 from .globox import evaluator_of
 from .offers import unless_nan
 
-COLUMNS = {"AP": "AP 50:95", "AR1": "AR 1", "AR10": "AR 10", "AR100": "AR 100"}
+COLUMNS = {"AP": "AP 50:95", "AR100": "AR 100"}
 
 
 def evaluate(case: CaseViews) -> dict[str, Any]:
