@@ -96,7 +96,9 @@ def shown_as(finding: Finding, certificates: Certificates) -> str | None:
     if cause in ACCIDENTS:
         name, case = ACCIDENTS[cause]
         outcome = next(each.outcome for each in certificate.cases if each.case == case)
-        is_clear = outcome in ("passed", "failed") and name not in cause_names(certificate)
+        # The package's other deviations may move the number, but it must give one.
+        numbers = [each.case for each in certificate.robustness if isinstance(each.actual, float)]
+        is_clear = (outcome == "passed" or case in numbers) and name not in cause_names(certificate)
         is_named = name in cause_names(certificates[Subject("pycocotools", "coco")])
         return f"`{name}`, for pycocotools and not for it" if is_clear and is_named else None
     if cause in INVALID_INPUT:
