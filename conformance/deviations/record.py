@@ -49,7 +49,7 @@ class Deviation:
     iou_types: frozenset[str] = EVERY_IOU_TYPE
     replaces: str = ""  # two deviations that replace the same thing conflict
     includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
-    masks: str = ""  # a deviation whose plainest symptom this one hides
+    masks: str = ""  # a deviation that this one tends to hide, so the two are tried together
     parameter: Parameter | None = None
 
     def applies_to(self, protocol: str, iou_type: str) -> bool:

@@ -152,6 +152,7 @@ def float32_thresholds(protocol: Protocol) -> Protocol:
     "IoU must exceed the threshold; the protocol accepts equality.",
     "Compare with >=, not >.",
     "C2 V2",
+    masks="threshold-of-one-exact",
 )
 def strict_threshold(protocol: Protocol) -> Protocol:
     return moving(protocol, just_above)

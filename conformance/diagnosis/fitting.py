@@ -16,7 +16,7 @@ from .search import Search
 from .starts import starting_models
 
 # The work that the search may do on each tier, in evaluations of a small case.
-WORK: dict[Tier, int] = {"required": 18_000, "convention": 3_000, "robustness": 500}
+WORK: dict[Tier, int] = {"required": 12_000, "convention": 3_000, "robustness": 500}
 STABLE_UP_TO = 16
 REFITS = 3
 FRESH_AT_RANDOM = 90
@@ -56,24 +56,24 @@ class Fit:
 
     def settle(self, tier: Tier, starts: list[Model]) -> None:
         bench = self.inquiry.bench
-        allowance = float(WORK[tier])
+        limit = bench.work + WORK[tier]
         for is_first in (True, *[False] * REFITS):
             self.inquiry.progress(f"fitting the {tier} cases")
-            started = bench.work
-            self.model = self.search(tier, max(allowance, WORK[tier] / 8)).fit(starts)
+            self.model = self.search(tier, max(limit - bench.work, WORK[tier] / 8)).fit(starts)
             starts = [self.model]
-            allowance -= bench.work - started
             seen = len(self.inquiry.sightings)
+            self.drop_the_refuted(least=LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
             for each in in_order(self.model):
                 if each not in self.rivals:
                     self.inquiry.progress(f"testing {each.deviation.name} on fresh cases")
                     self.put_to_the_test(each, tier)
             if is_first and tier == "required":
                 self.look_for_what_is_hidden()
-            if not bench.misfits(self.model, self.inquiry.sightings[seen:]):
+            has_news = bench.misfits(self.model, self.inquiry.sightings[seen:])
+            if not has_news or bench.work > limit + WORK[tier] / 4:
                 break
             self.rivals = {} if tier == "required" else self.rivals
-        self.drop_the_refuted()
+        self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
 
     def evidence(self, tier: Tier) -> list[Sighting]:
         return self.inquiry.of_tiers(*TIERS[: TIERS.index(tier) + 1])
@@ -118,6 +118,9 @@ class Fit:
 
     def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
         """Asks where the cause matters, and then wherever a rival would answer otherwise."""
+        if cause.deviation.name == "epsilon-in-union":  # it can pass for `>` and more besides
+            for case in self.fresh.against_an_epsilon():
+                self.inquiry.record(case)
         without = self.model - {cause}
         relevant = self.most_telling(cause, self.evidence(tier))
         models = [each.case for each in sorted(relevant, key=lambda each: each.size)[:12]]
@@ -163,12 +166,12 @@ class Fit:
         ]
         return Finding(cause, relevant, borne_out, in_order(rivals))
 
-    def drop_the_refuted(self) -> None:
+    def drop_the_refuted(self, least: float) -> None:
         """A deviation that only happens to help must go: a wrong cause is worse than none."""
         while self.model:
             support = {each: self.support(each) for each in in_order(self.model)}
             weakest = min(support, key=support.__getitem__)
-            if support[weakest] >= LEAST_SHARE_BORNE_OUT:
+            if support[weakest] >= least:
                 return
             self.model -= {weakest}
             self.refuted.add(weakest.deviation)

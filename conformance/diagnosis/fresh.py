@@ -91,22 +91,28 @@ class FreshCases:
     def at_every_scale(self) -> Iterator[Case]:
         """An IoU of exactly 1/2, and of 1: only the boxes' size tells an epsilon from a `>`."""
         is_coco = self.protocol == "coco"
-        powers = range(-26, 17, 2) if is_coco else range(2, 23, 2)
-        for power in powers if self.iou_type == "bbox" else ():
-            for share, pixel in ((2, 0), (1, 0)) if is_coco else ((2, 0), (2, 1)):
-                side = 2**power
-                whole, part = ([0, 0, side - pixel, h - pixel] for h in (side, side / share))
-                question = make_question(
-                    self.protocol,
-                    "bbox",
-                    [{"image_id": 1, "category_id": 1, "bbox": whole}],
-                    [{"image_id": 1, "category_id": 1, "bbox": part, "score": 0.9}],
-                    image_size=(max(side, 640), max(side, 480)),
-                )
-                if features_of(question) <= self.features:
-                    yield case_of(
-                        f"diagnosis/side-{side:g}-{share}-{pixel}", self.in_variant(question)
-                    )
+        for power in range(-26, 17, 2) if is_coco else range(2, 23, 2):
+            yield from self.one_pair(2**power, 1 / 2)
+            yield from self.one_pair(2**power, 1) if is_coco else ()
+
+    def against_an_epsilon(self) -> Iterator[Case]:
+        """A large epsilon loses the first of these hits, and a small one vanishes in the second."""
+        yield from self.one_pair(2, 1 / 2 + 2**-27)
+        yield from self.one_pair(2**16, 1 / 2)
+
+    def one_pair(self, side: float, iou: float) -> Iterator[Case]:
+        """A square and a part of it, with this IoU without the extra pixel, and with it."""
+        for pixel in (0, 1) if side >= 2 else (0,):
+            whole, part = ([0, 0, side - pixel, each - pixel] for each in (side, side * iou))
+            question = make_question(
+                self.protocol,
+                "bbox",
+                [{"image_id": 1, "category_id": 1, "bbox": whole}],
+                [{"image_id": 1, "category_id": 1, "bbox": part, "score": 0.9}],
+                image_size=(int(max(side, 640)), int(max(side, 480))),
+            )
+            if self.iou_type == "bbox" and features_of(question) <= self.features:
+                yield case_of(f"diagnosis/side-{side:g}", self.in_variant(question))
 
     def in_variant(self, question: Question) -> Question:
         return with_settings(question, **self.settings)

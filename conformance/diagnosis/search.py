@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, zip_longest
 
-from ..deviations import Model, adding, in_order, instance
+from ..deviations import CATALOGUE, Model, adding, in_order, instance
 from ..deviations.record import Deviation, Instance
 from .evidence import ROUNDING, Bench, Sighting, small
 
@@ -139,7 +139,7 @@ class Search:
     def additions(self, model: Model, target: Sighting) -> Iterator[Model]:
         for each in self.instances():
             yield adding(model, each)
-            if each.deviation.masks:
+            if CATALOGUE.get(each.deviation.masks) in self.pool:
                 yield adding(adding(model, each), instance(each.deviation.masks))
 
     def rarer_values(self, model: Model, target: Sighting) -> Iterator[Model]:
