@@ -38,8 +38,9 @@ PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
     ),
     "ultralytics": profile(
         "coco",
-        "epsilon-in-union=1e-07 float32-corner-iou float32-thresholds iou-tie-first-object "
-        "ignored-objects-dropped no-cap trapezoids-on-interpolated-curve undefined-as-zero",
+        "epsilon-in-union=1e-07 float32-corner-iou float32-thresholds float32-scores "
+        "iou-tie-first-object ignored-objects-dropped no-cap trapezoids-on-interpolated-curve "
+        "undefined-as-zero",
     ),
     "mean-average-precision": profile(
         "voc2010",
