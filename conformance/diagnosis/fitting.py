@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 
+import numpy as np
+
 from ..deviations import CATALOGUE, Model, adding, in_order
 from ..deviations.record import Deviation, Instance
 from ..suite.case import TIERS, Case, Tier
@@ -192,16 +194,22 @@ class Fit:
         return 1 - len(wrong) / len(relevant)
 
 
+def has_ties(sighting: Sighting) -> bool:
+    """In float32, which is what many evaluators sort."""
+    scores = np.array([row["score"] for row in sighting.case.question["detections"]], np.float32)
+    return len(set(scores.tolist())) < len(scores)
+
+
 def has_long_ties(sighting: Sighting) -> bool:
     """Under an unstable sort such a case is noise. Common sorts are stable on short lists."""
-    return "tied-scores" in sighting.case.features and sighting.size > STABLE_UP_TO
+    return sighting.size > STABLE_UP_TO and has_ties(sighting)
 
 
 def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
     """Such a case must not refute a convention."""
-    if cause.deviation.replaces == "ties":
-        return has_long_ties(sighting)
-    return cause.deviation.tier == "convention" and "tied-scores" in sighting.case.features
+    if cause.deviation.tier != "convention":
+        return False
+    return has_long_ties(sighting) if cause.deviation.kind == "ranking" else has_ties(sighting)
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
