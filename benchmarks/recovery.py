@@ -48,7 +48,8 @@ def random_set(seed):
     chance = Random(seed)
     protocol = PROTOCOLS[seed % 3]
     pool = [each for each in applicable(protocol) if each.tier == "required"]
-    pool.remove(CATALOGUE["constant-output"])  # it would hide the rest of its set
+    for name in ("constant-output", "always-undefined"):  # each would hide the rest of its set
+        pool.remove(CATALOGUE[name])
     model, size = frozenset(), chance.randint(2, 4)
     while len(model) < size:
         model = adding(model, chance.choice(chance.choice(pool).instances()))

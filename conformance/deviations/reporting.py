@@ -151,3 +151,12 @@ def values_rounded(protocol: Protocol, decimals: float) -> Protocol:
 )
 def constant_output(protocol: Protocol, constant: float) -> Protocol:
     return reporting_all(protocol, lambda value: constant)
+
+
+@reporting(
+    "Every value is undefined, whatever the input.",
+    "Check that the objects reach the matching, and that its result reaches the output.",
+    "S8",
+)
+def always_undefined(protocol: Protocol) -> Protocol:
+    return reporting_all(protocol, lambda value: None)

@@ -7,7 +7,7 @@ from refmap.curves import FALSE, TRUE
 from refmap.evaluation import judge_each_size
 from refmap.protocols import build_protocol
 
-from ..differences import Shown, distance
+from ..differences import CLASSES, MISSING, Shown, differences
 from ..shrink import needs, shrink
 from ..suite.case import Case, Question, dataset_of, settings_of
 from ..suite.conventions import tier_of
@@ -22,11 +22,14 @@ MOST_OUTCOMES = 30
 
 def example_of(sighting: Sighting, preferred: Sequence[str] = ()) -> Example:
     """Shows a preferred metric that is wrong, or else any that is."""
-    expected, actual = sighting.expected, sighting.values
-    gaps = {name: distance(expected[name], actual.get(name)) for name in expected if name in actual}
-    in_turn = [name for name in (*preferred, *gaps) if name in gaps]
-    metric = next((name for least in (1e-6, 0) for name in in_turn if gaps[name] > least), "AP")
-    return example(sighting.case, metric, expected[metric], actual.get(metric, "missing"))
+    case, owed = sighting.case, [*sighting.expected, CLASSES]
+    wrong = [
+        each for least in (1e-6, 0) for each in differences(case, sighting.answer, least, owed)
+    ]
+    wrong.sort(key=lambda each: (each.actual == MISSING, each.metric not in preferred))
+    if not wrong:  # right by the protocol, and not by the model
+        return example(case, "AP", sighting.expected["AP"], sighting.values.get("AP", MISSING))
+    return example(case, wrong[0].metric, wrong[0].expected, wrong[0].actual)
 
 
 def example(case: Case, metric: str, expected: Shown, actual: Shown) -> Example:

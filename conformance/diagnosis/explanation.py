@@ -6,7 +6,7 @@ from random import Random
 
 from ..adapters.interface import Evaluator, Failed, Reply
 from ..deviations import Model
-from ..differences import differences, family, values_of
+from ..differences import MISSING, differences, family, values_of
 from ..suite.case import TIERS, Answer, Case
 from . import state, ties
 from .crashes import crashes_in
@@ -194,7 +194,7 @@ def remainder_in(
     def is_wrong(sighting: Sighting) -> bool:
         """Wrong by the protocol, and for a reason that the model lacks."""
         wrong = differences(sighting.case, sighting.answer, bench.tolerance, bench.reported)
-        is_missing = any(each.actual == "missing" for each in wrong)
+        is_missing = any(each.actual == MISSING for each in wrong)
         return is_missing or (bool(wrong) and not bench.fits(model, sighting))
 
     inquiry.progress("shrinking what is unexplained")

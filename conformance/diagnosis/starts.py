@@ -39,6 +39,8 @@ def starting_models(protocol: str, iou_type: str, sightings: Sequence[Sighting])
     }
     if len(numbers) == 1 and len({each.expected["AP"] for each in sightings}) > 3:
         return [frozenset({Instance(CONSTANT, numbers.pop())})]
+    if not numbers:
+        return [model_of("always-undefined"), model_of("constant-output=nan")]
     wholes = [
         model_of(*(group.split()[0] for group in groups))
         for (claimed, _), groups in OTHER_PROTOCOLS.items()

@@ -14,7 +14,13 @@ from ..deviations.profiles import PROFILES
 OTHER_THRESHOLDS = (0.3, 0.7, 0.25, 0.4, 0.6)
 OTHER_CAPS = (300, 1000)
 # The number is compared at its own scale and digits, so these say nothing about how it was made.
-SAY_NOTHING = {"percentages", "percentages-or-minus-one", "values-rounded", "constant-output"}
+SAY_NOTHING = {
+    "percentages",
+    "percentages-or-minus-one",
+    "values-rounded",
+    "constant-output",
+    "always-undefined",
+}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 import zlib
@@ -50,6 +51,13 @@ def test_an_evaluator_that_always_says_0_has_that_one_cause(diagnosis_of):
     from refmap_conformance.specimens.trapezoid import evaluate_as_published
 
     assert found(diagnosis_of(evaluate_as_published)) == {"constant-output": 0}
+
+
+@pytest.mark.parametrize(
+    ("value", "name"), [(None, "always-undefined"), (math.nan, "constant-output")]
+)
+def test_so_has_one_that_never_gives_a_number(diagnosis_of, value, name):
+    assert found(diagnosis_of(lambda case: {"AP": value})).keys() == {name}
 
 
 def test_a_sample_of_planted_sets_is_recovered_through_a_real_adapter(root):
