@@ -73,7 +73,7 @@ def voc():
     def row(shape):
         ours = refmap("evaluate", *workload(shape), "--protocol", "voc2010")
         eleven = refmap("evaluate", *workload(shape), "--protocol", "voc2007")
-        limit = min(options.limit, 60)
+        limit = min(options.limit, 25)  # far past ten times our own
         theirs = (script("peers.py", name, *workload(shape), limit=limit) for name in VOC_PEERS)
         return [shape, cost(ours), *(times(each, ours) for each in (eleven, *theirs))]
 

@@ -1,5 +1,6 @@
 """What the evaluator's mistakes cost on the user's own data."""
 
+import math
 from itertools import pairwise
 
 from ..adapters.interface import Evaluator, Failed
@@ -60,11 +61,13 @@ def measure_gap(
 
 def model_in(diagnosis: Diagnosis | None) -> Model:
     causes = [*diagnosis.causes, *diagnosis.other_causes] if diagnosis else []
+    # JSON has no NaN, so a cause whose parameter is NaN carries none.
     return frozenset(
-        Instance(deviation, cause.parameter)
+        Instance(
+            known, math.nan if known.parameter and cause.parameter is None else cause.parameter
+        )
         for cause in causes
-        if (deviation := CATALOGUE.get(cause.name))
-        and (cause.parameter is not None or not deviation.parameter)
+        if (known := CATALOGUE.get(cause.name))
     )
 
 
