@@ -12,7 +12,7 @@ from pathlib import Path
 
 from refmap_conformance import certify
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "independent"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from uncatalogued import FAULTS
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 import pytest
-from plain_evaluator import Plain
+from ordinary_evaluator import Plain
 from uncatalogued import FAULTS
 
 from refmap_conformance import certify

@@ -8,7 +8,7 @@ from itertools import accumulate
 from math import hypot
 from statistics import median
 
-from plain_evaluator import Plain, defined, grouped, mean
+from ordinary_evaluator import Plain, defined, grouped, mean
 
 FAULTS = {}
 
