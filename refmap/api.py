@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 from .evaluation import run
 from .formats import ReadOptions, read, review
-from .formats.shapes import review_shapes
 from .overlap.given import GIVEN, GivenOverlaps, with_overlaps
 from .protocols import build_protocol
 from .result import Result, result_of
@@ -64,7 +63,7 @@ def evaluate(
         raise InputError(
             "VOC XML is scored under several protocols: name one (voc2007, voc2010 or coco)"
         )
-    warnings = review(inputs, steps.settings) + review_shapes(inputs.dataset, steps.settings)
+    warnings = review(inputs, steps.settings)
     if overlaps is not None:
         inputs = replace(inputs, dataset=with_overlaps(inputs.dataset, overlaps))
     return result_of(run(steps, inputs.dataset), inputs, warnings)

@@ -7,7 +7,6 @@ import click
 from refmap.commands.options import choice, reading_options
 from refmap.errors import InputError
 from refmap.formats import Inputs, read, review
-from refmap.formats.shapes import review_shapes
 from refmap.protocols import build_protocol
 from refmap.settings import IOU_TYPES, PROTOCOLS, Settings, checked_settings
 from refmap.terminal import printable
@@ -67,8 +66,7 @@ def those_that_apply(chosen: list[Settings], inputs: Inputs) -> list[Settings]:
     refusals = []
     for settings in chosen:
         try:
-            filled = build_protocol(settings).settings
-            warnings = review(inputs, filled) + review_shapes(inputs.dataset, filled)
+            warnings = review(inputs, build_protocol(settings).settings)
         except InputError as refusal:
             refusals.append(refusal)
             continue

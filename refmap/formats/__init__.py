@@ -14,6 +14,7 @@ from .assemble import assemble
 from .files import digest
 from .options import ReadOptions, ignored_unknowns, sides
 from .origin import Origin, read_side
+from .shapes import review_shapes, with_shapes
 from .suspicions import findings
 
 __all__ = ["Inputs", "ReadOptions", "read", "review"]
@@ -50,8 +51,6 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
     truth, found = read_side(ground_truth, both[0]), read_side(detections, both[1])
     dataset = assemble(truth, found, both, options)
     if truth.shape is not None:
-        from .shapes import with_shapes
-
         dataset = with_shapes(dataset, iou_type, truth.locate, found.locate)
     return Inputs(
         dataset,
@@ -79,4 +78,8 @@ def choices(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
 
 def review(inputs: Inputs, settings: Settings) -> list[str]:
     """Refuses what has no meaning under these settings, and lists what is suspicious."""
-    return [*inputs.warnings, *findings(inputs.dataset, inputs.origins, settings)]
+    return [
+        *inputs.warnings,
+        *findings(inputs.dataset, inputs.origins, settings),
+        *review_shapes(inputs.dataset, settings),
+    ]
