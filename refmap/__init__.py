@@ -1,8 +1,23 @@
 """A literal reference for VOC2007, VOC2010+ and COCO average precision."""
 
-from .api import evaluate
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .errors import InputError
-from .result import Result
 from .version import VERSION as __version__
 
 __all__ = ["InputError", "Result", "__version__", "evaluate"]
+
+if TYPE_CHECKING:
+    from .api import evaluate
+    from .result import Result
+else:
+
+    def __getattr__(name: str) -> object:
+        """numpy waits until it is needed, so that the command line starts at once."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".api", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,11 +1,15 @@
 """The command line. A command's module is imported only when that command runs."""
 
+import gc
+import os
+import sys
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import click
 
+from .cores import on_every_core
 from .errors import CannotRun
 from .terminal import printable
 
@@ -24,6 +28,18 @@ COMMANDS = {
 }
 
 
+def import_numpy_quickly() -> None:
+    """Without BLAS threads, which would only spin: refmap multiplies no matrices."""
+    is_chosen = "OPENBLAS_NUM_THREADS" in os.environ
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    import_module(".api", __package__)
+    gc.freeze()  # modules last to the end, so the collector need never visit them
+    gc.enable()
+    if not is_chosen:  # an evaluator's process must not inherit it
+        del os.environ["OPENBLAS_NUM_THREADS"]
+
+
 class Commands(click.Group):
     def __init__(self, entries: Mapping[str, Entry], **settings: Any) -> None:
         super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **settings)
@@ -35,6 +51,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.entries:
             return None
+        if "numpy" not in sys.modules:
+            import_numpy_quickly()
         command: click.Command = import_module(self.entries[cmd_name].module).command
         return command
 
@@ -44,7 +62,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with on_every_core():
+                return super().invoke(ctx)
         except CannotRun as error:
             click.echo(f"refmap: {printable(error)}", err=True)
             ctx.exit(COULD_NOT_RUN)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import Floats, Integers
+from .dataset import Floats
 
 Outcomes = NDArray[np.int8]
 FALSE, TRUE, IGNORED = 0, 1, 2
@@ -61,20 +61,15 @@ class Terms:
         return total / self.divisor
 
 
-def true_positives(outcomes: Outcomes) -> tuple[Integers, Integers]:
-    """The row and the column of each, row by row."""
-    row, column = np.divmod((outcomes == TRUE).ravel().nonzero()[0], outcomes.shape[1])
-    return row, column
-
-
 def trace(ranked: Ranked) -> Curve:
     """S4: ignored detections take no rank."""
-    threshold, position = true_positives(ranked.outcomes)
-    counted_so_far = (ranked.outcomes != IGNORED).cumsum(axis=1, dtype=np.int32)
-    true_count = np.bincount(threshold, minlength=len(ranked.outcomes))
+    is_true = ranked.outcomes == TRUE
+    counted = (ranked.outcomes != IGNORED).astype(np.int32)
+    counted_so_far = counted.cumsum(axis=1, out=counted)
+    true_count = is_true.sum(axis=1, dtype=np.int32)
     found = np.arange(1.0, true_count.max() + 2)
     ranks = np.full((len(true_count), len(found)), np.inf)
-    ranks[found <= true_count[:, None]] = counted_so_far[threshold, position]
+    ranks[found <= true_count[:, None]] = counted_so_far[is_true]
     return Curve(found, ranks, ranked.object_count)
 
 

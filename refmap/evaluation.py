@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .dataset import Dataset
-from .matching import candidate_pairs, is_contested, match_pairs
+from .matching import candidate_pairs, match_lone_pairs, match_pairs, untangled
 from .ordering import order_by
 from .protocols.record import Judged, Matches, Matching, Numbers, Protocol, SizeRange, Value
 from .summary import values_by_curve
@@ -39,10 +39,11 @@ def judge_each_size(protocol: Protocol, dataset: Dataset) -> dict[SizeRange, Jud
     pairs = candidate_pairs(protocol, dataset, places)
 
     # A size range changes only which object a detection prefers, so most pairs are matched once.
-    contest = is_contested(pairs, len(dataset.objects))
-    contested = pairs.where(contest)
+    lone, queued, contested = untangled(pairs, len(dataset.objects))
     none_ignored = np.zeros(len(dataset.objects), dtype=bool)
-    settled = match_pairs(protocol, dataset, pairs.where(~contest), none_ignored)
+    settled = Matches.joined(
+        [match_lone_pairs(protocol, lone), match_pairs(protocol, dataset, queued, none_ignored)]
+    )
 
     judged = {}
     for size in dict.fromkeys(metric.size for metric in protocol.metrics):

@@ -1,12 +1,15 @@
 """Finds the candidate pairs, and hands them to a protocol's matcher in order of preference."""
 
+from collections.abc import Sequence, Sized
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from .cores import each
 from .dataset import Dataset, Flags, Integers
 from .ordering import order_by
-from .overlap.pairs import Pairs, nearby_pairs
+from .overlap.pairs import Chunk, Pairs, nearby_pairs
 from .protocols.record import Matches, Protocol
 from .protocols.shared import is_within_cap
 
@@ -15,25 +18,45 @@ def candidate_pairs(protocol: Protocol, dataset: Dataset, places: Integers) -> P
     """S2: the pairs of one image and class that overlap enough for some threshold."""
     lowest = protocol.lowest_overlap(list(map(protocol.passing_overlap, protocol.thresholds)))
     within_cap = is_within_cap(places, protocol.cap).nonzero()[0]
-    nearby = nearby_pairs(
+    chunks = nearby_pairs(
         protocol.match_groups(dataset), protocol.windows(dataset, lowest), within_cap
     )
-    chunks = []
-    for detections, objects in nearby:
+
+    def measured(chunk: Chunk) -> Pairs:
+        detections, objects = chunk.pairs()
         pairs = Pairs(detections, objects, protocol.overlap(dataset, detections, objects))
-        chunks.append(pairs.where(pairs.overlap >= lowest))
-    return Pairs.joined(chunks)
+        return pairs.where(pairs.overlap >= lowest)
+
+    return Pairs.joined(each(measured, chunks))
 
 
-def is_contested(pairs: Pairs, object_count: int) -> Flags:
-    """Pairs whose object is wanted by a detection that has a choice of objects.
+class Tangles(NamedTuple):
+    """The pairs, by how much a matcher has to decide. The three share no detection or object."""
 
-    The others share no detection or object with these, and no preference can change their fate.
-    """
+    lone: Pairs  # the detection and the object are in no other pair
+    queued: Pairs  # several detections want the object, and none of them has another
+    contested: Pairs  # a detection that wants the object has a choice of objects
+
+
+def untangled(pairs: Pairs, object_count: int) -> Tangles:
     has_choice = np.bincount(pairs.detection)[pairs.detection] > 1
-    is_one_of_several = np.zeros(object_count, dtype=bool)
-    is_one_of_several[pairs.object[has_choice]] = True
-    return is_one_of_several[pairs.object]
+    is_contested = np.bincount(pairs.object[has_choice], minlength=object_count)[pairs.object] > 0
+    has_rival = np.bincount(pairs.object)[pairs.object] > 1
+    return Tangles(
+        lone=pairs.where(~is_contested & ~has_rival),
+        queued=pairs.where(~is_contested & has_rival),
+        contested=pairs.where(is_contested),
+    )
+
+
+def match_lone_pairs(protocol: Protocol, pairs: Pairs) -> Matches:
+    """C2, V2: with nothing to decide, a pair matches at each threshold that it reaches."""
+    reaching = [
+        (pairs.overlap >= protocol.passing_overlap(threshold)).nonzero()[0]
+        for threshold in protocol.thresholds
+    ]
+    rows = np.concatenate(reaching)
+    return Matches(numbered(reaching), pairs.detection[rows], pairs.object[rows])
 
 
 def match_pairs(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> Matches:
@@ -47,7 +70,12 @@ def match_pairs(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: 
         for threshold in protocol.thresholds
     ]
     return Matches(
-        threshold=np.arange(len(found)).repeat([len(matches) for matches in found]),
+        threshold=numbered(found),
         detection=np.fromiter(chain.from_iterable(found), np.intp),
         object=np.fromiter(chain.from_iterable(map(dict.values, found)), np.intp),
     )
+
+
+def numbered(parts: Sequence[Sized]) -> Integers:
+    """For the items of each part in turn, the number of that part."""
+    return np.arange(len(parts)).repeat([len(part) for part in parts])

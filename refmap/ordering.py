@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -93,3 +94,13 @@ def places_within(group: Integers) -> Integers:
     places = np.empty_like(row)
     places[order] = row - np.maximum.accumulate(row * starts_group)
     return places
+
+
+def stretches(lengths: Integers, total: int) -> list[slice]:
+    """Consecutive rows whose lengths add up to about `total`, so that working memory is bounded.
+
+    There is always one, even of no rows.
+    """
+    stretch = (lengths.cumsum() - lengths) // total
+    boundaries = ((stretch[1:] != stretch[:-1]).nonzero()[0] + 1).tolist()
+    return list(starmap(slice, pairwise([0, *boundaries, len(lengths)])))

@@ -4,7 +4,8 @@ from math import fsum
 
 import numpy as np
 
-from .curves import true_positives
+from .cores import each
+from .curves import TRUE
 from .protocols.record import Judged, Metric, Protocol, SizeRange, Value
 from .protocols.shared import is_within_cap
 
@@ -13,20 +14,20 @@ Table = list[list[float] | None]
 
 
 def values_by_curve(protocol: Protocol, judged: dict[SizeRange, Judged]) -> dict[str, list[Value]]:
-    tables: dict[tuple[str, SizeRange, int | None], Table] = {}
+    def table(metric: Metric) -> Table:
+        if metric.kind == "precision":
+            return precision_table(protocol, judged[metric.size])
+        return recall_table(judged[metric.size], metric.cap)
+
+    # Metrics that differ only in their thresholds read one table.
+    distinct = {(metric.kind, metric.size, metric.cap): metric for metric in protocol.metrics}
+    tables = dict(zip(distinct, each(table, list(distinct.values())), strict=True))
     values = {}
     for metric in protocol.metrics:
-        key = metric.kind, metric.size, metric.cap
-        if key not in tables:
-            tables[key] = (
-                precision_table(protocol, judged[metric.size])
-                if metric.kind == "precision"
-                else recall_table(judged[metric.size], metric.cap)
-            )
         chosen = chosen_thresholds(protocol, metric)
         values[metric.name] = [
             fsum([row[index] for index in chosen]) / len(chosen) if row and chosen else None
-            for row in tables[key]
+            for row in tables[metric.kind, metric.size, metric.cap]
         ]
     return values
 
@@ -53,14 +54,13 @@ def recall_table(judged: Judged, cap: int | None) -> Table:
     """C12: the share of the objects that the detections within the cap find."""
     if not any(judged.object_counts):
         return [None] * judged.curves.count
-    threshold_count = len(judged.outcomes)
-    threshold, detection = true_positives(judged.outcomes)
-    cell = judged.curves.detections[detection] * threshold_count + threshold
-    found = np.bincount(
-        cell[is_within_cap(judged.matching.places[detection], cap)],
-        minlength=judged.curves.count * threshold_count,
-    ).reshape(-1, threshold_count)
+    is_within = is_within_cap(judged.matching.places, cap)
+    curve_of, curve_count = judged.curves.detections, judged.curves.count
+    found = [
+        np.bincount(curve_of[(outcomes == TRUE) & is_within], minlength=curve_count)
+        for outcomes in judged.outcomes
+    ]
     return [
-        [each / count for each in row] if count else None
-        for row, count in zip(found.tolist(), judged.object_counts, strict=True)
+        [found_count / count for found_count in row] if count else None
+        for row, count in zip(np.transpose(found).tolist(), judged.object_counts, strict=True)
     ]

@@ -46,7 +46,8 @@ class Verdict(Struct, frozen=True, gc=False):
 def measured_pairs(focus: Focus, groups: Groups, detections: Integers) -> Iterator[Pairs]:
     """In chunks, every overlap within a group. The run itself keeps only those that can match."""
     dataset = focus.dataset
-    for rows, objects in nearby_pairs(groups, everywhere(dataset, 0.0), detections):
+    for chunk in nearby_pairs(groups, everywhere(dataset, 0.0), detections):
+        rows, objects = chunk.pairs()
         yield Pairs(rows, objects, focus.protocol.overlap(dataset, rows, objects))
 
 

@@ -1,7 +1,6 @@
 """Reads ground truth and detections, from files or memory, into one checked Dataset.
 
-origin.py picks a reader for each side, and every reader gives the same Table (table.py).
-assemble.py checks the two tables and joins them; suspicions.py looks at what came of it.
+readers/ → a Table for each side → joining/ → shapes/ → Dataset → suspicions.py
 """
 
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from zlib import crc32
 
 from ..dataset import Dataset
 from ..settings import Settings
-from .assemble import assemble
 from .files import digest
+from .joining import assemble
 from .options import ReadOptions, ignored_unknowns, sides
-from .origin import Origin, read_side
+from .readers import Origin, read_side
 from .shapes import review_shapes, with_shapes
 from .suspicions import findings
 

@@ -8,7 +8,7 @@ from ..dataset import Dataset, Detections, Floats, Objects
 from ..errors import InputError
 from ..settings import Settings
 from .options import option
-from .origin import Origin
+from .readers import Origin
 
 ABOUT_ONE = 1.05  # a box may cross the edge of its image
 SAMPLE = 64  # rows that settle most questions before the rest are looked at

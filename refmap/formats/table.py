@@ -9,12 +9,14 @@ from reprlib import Repr
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..dataset import Flags, Floats, Identifier, Integers
 from ..errors import InputError
 
 Locate = Callable[[int], str]  # from a row to words such as "dt.json, record 7"
 NOT_NUMBERS = (TypeError, ValueError, OverflowError, RuntimeError)
+COMPRESSED_MASK = np.dtype([("counts", object), ("height", float), ("width", float)])
 
 
 class Keys(NamedTuple):
@@ -46,7 +48,7 @@ class Table:
     area: Floats | None = None  # NaN where a record has none
     is_crowd: Flags | None = None
     is_difficult: Flags | None = None
-    shape: list[Any] | None = None  # masks or keypoints as written, if those are scored
+    shape: NDArray[Any] | None = None  # masks or keypoints as written, if those are scored
     identifier: Integers | None = None  # COCO's annotation ids, if all are integers
     has_box: Flags | None = None  # only beside shapes may a box be missing
     images_by: Literal["id", "name", "either", "position"] = "either"
@@ -57,9 +59,14 @@ class Table:
     warnings: list[str] = field(default_factory=list)
 
 
-def new_codes() -> defaultdict[Any, int]:
-    """Numbers each key, from 0, when it is first looked up."""
-    return defaultdict(count().__next__)
+def numbered(source: str, noun: str) -> Locate:
+    """For rows that are simply counted, from 1."""
+    return lambda row: f"{source}, {noun} {row + 1}"
+
+
+def as_objects(values: Sequence[Any]) -> NDArray[np.object_]:
+    """One element for each, however deeply it is nested."""
+    return np.fromiter(values, object, len(values))
 
 
 def identifier(value: Any) -> Identifier | None:
@@ -87,7 +94,7 @@ def coded_keys(distinct: Sequence[Any], codes: Integers, what: str, locate: Loca
 
 
 def keys(column: Sequence[Any], what: str, locate: Locate) -> Keys:
-    codes = new_codes()
+    codes: defaultdict[Any, int] = defaultdict(count().__next__)  # numbers each key as it is met
     try:
         rows = np.fromiter(map(codes.__getitem__, column), np.intp, len(column))
     except TypeError:  # arrays and lists cannot be looked up

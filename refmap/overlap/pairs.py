@@ -4,14 +4,12 @@ Most detections overlap nothing. Looking only inside each object's group and win
 few that may, without holding every pair in memory.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ..dataset import Columns, Dataset, Floats, Integers
-from ..ordering import Groups, order_by
+from ..ordering import Groups, order_by, stretches
 
 PAIRS_IN_A_CHUNK = 32_768  # small enough for the processor's cache
 CELLS = 1024
@@ -39,10 +37,25 @@ def everywhere(dataset: Dataset, lowest_overlap: float) -> Windows:
     return Windows(np.zeros(len(dataset.detections)), origin, origin)
 
 
-def nearby_pairs(
-    groups: Groups, windows: Windows, detections: Integers
-) -> Iterator[tuple[Integers, Integers]]:
-    """In chunks, each object with those of the detections that are in its group and window."""
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Some objects, each with the stretch of `detections` that is near it."""
+
+    objects: Integers
+    firsts: Integers
+    counts: Integers
+    detections: Integers
+
+    def pairs(self) -> tuple[Integers, Integers]:
+        """The detection and the object of each."""
+        pairs_before = self.counts.cumsum() - self.counts
+        shifts = (self.firsts - pairs_before).repeat(self.counts)
+        return self.detections[np.arange(len(shifts)) + shifts], self.objects.repeat(self.counts)
+
+
+def nearby_pairs(groups: Groups, windows: Windows, detections: Integers) -> list[Chunk]:
+    """Each object with those of the detections that are in its group and window."""
+    detections = detections[np.isin(groups.detections[detections], groups.objects)]
     points = windows.points[detections]
     low, high = points.min(initial=0.0), points.max(initial=1.0)
 
@@ -58,14 +71,10 @@ def nearby_pairs(
 
     # Objects are taken group by group, which keeps an image's masks in one chunk.
     starts, ends = cell(groups.objects, windows.starts), cell(groups.objects, windows.ends)
-    by_cell = order_by([starts])
-    first = cells.searchsorted(starts[by_cell], side="left")
-    counts = cells.searchsorted(ends[by_cell], side="right") - first
-
-    pairs_before = counts.cumsum() - counts
-    chunk = pairs_before // PAIRS_IN_A_CHUNK
-    boundaries = ((chunk[1:] != chunk[:-1]).nonzero()[0] + 1).tolist()
-    for start, end in pairwise([0, *boundaries, len(counts)]):
-        owner = np.arange(start, end).repeat(counts[start:end])
-        pair_number = np.arange(len(owner)) + pairs_before[start : start + 1]
-        yield detections[first[owner] + pair_number - pairs_before[owner]], by_cell[owner]
+    objects = order_by([starts])
+    firsts = cells.searchsorted(starts[objects], side="left")
+    counts = cells.searchsorted(ends[objects], side="right") - firsts
+    return [
+        Chunk(objects[rows], firsts[rows], counts[rows], detections)
+        for rows in stretches(counts, PAIRS_IN_A_CHUNK)
+    ]

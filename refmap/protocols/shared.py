@@ -57,11 +57,15 @@ def judge(matching: Matching) -> Outcomes:
     is_excused |= ~is_within_cap(matching.places, protocol.cap)
 
     outcomes = np.empty((len(protocol.thresholds), len(is_excused)), dtype=np.int8)
-    outcomes[:] = np.where(is_excused, np.int8(IGNORED), np.int8(FALSE))
-    outcomes[matches.threshold, matches.detection] = np.where(
-        matching.is_ignored[matches.object], np.int8(IGNORED), np.int8(TRUE)
-    )
+    outcomes[:] = ignored_or(FALSE, is_excused)
+    outcomes[matches.threshold, matches.detection] = ignored_or(TRUE, matching.is_ignored)[
+        matches.object
+    ]
     return outcomes
+
+
+def ignored_or(outcome: int, is_ignored: Flags) -> Outcomes:
+    return np.array([outcome, IGNORED], dtype=np.int8).take(is_ignored)
 
 
 def counted_objects(matching: Matching) -> Flags:

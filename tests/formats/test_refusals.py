@@ -8,7 +8,8 @@ from saved_formats import spreadsheet, write
 
 import refmap
 from refmap import InputError
-from refmap.formats import files, json_file
+from refmap.formats import files
+from refmap.formats.readers.usual_json import pieces
 
 TRUTH = {"annotations": [{"image_id": "a", "category_id": "cat", "bbox": [10, 10, 40, 40]}]}
 HEADER = "image,class,score,xmin,ymin,xmax,ymax\n"
@@ -128,7 +129,7 @@ def test_only_fractions_within_one_pixel_are_refused_under_voc():
 @pytest.mark.parametrize("extra", [{}, {"note": "}, {" * 9}, {"parts": [{"a": 1}, {"a": 2}] * 3}])
 @pytest.mark.parametrize("block", [7, 100, 1000])
 def test_results_are_the_same_wherever_they_are_cut(extra, block, example, tmp_path, monkeypatch):
-    monkeypatch.setattr(json_file, "BLOCK", block)
+    monkeypatch.setattr(pieces, "BLOCK", block)
     truth, results = example
     path = write(tmp_path / "dt.json", json.dumps([each | extra for each in results]))
     from_file, from_memory = (

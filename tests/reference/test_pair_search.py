@@ -97,7 +97,7 @@ def chunks_of(points, starts, ends, groups=None):
     groups = groups or Groups(np.zeros(len(starts), int), np.zeros(len(points), int), 1)
     windows = search.Windows(*(np.array(each, dtype=float) for each in (points, starts, ends)))
     return [
-        list(zip(*(side.tolist() for side in chunk), strict=True))
+        list(zip(*(side.tolist() for side in chunk.pairs()), strict=True))
         for chunk in search.nearby_pairs(groups, windows, np.arange(len(points)))
     ]
 

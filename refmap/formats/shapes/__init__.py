@@ -1,15 +1,13 @@
 """Masks and keypoints, from whatever form they were saved in to checked columns."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from ...dataset import Dataset, Images
 from ...errors import InputError
 from ...settings import Settings
+from ..table import Locate
 from .keypoints import read_keypoints, review_keypoints
 from .record import Malformed, Records
-
-Locate = Callable[[int], str]  # names the record at a position in the input
 
 
 def with_shapes(

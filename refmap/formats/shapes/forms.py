@@ -4,28 +4,33 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from ...dataset import Flags, Floats
-from ..memory import as_array
+from ..readers.memory import as_array
+from ..table import COMPRESSED_MASK
 from .compression import text_of_pixels, text_of_runs
 from .polygons import Polygons, polygons_of
 from .record import Malformed, as_numbers
-from .results import CompressedMask
 from .runs import ENCODE_AGAIN, MOST_PIXELS, check_runs
 
 Size = list[Any]  # height, width
 DRAWABLE = f"a height and a width in whole pixels, from 1 to {MOST_PIXELS:,} pixels in all"
 
 
-def usual_text(given: Any, height: float, width: float) -> str | None:
-    """The counts of a compressed mask that fits its image: nearly every detection, found fast."""
-    if type(given) is CompressedMask:
-        return given.counts if given.size == (height, width) else None
-    if type(given) is dict and type(size := given.get("size")) is list:
-        return text_in(given.get("counts")) if size == [height, width] else None
-    return None
+def usual_texts(written: NDArray[Any], sizes: Floats) -> list[str | None]:
+    """The counts of each compressed mask that fits its image: nearly every detection."""
+    if written.dtype == COMPRESSED_MASK:
+        fits = (written["height"] == sizes[:, 0]) & (written["width"] == sizes[:, 1])
+        texts: list[str | None] = np.where(fits, written["counts"], np.array(None)).tolist()
+        return texts
+    return [
+        text_in(given.get("counts"))
+        if type(given) is dict and type(given.get("size")) is list and given["size"] == size
+        else None
+        for given, size in zip(written.tolist(), sizes.tolist(), strict=True)
+    ]
 
 
 def text_in(counts: Any) -> str | None:
@@ -36,8 +41,8 @@ def text_in(counts: Any) -> str | None:
 
 def source_of(given: Any, image_size: Size, row: int) -> tuple[str | Polygons, Size]:
     """Compressed runs or polygons, both still to be checked, and the mask's size."""
-    if isinstance(given, CompressedMask):
-        given = msgspec.structs.asdict(given)
+    if isinstance(given, np.void) and given.dtype == COMPRESSED_MASK:
+        given = {"counts": given["counts"], "size": [given["height"], given["width"]]}
     if isinstance(given, Mapping):
         return from_runs(given, image_size, row)
     if given is None or (isinstance(given, list | tuple) and not given):

@@ -19,11 +19,16 @@ MISSING = "it has no keypoints: give it some, or score boxes with the iou_type b
 
 
 def read_keypoints(records: Records) -> Records:
-    """Each shape is a record's `keypoints` and its `num_keypoints`, either of which may be None."""
+    """Each shape is a record's `keypoints` and its `num_keypoints`, either of which may be None.
+
+    Only a plain file of results gives the points themselves.
+    """
     assert records.shape is not None
-    written, rows = records.shape.tolist(), np.arange(len(records))
+    written, rows = records.shape, np.arange(len(records))
     are_objects = isinstance(records, Objects)
-    points = all_points([keypoints for keypoints, _ in written], are_objects)
+    points = written
+    if written.dtype == object:
+        points = all_points([keypoints for keypoints, _ in written], are_objects)
     # K1: a detection's visibilities have no effect.
     is_used = labelled_in(points) if are_objects else np.ones(points.shape[:2], dtype=bool)
     is_placed = np.maximum(np.abs(points[..., 0]), np.abs(points[..., 1])) <= FARTHEST
@@ -53,6 +58,8 @@ def labelled_in(points: Floats) -> Flags:
 
 
 def checked_count(stated: Any, row: int) -> int:
+    if type(stated) is int and 0 <= stated < 2**31:
+        return stated
     count = as_numbers(stated)
     if count is None or count.ndim or not 0 <= count < 2**31 or count % 1:
         raise Malformed(row, "num_keypoints is not a count: correct it, or leave it out")

@@ -1,16 +1,20 @@
 """Masks of any form, as one checked column. Polygons are drawn only when they are measured."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pycocotools import mask as coding
 
-from ...dataset import Dataset, Floats
+from ...cores import each
+from ...dataset import Dataset, Floats, Integers
 from ...errors import InputError
 from ...overlap.masks import MASK, Masks, encoded, pixel_counts
-from .forms import DRAWABLE, is_drawable, source_of, usual_text
+from ..table import as_objects
+from .forms import DRAWABLE, is_drawable, source_of, usual_texts
 from .polygons import corners_of, refuse_very_long_runs
 from .record import Records, chunks, lengths_of, refuse_first
 from .runs import checked
@@ -21,22 +25,23 @@ DRAWING_MARGIN = 1  # pixels by which a drawn polygon may pass its corners
 
 def read_masks(records: Records, image_sizes: Floats) -> Records:
     assert records.shape is not None
-    masks = sources_and_sizes(records.shape.tolist(), image_sizes)
+    masks = sources_and_sizes(records.shape, image_sizes)
     extent, pixels = np.zeros((len(masks), 4)), np.full(len(masks), np.nan)
-    is_polygons = np.array([isinstance(source, list) for source in masks["source"]], dtype=bool)
-    lengths = lengths_of(masks["source"].tolist())
+    sources = masks["source"].tolist()
+    is_polygons = np.fromiter(map(isinstance, sources, repeat(list)), bool, len(sources))
+    lengths = lengths_of(sources)
     has_no_box, has_no_area = np.isnan(records.box[:, 0]), np.isnan(records.area)
 
-    coded = (~is_polygons).nonzero()[0]
-    for chunk in chunks(lengths[coded]):
-        rows = coded[chunk]
-        masks[rows], pixels[rows] = checked(masks, rows)
-        if len(boxless := rows[has_no_box[rows]]):
-            extent[boxless] = coding.toBbox(encoded(masks[boxless]))
+    coded = chunks((~is_polygons).nonzero()[0], lengths)
+    for rows, runs in zip(coded, each(partial(checked, masks), coded), strict=True):
+        masks["left"][rows], masks["right"][rows], pixels[rows] = runs.left, runs.right, runs.pixels
+        masks["source"][list(runs.rewritten)] = list(runs.rewritten.values())
 
-    outlined = is_polygons.nonzero()[0]
-    for chunk in chunks(lengths[outlined] * POLYGON_LENGTH):
-        rows = outlined[chunk]
+    boxless = chunks((~is_polygons & has_no_box).nonzero()[0], lengths)
+    for rows, boxes in zip(boxless, each(partial(extents, masks), boxless), strict=True):
+        extent[rows] = boxes
+
+    for rows in chunks(is_polygons.nonzero()[0], lengths * POLYGON_LENGTH):
         least, greatest = corners_of(masks["source"][rows].tolist(), rows)
         refuse_very_long_runs(least, greatest, masks["size"][rows], rows)
         extent[rows] = np.hstack([least, greatest - least])
@@ -53,15 +58,20 @@ def read_masks(records: Records, image_sizes: Floats) -> Records:
     )
 
 
-def sources_and_sizes(raw: Sequence[Any], image_sizes: Floats) -> Masks:
+def extents(masks: Masks, rows: Integers) -> Floats:
+    boxes: Floats = coding.toBbox(encoded(masks[rows]))
+    return boxes
+
+
+def sources_and_sizes(raw: NDArray[Any], image_sizes: Floats) -> Masks:
     sizes = image_sizes[:, ::-1].copy()
-    sources: list[Any] = list(map(usual_text, raw, *sizes.T.tolist()))
+    sources: list[Any] = usual_texts(raw, sizes)
     for row in [row for row, source in enumerate(sources) if source is None]:
         sources[row], sizes[row] = source_of(raw[row], sizes[row].tolist(), row)
     message = f"masks need their image's size to be {DRAWABLE}"
     refuse_first(~is_drawable(sizes), np.arange(len(raw)), message)
     masks = np.zeros(len(raw), MASK)
-    masks["source"], masks["size"] = np.fromiter(sources, object, len(raw)), sizes
+    masks["source"], masks["size"] = as_objects(sources), sizes
     return masks
 
 

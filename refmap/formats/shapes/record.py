@@ -1,12 +1,12 @@
 """What the checks of masks and of keypoints share."""
 
-from collections.abc import Iterator, Sequence, Sized
-from itertools import pairwise, starmap
+from collections.abc import Sequence, Sized
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ...dataset import Detections, Flags, Floats, Integers, Objects
+from ...ordering import stretches
 from ..table import NOT_NUMBERS, plain
 
 Records = TypeVar("Records", Objects, Detections)
@@ -36,11 +36,9 @@ def as_numbers(given: Any) -> Floats | None:
         return None
 
 
-def chunks(lengths: Integers) -> Iterator[slice]:
-    """Consecutive rows, about CHUNK_LENGTH items at a time, so that working memory is bounded."""
-    chunk = (lengths.cumsum() - lengths) // CHUNK_LENGTH
-    starts = np.diff(chunk, prepend=-1).nonzero()[0].tolist()
-    return starmap(slice, pairwise([*starts, len(lengths)]))
+def chunks(rows: Integers, lengths: Integers) -> list[Integers]:
+    """These rows, about CHUNK_LENGTH items at a time."""
+    return [rows[some] for some in stretches(lengths[rows], CHUNK_LENGTH)] if len(rows) else []
 
 
 def lengths_of(sequences: Sequence[Sized]) -> Integers:

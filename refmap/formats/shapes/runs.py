@@ -5,6 +5,7 @@ Runs go down each column in turn, and alternate between background and mask, bac
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,18 +99,27 @@ def columns_spanned(runs: Runs, firsts: Integers, sizes: Integers) -> tuple[Inte
     return runs[firsts] // height, width - background_after // height
 
 
-def checked(masks: Masks, rows: Integers) -> tuple[Masks, Integers]:
-    """These rows, all compressed runs, made safe to measure; and the pixels in each."""
-    masks = masks[rows]
-    texts, sizes = masks["source"], masks["size"]
-    numbers, firsts = written_numbers(texts.tolist(), rows)
+class Checked(NamedTuple):
+    """What the runs of some masks show."""
+
+    left: Integers
+    right: Integers
+    pixels: Integers
+    rewritten: dict[int, str]  # by row: texts that had empty runs, without them
+
+
+def checked(masks: Masks, rows: Integers) -> Checked:
+    """These rows are all compressed runs."""
+    sizes = masks["size"][rows]
+    numbers, firsts = written_numbers(masks["source"][rows].tolist(), rows)
     runs = undo_differences(numbers, firsts)
     check_runs(runs, firsts, sizes, rows)
     is_empty = runs == 0
     is_empty[firsts] = False
+    rewritten = {}
     if is_empty.any():
         spans = list(pairwise([*firsts, len(runs)]))
         for index in np.logical_or.reduceat(is_empty, firsts).nonzero()[0]:
-            texts[index] = text_of_runs(runs[slice(*spans[index])])
-    masks["left"], masks["right"] = columns_spanned(runs, firsts, sizes)
-    return masks, set_pixels(runs, firsts, sizes)
+            rewritten[int(rows[index])] = text_of_runs(runs[slice(*spans[index])])
+    left, right = columns_spanned(runs, firsts, sizes)
+    return Checked(left, right, set_pixels(runs, firsts, sizes), rewritten)

@@ -1,23 +1,23 @@
 """COCO data sets and lists of records, once they are Python values."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
-from operator import attrgetter
 from typing import Any
 
-import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from ..errors import InputError
-from .options import Side
-from .packed import BOX, Box, unpacked
-from .table import (
+from ...errors import InputError
+from ..options import Side
+from ..table import (
     Listing,
     Locate,
     Table,
+    as_objects,
     flag,
     flags,
     identifier,
     keys,
+    numbered,
     numbers,
     optional_numbers,
     wrong,
@@ -33,13 +33,9 @@ SCORE_KEYS = ("score", "confidence")
 
 
 def columns_of(records: Any, source: str, what: str) -> tuple[Column, Locate]:
-    def locate(row: int) -> str:
-        return f"{source}, {what} {row + 1}"
-
+    locate = numbered(source, what)
     if not isinstance(records, list | tuple):
         raise InputError(f"{source}: {wrong(f'the {what} list', records)}; it must be a list")
-    if records and isinstance(records[0], msgspec.Struct):
-        return lambda key: list(map(attrgetter(key), records)), locate
     if not all(issubclass(kind, Mapping) for kind in set(map(type, records))):
         row = next(row for row, each in enumerate(records) if not isinstance(each, Mapping))
         raise InputError(f"{locate(row)}: {wrong('it', records[row])}; it must have named fields")
@@ -48,11 +44,7 @@ def columns_of(records: Any, source: str, what: str) -> tuple[Column, Locate]:
 
 def key_in_use(records: Sequence[Any], spellings: tuple[str, ...]) -> str:
     """The first record shows how a field is spelt."""
-    if records and not isinstance(records[0], msgspec.Struct):
-        for key in spellings:
-            if key in records[0]:
-                return key
-    return spellings[0]
+    return next((key for key in spellings if records and key in records[0]), spellings[0])
 
 
 def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = False) -> Table:
@@ -74,7 +66,6 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
             f"{locate(0)}: {box_key} is missing; to score masks or keypoints, set the IoU type "
             "to segm or keypoints"
         )
-    is_typed = boxes and isinstance(boxes[0], Box)
     is_layout_open = not is_coco and (has_box is None or has_box.any())
     table = Table(
         source,
@@ -82,7 +73,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
         locate,
         image,
         category,
-        unpacked(boxes, BOX, "bbox")[0] if is_typed else numbers(boxes, box_key, locate, (4,)),
+        numbers(boxes, box_key, locate, (4,)),
         side.named_layout(source) if is_layout_open else side.layout or "xywh",
         shape=raw_shapes(column, side.iou_type),
         has_box=has_box,
@@ -116,10 +107,10 @@ def is_absent(box: Any) -> bool:
     return box is None or (type(box) in (list, tuple) and not box)
 
 
-def raw_shapes(column: Column, iou_type: str) -> list[Any] | None:
+def raw_shapes(column: Column, iou_type: str) -> NDArray[np.object_] | None:
     if iou_type == "keypoints":
-        return list(zip(column("keypoints"), column("num_keypoints"), strict=True))
-    return column("segmentation") if iou_type == "segm" else None
+        return as_objects(list(zip(column("keypoints"), column("num_keypoints"), strict=True)))
+    return as_objects(column("segmentation")) if iou_type == "segm" else None
 
 
 def add_object_fields(table: Table, column: Column) -> None:
@@ -133,8 +124,7 @@ def add_object_fields(table: Table, column: Column) -> None:
             raise InputError(f"{table.locate(row)}: area is NaN; correct it, or leave it out")
     table.is_crowd = flags(column("iscrowd"), "iscrowd", table.locate)
     table.is_difficult = flags(column("difficult"), "difficult", table.locate)
-    marks = enumerate(column("ignore"))
-    marked = [row for row, mark in marks if mark is not None and flag(mark)]
+    marked = [row for row, mark in enumerate(column("ignore")) if mark is not None and flag(mark)]
     if counted := [row for row in marked if not (table.is_crowd[row] or table.is_difficult[row])]:
         table.warnings.append(
             f"{table.locate(counted[0])}: the ignore key has no effect, as in pycocotools, so the "
@@ -148,14 +138,18 @@ def read_data_set(data: Mapping[str, Any], side: Side, source: str) -> Table:
             f'{source} has no "annotations": it is neither a COCO data set nor a list of results'
         )
     table = read_records(data["annotations"], side, source, is_in_data_set=True)
-    if data.get("images") is not None:
-        column, locate = columns_of(data["images"], source, "image")
+    add_lists(table, data.get("images"), data.get("categories"))
+    return table
+
+
+def add_lists(table: Table, images: Any, categories: Any) -> None:
+    if images is not None:
+        column, locate = columns_of(images, table.source, "image")
         sizes = optional_numbers([column("width"), column("height")]).T
         table.images = Listing(listed_ids(column, locate), listed_names(column("file_name")), sizes)
-    if data.get("categories") is not None:
-        column, locate = columns_of(data["categories"], source, "category")
+    if categories is not None:
+        column, locate = columns_of(categories, table.source, "category")
         table.classes = Listing(listed_ids(column, locate), listed_names(column("name")))
-    return table
 
 
 def listed_ids(column: Column, locate: Locate) -> list[Any]:

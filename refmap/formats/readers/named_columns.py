@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Floats, Identifier
-from ..errors import InputError
+from ...dataset import Floats, Identifier
+from ...errors import InputError
+from ..names import canonical
+from ..options import Side
+from ..table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
 from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
-from .names import canonical
-from .options import Side
-from .table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:

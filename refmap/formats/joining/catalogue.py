@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dataset import Identifier, Integers
-from ..errors import InputError
-from .names import AMBIGUOUS, UNKNOWN, Spelling, canonical, find_by_id, find_by_name
-from .options import option
-from .table import Keys, Listing, Table, brief
+from ...dataset import Identifier, Integers
+from ...errors import InputError
+from ..names import AMBIGUOUS, UNKNOWN, Spelling, canonical, find_by_id, find_by_name
+from ..options import option
+from ..table import Keys, Listing, Table, brief
 
 
 class Kind(NamedTuple):

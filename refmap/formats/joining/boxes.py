@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..dataset import Flags, Floats
-from ..errors import InputError
-from .options import Side, plain_layout
-from .table import Table
+from ...dataset import Flags, Floats
+from ...errors import InputError
+from ..options import Side, plain_layout
+from ..table import Table
 
 LARGEST_COORDINATE = 1e100  # so that no area, nor any sum of areas, overflows
 LARGEST_NORMALISED = 10.0  # a box may stick far out of its image

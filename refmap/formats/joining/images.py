@@ -5,8 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Floats, Identifier, Images, Integers
-from ..errors import InputError
+from ...dataset import Floats, Identifier, Images, Integers
+from ...errors import InputError
+from ..files import as_path, read_lines
+from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image, stem
+from ..options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
+from ..table import Keys, Listing, Table, brief, keys
 from .catalogue import (
     Catalogue,
     Kind,
@@ -16,10 +20,6 @@ from .catalogue import (
     listed_names,
     renumbered,
 )
-from .files import as_path, read_lines
-from .names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image, stem
-from .options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
-from .table import Keys, Listing, Table, brief, keys
 
 IMAGE = Kind(
     "image",

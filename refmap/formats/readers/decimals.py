@@ -1,8 +1,13 @@
-"""Numbers written with a decimal comma."""
+"""Numbers as text, with a decimal point or a decimal comma."""
 
 import re
 
-from ..errors import InputError
+import msgspec
+import numpy as np
+
+from ...dataset import Floats
+from ...errors import InputError
+from .packed import float_array
 
 WITH_COMMA = re.compile(r"(?<![0-9])[0-9]+,[0-9]+")
 COULD_BE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
@@ -28,6 +33,18 @@ def with_decimal_points(text: str, source: object) -> str:
 
 def cells_with_decimal_points(cells: list[str], source: object) -> list[str]:
     return with_decimal_points("\0".join(cells), source).split("\0") if cells else []
+
+
+def numbers_in(text: str, count: int) -> Floats | None:
+    """None unless the text is this many numbers, with commas between."""
+    try:  # several times as fast as Python's own reading of a float
+        values = float_array(msgspec.json.decode(f"[{text}]", type=list[float]))
+    except msgspec.DecodeError:
+        try:  # JSON has no .5, +1, 007 or nan
+            values = np.loadtxt([text], delimiter=",", comments=None, ndmin=1)
+        except ValueError:
+            return None
+    return values if len(values) == count else None
 
 
 def is_number(text: str) -> bool:

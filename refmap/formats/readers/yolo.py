@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from ..errors import InputError
+from ...errors import InputError
+from ..options import Side
+from ..table import Listing
 from .class_names import listing_of, read_names_file, read_yaml
 from .decimals import is_number
-from .options import Side
-from .table import Listing
 from .text_rows import TextRows, wrong_row
 
 DESCRIPTIONS = ("data.yaml", "data.yml", "dataset.yaml")

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Floats, Integers
-from ..errors import InputError
-from .decimals import is_number, with_decimal_points
-from .files import read_text
-from .table import brief
+from ...dataset import Floats, Integers
+from ...errors import InputError
+from ..files import read_text
+from ..table import brief
+from .decimals import is_number, numbers_in, with_decimal_points
 
 SEPARATORS = re.compile(r"[,;|]")
+ROWS_AT_A_TIME = 500  # their fields fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,36 +68,29 @@ def data_lines(path: Path, warnings: list[str]) -> list[str]:
     return []
 
 
-def regular_rows(lines: Sequence[str], count: int) -> tuple[list[str], Floats] | None:
-    """The usual rows, of one word and `count` numbers, in one call; None for any others."""
-    if not lines:
-        return [], np.empty((0, count))
-    if not all(map(str.strip, lines)):  # numpy would skip such a row, and misplace all the rest
-        return None
-    try:
-        rows = np.loadtxt(
-            lines, [("name", object), ("values", float, count)], comments=None, ndmin=1
-        )
-    except ValueError:
-        return None
-    return rows["name"].tolist(), rows["values"].copy()
-
-
 def split_rows(
     rows: TextRows, lines: Sequence[str], count: int, form: str
 ) -> tuple[list[str], Floats]:
     """Each line's last numbers, and what comes before them: a name may have spaces in it."""
-    if regular := regular_rows(lines, count):
-        return regular
-    try:
-        heads = [line.rsplit(None, count)[-count - 1] for line in lines]
-        return heads, np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)
-    except (IndexError, ValueError):
-        for row, line in enumerate(lines):
-            fields = line.split()
-            if len(fields) <= count or not all(map(is_number, fields[-count:])):
-                raise wrong_row(rows, row, form) from None
-        raise InputError(f"{rows.files[0].parent}: each row must be {form}") from None
+    names: list[str] = []
+    values = np.empty((len(lines), count))
+    for start in range(0, len(lines), ROWS_AT_A_TIME):
+        some = lines[start : start + ROWS_AT_A_TIME]
+        fields = list(chain.from_iterable(map(str.rsplit, some, repeat(None), repeat(count))))
+        is_whole = len(fields) == len(some) * (1 + count)
+        names += fields[:: 1 + count]
+        del fields[:: 1 + count]
+        numbers = numbers_in(",".join(fields), len(fields)) if is_whole else None
+        if numbers is None:
+            wrong = (row for row, line in enumerate(some) if not ends_in_numbers(line, count))
+            raise wrong_row(rows, start + next(wrong, 0), form)
+        values[start : start + len(some)] = numbers.reshape(-1, count)
+    return names, values
+
+
+def ends_in_numbers(line: str, count: int) -> bool:
+    fields = line.split()
+    return len(fields) > count and all(map(is_number, fields[-count:]))
 
 
 def wrong_row(rows: TextRows, row: int, form: str) -> InputError:

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..dataset import Dataset, Detections, Floats, Images, Integers, Objects
-from ..errors import InputError
+from ...dataset import Dataset, Detections, Floats, Images, Integers, Objects
+from ...errors import InputError
+from ..options import ReadOptions, Side, option
+from ..table import Table
 from .boxes import checked_boxes, is_normalised
 from .classes import join_classes
 from .images import join_images
-from .options import ReadOptions, Side, option
-from .table import Table
 
 Rows = TypeVar("Rows", Objects, Detections)
 
@@ -71,7 +71,7 @@ def beside_shapes(rows: Rows, table: Table) -> Rows:
         rows,
         box=np.where(has_box[:, None], rows.box, np.nan),
         area=np.where(is_box_area, rows.area, stated),
-        shape=None if table.shape is None else np.fromiter(table.shape, object, len(rows)),
+        shape=table.shape,
     )
 
 

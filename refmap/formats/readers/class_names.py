@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from .files import LARGEST_YAML, as_path, read_lines, read_text
-from .names import canonical
-from .options import items, option
-from .table import Listing, identifier
+from ...errors import InputError
+from ..files import LARGEST_YAML, as_path, read_lines, read_text
+from ..names import canonical
+from ..options import items, option
+from ..table import Listing, identifier
 
 FILE_SUFFIXES = (".yaml", ".yml", ".txt", ".names")
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Floats
-from ..errors import InputError
+from ...dataset import Floats
+from ...errors import InputError
+from ..names import label_stems
+from ..options import Side, option
+from ..table import Keys, Listing, Table, keys
 from . import yolo
 from .decimals import is_number
-from .names import label_stems
-from .options import Side, option
-from .table import Keys, Listing, Table, keys
-from .text_rows import TextRows, line_of, read_text_rows, regular_rows, split_rows, wrong_row
+from .text_rows import TextRows, line_of, read_text_rows, split_rows, wrong_row
 
 # As in comp4_det_test_cat. Some tools add a run's id, or leave out the competition.
 RESULTS_NAME = re.compile(
@@ -94,9 +94,10 @@ def read_yolo(folder: Path, rows: TextRows, side: Side, has_keypoints: bool | No
     form = "a class number, then cx cy w h or a polygon's points"
     form += ", and a confidence (save_conf=True)" if side.is_detections else ", with no confidence"
     count = 4 + side.is_detections
-    names, values = regular_rows(rows.lines, count) or split_rows(
-        rows, yolo.box_lines(rows, confidence, has_keypoints, form), count, form
-    )
+    names, values = split_rows(rows, rows.lines, count, form)
+    if any(len(name.split()) > 1 for name in set(names)):  # some rows hold more than a box
+        lines = yolo.box_lines(rows, confidence, has_keypoints, form)
+        names, values = split_rows(rows, lines, count, form)
     box, score = box_and_score(values, confidence) if confidence else (values, None)
     table = per_image_table(folder, rows, "YOLO", names, box, "yolo")
     refuse_extra_numbers(rows, table.category, form)

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import InputError
-from .files import LARGEST_JSON, LARGEST_TEXT, as_path, files_in, opened, text_of
+from ...errors import InputError
+from ..files import LARGEST_JSON, LARGEST_TEXT, as_path, files_in, opened, text_of
+from ..options import Side
+from ..table import Table
 from .json_file import read_json
 from .memory import read_memory
-from .options import Side
-from .table import Table
 
 SPREADSHEETS = (".csv", ".tsv", ".tab")
 

@@ -5,12 +5,12 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
 
-from ..errors import InputError
+from ...errors import InputError
+from ..files import LARGEST_SMALL_FILE, opened
+from ..names import label_stems
+from ..options import Side
+from ..table import Keys, Listing, Table, flags, keys, numbers, optional_numbers
 from .decimals import cells_with_decimal_points
-from .files import LARGEST_SMALL_FILE, opened
-from .names import label_stems
-from .options import Side
-from .table import Keys, Listing, Table, flags, keys, numbers, optional_numbers
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

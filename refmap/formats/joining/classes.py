@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..dataset import Classes, Identifier, Integers
-from ..errors import InputError
+from ...dataset import Classes, Identifier, Integers
+from ...errors import InputError
+from ..names import CLASS_SPELLINGS, ascending, canonical, plain_class
+from ..options import ReadOptions, ignored_unknowns, items, option
+from ..table import Keys, Listing, Table, brief, identifier, keys
 from .catalogue import (
     Catalogue,
     Kind,
@@ -14,9 +17,6 @@ from .catalogue import (
     listed_names,
     renumbered,
 )
-from .names import CLASS_SPELLINGS, ascending, canonical, plain_class
-from .options import ReadOptions, ignored_unknowns, items, option
-from .table import Keys, Listing, Table, brief, identifier, keys
 
 CLASS = Kind(
     "class",
@@ -34,7 +34,7 @@ def join_classes(
     """The classes, and each object's and detection's index among them; negative if left out."""
     named = None
     if (given := options.get("class_names")) is not None:
-        from .class_names import class_listing
+        from ..readers.class_names import class_listing
 
         named = class_listing(given)
     listing = truth.classes

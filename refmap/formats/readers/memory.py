@@ -6,21 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from .coco import NO_BOX, is_box, read_data_set, read_records
-from .options import Side
-from .table import (
+from ...errors import InputError
+from ..options import Side
+from ..table import (
     NOT_NUMBERS,
     Keys,
     Listing,
     Table,
+    as_objects,
     flags,
     keys,
+    numbered,
     numbers,
     numeric_keys,
     plain,
     wrong,
 )
+from .coco import NO_BOX, is_box, read_data_set, read_records
 
 SHAPE_KEYS = {"segm": "masks", "keypoints": "keypoints"}
 
@@ -64,10 +66,7 @@ def as_array(value: Any, where: str) -> Any:
 
 def read_rows(rows: Any, side: Side, source: str) -> Table:
     """[image, class, score, a, b, c, d]. Ground truth needs no score."""
-
-    def locate(row: int) -> str:
-        return f"{source}, row {row + 1}"
-
+    locate = numbered(source, "row")
     is_numeric = isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf"
     if not is_numeric:
         rows = equal_rows(rows, source)
@@ -119,9 +118,7 @@ def equal_rows(rows: Any, source: str) -> Any:
 
 def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
     """As torchvision returns them: boxes (xyxy), labels and scores, in a dict for each image."""
-
-    def place(index: int) -> str:
-        return f"{source}, image {index + 1}"
+    place = numbered(source, "image")
 
     def locate(row: int) -> str:
         return f"{place(image[row])}, row {row - image.searchsorted(image[row]) + 1}"
@@ -175,7 +172,9 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
         )
     if side.iou_type in SHAPE_KEYS:
         shapes = chain.from_iterable(parts(SHAPE_KEYS[side.iou_type]))
-        table.shape = [each if side.iou_type == "segm" else (each, None) for each in shapes]
+        table.shape = as_objects(
+            [each if side.iou_type == "segm" else (each, None) for each in shapes]
+        )
     return table
 
 
