@@ -63,6 +63,7 @@ def readers(truth, found):
 
     in_files = [formats.coco_json, formats.ultralytics, formats.voc_results, formats.text]
     in_files += [formats.yolo, formats.csv, formats.tsv]
+    in_files += [formats.csv_with_decimal_commas, formats.csv_with_listed_boxes]
     in_memory = [formats.coco_memory, formats.dicts, formats.row_lists, *formats.BY_ID]
     pairs = [(formats.coco_json, each) for each in in_files + in_memory]
     seconds = {}

@@ -10,6 +10,7 @@ import pytest
 import saved_formats as formats
 
 import refmap
+from refmap.formats import ReadOptions
 
 ROUNDS = 120
 TOKENS = [
@@ -81,6 +82,7 @@ def name_of(writer):
         (formats.yolo, formats.yolo),
         (formats.yolo, formats.ultralytics),
         (formats.csv, formats.tsv),
+        (formats.csv_with_listed_boxes, formats.csv_with_decimal_commas),
     ],
     ids=name_of,
 )
@@ -114,7 +116,7 @@ def test_memory(writer, example, tmp_path):
     assert outcomes == {"scored", "refused"}
 
 
-@pytest.mark.parametrize("name", sorted(refmap.formats.ReadOptions.__optional_keys__))
+@pytest.mark.parametrize("name", sorted(ReadOptions.__optional_keys__))
 def test_options(name, example):
     rng = random.Random(0)
     assert "refused" in {outcome(example, {name: value}, rng) for value in VALUES}

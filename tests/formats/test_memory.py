@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -27,8 +29,8 @@ class Frame:
     def __init__(self, **columns):
         self.columns = columns
 
-    def to_dict(self, orient):
-        return self.columns
+    def __getitem__(self, name):
+        return SimpleNamespace(to_list=self.columns[name].copy)
 
 
 @pytest.mark.parametrize("wrap", [list, np.array, Tensor])

@@ -1,15 +1,11 @@
 """Each refusal names the place, the cause and the remedy."""
 
-import json
-
-import numpy as np
 import pytest
 from saved_formats import spreadsheet, write
 
 import refmap
 from refmap import InputError
 from refmap.formats import files
-from refmap.formats.readers.usual_json import pieces
 
 TRUTH = {"annotations": [{"image_id": "a", "category_id": "cat", "bbox": [10, 10, 40, 40]}]}
 HEADER = "image,class,score,xmin,ymin,xmax,ymax\n"
@@ -124,18 +120,6 @@ def test_only_fractions_within_one_pixel_are_refused_under_voc():
     assert "within 0..1" in scored([0, 0, 0.5, 1], "coco").warnings[0]
     with pytest.raises(InputError, match="extra pixel"):
         scored([0, 0, 0.5, 1], "voc2007")
-
-
-@pytest.mark.parametrize("extra", [{}, {"note": "}, {" * 9}, {"parts": [{"a": 1}, {"a": 2}] * 3}])
-@pytest.mark.parametrize("block", [7, 100, 1000])
-def test_results_are_the_same_wherever_they_are_cut(extra, block, example, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "BLOCK", block)
-    truth, results = example
-    path = write(tmp_path / "dt.json", json.dumps([each | extra for each in results]))
-    from_file, from_memory = (
-        refmap.evaluate(truth, each).inputs.dataset.detections for each in (path, results)
-    )
-    np.testing.assert_equal(vars(from_file), vars(from_memory))
 
 
 def test_normalised_detections_beside_objects_in_pixels_are_refused_under_voc(example):

@@ -43,6 +43,7 @@ CSV = {
     "excel's separator line": lambda text: "sep=;\n" + text.replace(",", ";"),
     "tabs": lambda text: text.replace(",", "\t"),
     "spaces and quotes": each_line(lambda line: ", ".join(f'"{c}"' for c in line.split(","))),
+    "spaces after quotes": each_line(lambda line: ",".join(f'"{c}" ' for c in line.split(","))),
     "title": lambda text: "Run 7, of 2024,,\n,,,\n" + text,
     "empty cells": lambda text: text.replace("\n", ",,\n") + ",,,,,,,,\n",
     "index column": each_line(lambda line: "," + line),

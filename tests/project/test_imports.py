@@ -8,8 +8,8 @@ import pytest
 
 # Each part may import those before it, and none after.
 REFERENCE = (
-    "version errors terminal columns files dataset ordering curves settings overlap protocols "
-    "matching summary evaluation formats result explain api commands cli"
+    "version errors terminal columns files cores dataset ordering curves settings overlap "
+    "protocols matching summary evaluation formats result explain api commands cli"
 )
 
 

@@ -9,7 +9,7 @@ from shape_scenes import overlaps_in, scene
 import refmap
 from refmap.curves import FALSE, RECALL_POINTS, TRUE
 from refmap.evaluation import run
-from refmap.matching import is_contested
+from refmap.matching import untangled
 from refmap.ordering import by_image_and_class
 from refmap.overlap.pairs import Pairs
 from refmap.protocols import default_settings
@@ -158,9 +158,9 @@ def test_a_preference_is_shown_the_dataset():
 
 
 def test_only_pairs_tied_to_a_choice_are_matched_again_for_each_size():
-    # Detection 0 has a choice, 1 wants one of the same objects, and 2 and 3 want another.
-    pairs = Pairs(np.array([0, 0, 1, 2, 3]), np.array([0, 1, 1, 2, 2]), np.ones(5))
-    assert is_contested(pairs, 3).tolist() == [True, True, True, False, False]
+    # Detection 0 has a choice, 1 wants one of the same objects, 2 and 3 want another, 4 is alone.
+    pairs = Pairs(np.array([0, 0, 1, 2, 3, 4]), np.array([0, 1, 1, 2, 2, 3]), np.ones(6))
+    assert [part.detection.tolist() for part in untangled(pairs, 5)] == [[4], [2, 3], [0, 0, 1]]
 
 
 def test_there_is_a_group_for_each_image_and_class():

@@ -5,6 +5,7 @@ refmap.evaluate for its side, with the options that a user would add.
 """
 
 import json
+import re
 from collections import defaultdict
 from pathlib import PurePath
 from xml.sax.saxutils import escape
@@ -149,6 +150,21 @@ def tsv(folder, truth, rows, side):
     return spreadsheet(folder / f"{side}.tsv", "\t", truth, rows, side, centres, "cxcywh")
 
 
+def csv_with_decimal_commas(folder, truth, rows, side):
+    path, options = tsv(folder, truth, rows, side)
+    text = re.sub(r"(?<=\d)\.(?=\d)", ",", path.read_text(encoding="utf-8"))
+    return write(folder / f"{side}.csv", text.replace("\t", ";")), options
+
+
+def csv_with_listed_boxes(folder, truth, rows, side):
+    header = ["image", "label", "bbox", "score" if side == "dt" else "difficult"]
+    cells = [
+        [r.stem, f'"{r.name}"', f'"{r.xywh}"', *(r.score or [r.difficult])]
+        for r in records(truth, rows)
+    ]
+    return write(folder / f"{side}.csv", lines([header, *cells], ",")), {f"{side}_layout": "xywh"}
+
+
 def dicts(folder, truth, rows, side):
     return [
         {"image_id": r.stem, "class_id": r.name, "bbox": r.cxcywh}
@@ -182,7 +198,7 @@ def per_image(folder, truth, rows, side):
     ], {}
 
 
-BY_NAME = [text, yolo, csv, tsv, dicts, row_lists]
+BY_NAME = [text, yolo, csv, tsv, csv_with_listed_boxes, dicts, row_lists]
 BY_ID = [row_array, per_image]
 # Each way to save the ground truth, with each way to save detections that can be joined to it.
 PAIRS = [

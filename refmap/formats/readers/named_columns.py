@@ -1,7 +1,9 @@
 """From the columns of a spreadsheet, by their roles, to a Table."""
 
+from contextlib import suppress
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ...dataset import Floats, Identifier
@@ -10,6 +12,7 @@ from ..names import canonical
 from ..options import Side
 from ..table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
 from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
+from .packed import Box, box_array
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
@@ -21,11 +24,13 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
     # A row with only an image says that the image has no objects.
     contents = [columns[role] for role in (*box, *CLASS_ROLES, "score") if role in columns]
     rows = np.arange(len(image.codes))
-    if not isinstance(contents[0], np.ndarray):
-        is_filled = [
-            any(cell not in (None, "") for cell in row) for row in zip(*contents, strict=True)
-        ]
-        rows = rows[np.array(is_filled, dtype=bool)]
+    first_cells = [] if isinstance(contents[0], np.ndarray) else contents[0]
+    if bare := [
+        row
+        for row, cell in enumerate(first_cells)
+        if is_empty(cell) and all(is_empty(cells[row]) for cells in contents)
+    ]:
+        rows = np.delete(rows, bare)
         columns = {role: [cells[row] for row in rows.tolist()] for role, cells in columns.items()}
 
     def locate(row: int) -> str:
@@ -56,9 +61,17 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
     return table
 
 
+def is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
 def boxes(columns: dict[str, Any], roles: tuple[str, ...], locate: Locate) -> Floats:
     if roles != ("box",):
         return np.column_stack([numbers(columns[role], role, locate) for role in roles])
+    with suppress(TypeError, msgspec.DecodeError):  # as a list is printed, in one call
+        listed = msgspec.json.decode(f"[{','.join(columns['box'])}]", type=list[Box])
+        if len(listed) == len(columns["box"]) and all(cell[-1:] == "]" for cell in columns["box"]):
+            return box_array(listed)
     cells = [
         cell.strip("[]() ").replace(",", " ").split() if isinstance(cell, str) else cell
         for cell in columns["box"]

@@ -1,15 +1,19 @@
 """CSV and TSV with a header, and data frames with the same columns."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from ...dataset import Floats
 from ...errors import InputError
 from ..options import Side
 from ..table import Table, numbered
-from .decimals import cells_with_decimal_points, numbers_in
+from .decimals import numbers_in, with_decimal_points
 from .headers import (
     CLASS_ROLES,
     IMAGE_ROLES,
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 DELIMITERS = ",;\t| "
+SPACES_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\n]|$)')
 MOST_TITLE_LINES = 50
 MOST_COLUMNS = 1000
 ROWS_AT_A_TIME = 300  # their cells fit in the processor's cache
@@ -30,7 +35,7 @@ TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "difficult")
 
 
 def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
-    lines = text.split("\n")
+    lines = (SPACES_AFTER_QUOTE.sub('"', text) if '"' in text else text).split("\n")
     start, delimiter, header = find_header(lines, path)
     positions = positions_of(header, side, str(path))
     body = lines[start:]
@@ -60,21 +65,26 @@ def columns_of(
     rows: Iterator[list[str]], width: int, positions: dict[str, int], path: Path
 ) -> dict[str, Any]:
     """An array for each column that is all numbers, and the cells of any other."""
-    columns: dict[str, Any] = {role: [] for role in positions if role in TEXT_ROLES}
-    # Kept as text until the end, since only the whole file shows what its commas mean.
-    written: dict[str, list[str]] = {role: [] for role in positions if role not in TEXT_ROLES}
+    texts: dict[str, list[str]] = {role: [] for role in positions if role in TEXT_ROLES}
+    numeric = [role for role in positions if role not in TEXT_ROLES]
+    written = []  # kept as text until the end, since only the whole file shows what commas mean
+    one_copy_of = dict[str, str]().setdefault  # a name is repeated in many rows
     while cells := list(chain.from_iterable(islice(rows, ROWS_AT_A_TIME))):
-        for role, column in columns.items():
-            column += map(str.strip, cells[positions[role] :: width])
-        for role, parts in written.items():
-            parts.append("\n".join(cells[positions[role] :: width]))
-    count = len(next(iter(columns.values())))
-    texts = cells_with_decimal_points(["\n".join(parts) for parts in written.values()], path)
-    for role, text in zip(written, texts, strict=True):
-        columns[role] = numbers_in(text.replace("\n", ","), count)
-        if columns[role] is None:
-            columns[role] = [cell.strip() or None for cell in text.split("\n")]
-    return columns
+        for role, column in texts.items():
+            some = cells[positions[role] :: width]
+            column += some if role == "box" else map(one_copy_of, some, some)
+        written += ["\n".join(cells[positions[role] :: width]) for role in numeric]
+    written = with_decimal_points(written, path)
+    return texts | {
+        role: numbers_or_cells(written[at :: len(numeric)]) for at, role in enumerate(numeric)
+    }
+
+
+def numbers_or_cells(parts: list[str]) -> Floats | list[str | None]:
+    numbers = [values for values in map(numbers_in, parts) if values is not None]
+    if parts and len(numbers) == len(parts):
+        return np.concatenate(numbers)
+    return [cell.strip() or None for part in parts for cell in part.split("\n")]
 
 
 def reader_of(lines: list[str], delimiter: str) -> "Reader":
@@ -108,9 +118,11 @@ def holds_data(cells: list[str], header: list[str]) -> bool:
     return not (cells[0].startswith("#") and len(cells) < len(header))
 
 
-def read_frame(frame: dict[Any, list[Any]], side: Side, source: str) -> Table:
-    if not is_header(list(frame)):
+def read_frame(frame: Any, side: Side, source: str) -> Table:
+    """Of pandas or polars."""
+    names = list(frame.columns)
+    if not is_header(names):
         raise InputError(f"{source} needs {NEEDED}")
-    values = list(frame.values())
-    columns = {role: values[at] for role, at in positions_of(list(frame), side, source).items()}
+    positions = positions_of(names, side, source)
+    columns = {role: frame[names[at]].to_list() for role, at in positions.items()}
     return table_of(columns, side, source, numbered(source, "row"))

@@ -54,7 +54,7 @@ def data_lines(path: Path, warnings: list[str]) -> list[str]:
     if "," in text or ";" in text or "|" in text:
         last_line = text.rstrip(", \t\n").rpartition("\n")[2]
         if sum(not field.endswith(",") for field in re.findall(r"[^\s;|]+", last_line)) >= 5:
-            text = with_decimal_points(text, path)  # the fields are apart without the commas
+            [text] = with_decimal_points([text], path)  # the fields are apart without the commas
         text = SEPARATORS.sub(" ", text)
     lines = text.split("\n")
     for index, line in enumerate(lines):
@@ -80,7 +80,7 @@ def split_rows(
         is_whole = len(fields) == len(some) * (1 + count)
         names += fields[:: 1 + count]
         del fields[:: 1 + count]
-        numbers = numbers_in(",".join(fields), len(fields)) if is_whole else None
+        numbers = numbers_in("\n".join(fields)) if is_whole else None
         if numbers is None:
             wrong = (row for row, line in enumerate(some) if not ends_in_numbers(line, count))
             raise wrong_row(rows, start + next(wrong, 0), form)

@@ -40,9 +40,7 @@ def read_usual_data_set(stream: BinaryIO, side: Side, source: str) -> Table | No
         data_set, fields = decoded(stream)
     except NOT_DECODED:
         return None
-    has_flags = all(np.isin(fields[name], (0, 1)).all() for name in ("iscrowd", "difficult"))
-    has_ids = all(are_exact(fields[name]) for name in ("image_id", "category_id"))
-    if not (has_flags and has_ids) or fields["ignore"].any():
+    if not is_plain(fields):
         return None
     locate = numbered(source, "annotation")
     table = Table(
@@ -56,11 +54,22 @@ def read_usual_data_set(stream: BinaryIO, side: Side, source: str) -> Table | No
         area=fields["area"],
         is_crowd=fields["iscrowd"] == 1,
         is_difficult=fields["difficult"] == 1,
-        identifier=fields["id"].astype(np.intp) if are_exact(fields["id"]) else None,
+        identifier=None if np.isnan(fields["id"]).any() else fields["id"].astype(np.intp),
         images_by="id",
     )
     add_lists(table, data_set.images, data_set.categories)
     return table
+
+
+def is_plain(fields: Arrays) -> bool:
+    """With nothing to refuse, to warn of, or that a float cannot hold."""
+    ids = fields["image_id"], fields["category_id"], np.nan_to_num(fields["id"])
+    flags = fields["iscrowd"], fields["difficult"]
+    return (
+        all(map(are_exact, ids))
+        and all(((flag == 0) | (flag == 1)).all() for flag in flags)
+        and not fields["ignore"].any()
+    )
 
 
 def decoded(stream: BinaryIO) -> tuple[DataSet, Arrays]:
