@@ -23,7 +23,7 @@ Answers = dict[int, Any]  # by the item's position
 
 MOST_PROCESSES = 4
 MOST_PORTIONS = 256  # each is named by one byte
-SECONDS_WORTH_SHARING = 0.1
+SECONDS_WORTH_SHARING = 0.04  # a fork costs about a quarter of this
 
 process_count = ContextVar("process_count", default=1)
 

@@ -18,6 +18,11 @@ def points_of(records: Objects | Detections) -> Floats:
     return points
 
 
+def places_of(points: Floats) -> Floats:
+    """The x and the y of the same, each as a table of record × keypoint."""
+    return np.stack([points[..., 0], points[..., 1]])
+
+
 def object_area(objects: Objects) -> Floats:
     """K1: the scale is the object's `area`, not its box's."""
     return objects.area
@@ -30,7 +35,7 @@ def is_labelled(objects: Objects) -> Flags:
 
 def offsets_from_region(places: Floats, box: Floats) -> Floats:
     """K2: how far each place lies outside the box grown by its own size on every side."""
-    corner, size = box[:, None, :2], box[:, None, 2:]
+    corner, size = box.T[:2, :, None], box.T[2:, :, None]
     before, beyond = (corner - size) - places, places - (corner + size * 2)
     offsets: Floats = np.maximum(before, 0.0) + np.maximum(beyond, 0.0)
     return offsets
@@ -39,7 +44,7 @@ def offsets_from_region(places: Floats, box: Floats) -> Floats:
 def similarity(offsets: Floats, sigmas: Sequence[float], area: Floats) -> Floats:
     """K1, K4: a Gaussian of each keypoint's distance, in the authority's order of arithmetic."""
     variances = (np.array(sigmas) * 2) ** 2
-    squared_distance = offsets[..., 0] ** 2 + offsets[..., 1] ** 2
+    squared_distance = offsets[0] ** 2 + offsets[1] ** 2
     exponent = squared_distance / variances / (area[:, None] + np.spacing(1)) / 2
     values: Floats = np.exp(-exponent)
     return values
@@ -73,9 +78,9 @@ def oks(
     if not len(objects):
         return np.zeros(0)
     paired = dataset.objects.take(objects)
-    places = points_of(dataset.detections)[detections, :, :2]
-    offsets = places - points_of(paired)[..., :2]
+    places = places_of(points_of(dataset.detections)[detections])
+    offsets = places - places_of(points_of(paired))
     is_compared = compared(paired)
     has_none = is_compared.sum(axis=1) == 0
-    offsets[has_none] = offsets_from_region(places[has_none], paired.box[has_none])
+    offsets[:, has_none] = offsets_from_region(places[:, has_none], paired.box[has_none])
     return mean_where(similarity(offsets, sigmas, scale(paired)), is_compared | has_none[:, None])

@@ -11,7 +11,7 @@ import numpy as np
 from ..dataset import Columns, Dataset, Floats, Integers
 from ..ordering import Groups, order_by, stretches
 
-PAIRS_IN_A_CHUNK = 32_768  # small enough for the processor's cache
+PAIRS_IN_A_CHUNK = 16_384  # small enough for the processor's cache
 CELLS = 1024
 
 

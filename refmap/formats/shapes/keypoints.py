@@ -31,10 +31,11 @@ def read_keypoints(records: Records) -> Records:
         points = all_points([keypoints for keypoints, _ in written], are_objects)
     # K1: a detection's visibilities have no effect.
     is_used = labelled_in(points) if are_objects else np.ones(points.shape[:2], dtype=bool)
-    is_placed = np.maximum(np.abs(points[..., 0]), np.abs(points[..., 1])) <= FARTHEST
-    message = "a keypoint is NaN, infinite or huge: give its x and y in pixels"
-    refuse_first((is_used & ~is_placed).any(axis=1), rows, message)
-    points[~is_placed, :2] = 0.0
+    if not -FARTHEST <= points.min(initial=0) <= points.max(initial=0) <= FARTHEST:
+        is_placed = (np.abs(points[..., :2]) <= FARTHEST).all(axis=2)
+        message = "a keypoint is NaN, infinite or huge: give its x and y in pixels"
+        refuse_first((is_used & ~is_placed).any(axis=1), rows, message)
+        points[~is_placed, :2] = 0.0
 
     shape = np.zeros(len(rows), [("points", np.float64, points.shape[1:]), ("labelled", np.intp)])
     shape["points"], shape["labelled"] = points, is_used.sum(axis=1)
@@ -126,7 +127,8 @@ def review_keypoints(dataset: Dataset, sigmas: Sequence[float]) -> list[str]:
             "give one for each keypoint, with --sigmas or sigmas="
         )
     warnings = []
-    if len(detections) and dataset.is_in_pixels and np.abs(detections[..., :2]).max() <= 1:
+    is_within_one = (np.abs(pose[:, :2]).max() <= 1 for pose in detections)
+    if len(detections) and dataset.is_in_pixels and all(is_within_one):
         warnings.append("every detected keypoint lies within 0..1: are they normalised?")
     has_labelled = is_labelled(dataset.objects).any(axis=1)
     if contradictions := (has_labelled == is_unlabelled(dataset)).sum():
