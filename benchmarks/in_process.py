@@ -1,4 +1,4 @@
-"""Times refmap.evaluate from Python: in_process.py tiny|readers GT DT prints seconds as JSON."""
+"""Times refmap from Python: in_process.py tiny|memory|readers GT DT prints seconds as JSON."""
 
 import contextlib
 import copy
@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from peers import RUST_PEERS, coco_peer
 
 import refmap
 
@@ -57,6 +58,18 @@ def tiny(truth, found):
     }
 
 
+def memory(truth, found):
+    """From the same lists of dicts. A peer may change them, so refmap goes first."""
+    return {"refmap": best(partial(refmap.evaluate, truth, found))} | {
+        name: best(partial(quietly, coco_peer, name, truth, found)) for name in RUST_PEERS
+    }
+
+
+def quietly(call, *arguments):
+    with contextlib.redirect_stdout(io.StringIO()):
+        call(*arguments)
+
+
 def readers(truth, found):
     """Loading only: the same ground truth file, and the detections in each format."""
     from refmap.formats import read
@@ -78,4 +91,4 @@ def readers(truth, found):
 if __name__ == "__main__":
     what, *paths = sys.argv[1:]
     data = [json.loads(Path(path).read_bytes()) for path in paths]
-    print(json.dumps({"tiny": tiny, "readers": readers}[what](*data)))
+    print(json.dumps({"tiny": tiny, "memory": memory, "readers": readers}[what](*data)))

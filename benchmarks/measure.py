@@ -1,5 +1,6 @@
 """Whole processes, timed from outside. Nothing large is imported: a child's peak starts at ours."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
+REFMAP = Path(sys.executable).with_name("refmap")
 SECONDS_WORTH_REPEATING = 4
 
 
@@ -45,8 +47,30 @@ def measure(*words, limit=3600, statuses=(0,)):
     return min(runs, key=lambda run: run.seconds)
 
 
+def with_children(run, *words):
+    """One more run, untimed, in which the memory of forked processes is sampled and added."""
+    process = subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL)
+    peak = run.megabytes
+    while process.poll() is None:
+        with contextlib.suppress(OSError):  # a process has ended, or this is not Linux
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            own = sum(megabytes_of(child, "Private_") for child in children)
+            peak = max(peak, megabytes_of(process.pid, "Rss") + own)
+        time.sleep(0.001)
+    return run._replace(megabytes=peak)
+
+
+def megabytes_of(process, kind):
+    lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith(kind)) * 1024 / 1e6
+
+
+def evaluate(*words):
+    return with_children(refmap("evaluate", *words), REFMAP, "evaluate", *words)
+
+
 def refmap(*words, **more):
-    return measure(Path(sys.executable).with_name("refmap"), *words, **more)
+    return measure(REFMAP, *words, **more)
 
 
 def script(name, *words, **more):

@@ -16,6 +16,7 @@ COCO_PEERS = {
     "hotcoco": ("hotcoco", "hotcoco", "COCOeval"),
     "ultrafast-pycocotools": ("ultrafast_pycocotools", "ultrafast_pycocotools", "COCOeval"),
 }
+RUST_PEERS = ("hotcoco", "ultrafast-pycocotools")
 
 
 def coco_peer(name, ground_truth, detections, iou_type="bbox"):
