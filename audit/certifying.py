@@ -11,7 +11,7 @@ from pathlib import Path
 
 from subjects import Subject
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.documents import read_document
 
 AUDIT = Path(__file__).resolve().parent

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from findings import FINDINGS, Certificates, shown_as, subject_of
 from subjects import Subject
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE, model_of
 from refmap_conformance.deviations.profiles import PROFILES
 from refmap_conformance.deviations.record import Instance

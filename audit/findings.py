@@ -10,7 +10,7 @@ from typing import Any
 
 from subjects import Subject
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 
 Finding = dict[str, Any]
 Certificates = Mapping[Subject, Certificate]

@@ -8,7 +8,7 @@ from findings import FINDINGS, Certificates, shown_as, subject_of
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from subjects import SLOW, SUBJECTS
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE
 from refmap_conformance.diagnosis.record import Cause
 

@@ -1,8 +1,8 @@
 """How many catalogued deviations a required case catches when few metrics are reported."""
 
+from refmap_conformance.cases.case import dataset_of, settings_of
 from refmap_conformance.deviations import answer_under, applicable, deviated
-from refmap_conformance.differences import DEFAULT_TOLERANCE, differences
-from refmap_conformance.suite.case import dataset_of, settings_of
+from refmap_conformance.grading.differences import DEFAULT_TOLERANCE, differences
 from refmap_conformance.suite.worked import worked_cases
 
 

@@ -165,7 +165,7 @@ def install(mutant):
 
 def passes_cases(cases):
     try:
-        from refmap_conformance.suite.case import reference_answer
+        from refmap_conformance.cases.case import reference_answer
 
         return all(is_right(reference_answer(question), expected) for question, expected in cases)
     except Exception:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 from refmap.errors import InputError
 
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
+from .adapters.asking import quietly
 from .adapters.spec import DEFAULT_TIMEOUT
-from .asking import quietly
-from .certificate import Certificate
-from .certification import diagnosed, judge, suite_selection
-from .differences import DEFAULT_TOLERANCE
-from .scope import checked_scope
+from .certification.certificate import Certificate
+from .certification.judging import diagnosed, judge, suite_selection
+from .grading.differences import DEFAULT_TOLERANCE
 from .suite import DEFAULT_SEED
+from .suite.scope import checked_scope
 
 Named = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
 

@@ -11,13 +11,13 @@ from refmap.terminal import printable
 
 from .adapters import Evaluator, Reply
 from .api import Named, default_protocol, opened
-from .certification import Selection
-from .grading import Graded, grade, grade_one
+from .cases.case import Case
+from .certification.judging import Selection
+from .grading.outcomes import Graded, grade, grade_one
+from .grading.verdict import certificate_of, failure_of
 from .reports.terminal import report_lines
 from .reports.text import failed_case_lines, titled
-from .scope import Scope, checked_scope, target_cases
-from .suite.case import Case
-from .verdict import certificate_of, failure_of
+from .suite.scope import Scope, checked_scope, target_cases
 
 
 def parametrized_test(

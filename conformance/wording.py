@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .differences import Shown
+from .grading.differences import Shown
 
 
 def counted(count: int, noun: str) -> str:

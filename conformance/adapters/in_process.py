@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..suite.case import Question
+from ..cases.case import Question
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .replies import reply_of

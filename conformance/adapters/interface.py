@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ..suite.case import Answer, Question
+from ..cases.case import Answer, Question
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from refmap.errors import CannotRun
 
-from ..suite.case import Question
+from ..cases.case import Question
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .process import LONGEST_LINE, Launch, LineTooLong, Process

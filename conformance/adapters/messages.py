@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ..suite.case import Question
+from ..cases.case import Question
 
 
 def encode(question: Question) -> bytes:

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from reprlib import Repr
 
-from ..suite.case import Answer
+from ..cases.case import Answer
 from .interface import Declined, Failed, Reply
 
 METRIC = re.compile(r"A[PR](50|75|s|m|l)?|AR[1-9][0-9]*")

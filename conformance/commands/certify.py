@@ -10,11 +10,17 @@ from msgspec.structs import replace
 from refmap.terminal import printable
 
 from ..adapters import open_evaluator
-from ..baseline import Baseline, changes_since, check_applies, read_baseline, write_baseline
-from ..certification import diagnosed, judge, measured, suite_selection
-from ..replay import replay_selection, save_smallest_cases
+from ..certification.baseline import (
+    Baseline,
+    changes_since,
+    check_applies,
+    read_baseline,
+    write_baseline,
+)
+from ..certification.judging import diagnosed, judge, measured, suite_selection
+from ..certification.replay import replay_selection, save_smallest_cases
 from ..reports.progress import progress_line
-from ..scope import Scope
+from ..suite.scope import Scope
 from . import options as shared
 from .evaluator_options import evaluator_options, evaluator_spec
 

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from ..adapters import EvaluatorSpec, open_evaluator
-from ..certification import suite_selection
-from ..compare import DATA, compare
+from ..cases.case import Case, reference_answer
+from ..certification.judging import suite_selection
 from ..documents import json_bytes
+from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
 from ..reports.progress import progress_line
 from ..reports.terminal import print_lines
-from ..suite.case import Case, reference_answer
 from . import options as shared
 from .evaluator_options import evaluator_options, evaluator_spec
 

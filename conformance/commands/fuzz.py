@@ -15,15 +15,15 @@ from refmap.terminal import printable
 from refmap.version import VERSION
 
 from ..adapters import open_evaluator
-from ..certification import widened
+from ..cases.saved import save_case
+from ..certification.judging import widened
 from ..documents import json_bytes
-from ..fuzz import Finding, Findings, fuzz
+from ..fuzzing import Finding, Findings, fuzz
+from ..grading.verdict import failure_of
 from ..reports.progress import progress_line
 from ..reports.text import failure_lines, indented, question_lines
-from ..scope import Scope
 from ..suite.hashes import fingerprint
-from ..suite.saved import save_case
-from ..verdict import failure_of
+from ..suite.scope import Scope
 from ..wording import counted
 from . import options as shared
 from .evaluator_options import evaluator_options, evaluator_spec, positive

@@ -16,14 +16,14 @@ from refmap.formats import ReadOptions
 from refmap.settings import COORDINATES, IOU_TYPES, PROTOCOLS
 from refmap.terminal import printable
 
-from ..certificate import Certificate
-from ..differences import DEFAULT_TOLERANCE
+from ..cases.case import Question
+from ..cases.from_data import question_of
+from ..certification.certificate import Certificate
 from ..documents import json_bytes
+from ..grading.differences import DEFAULT_TOLERANCE
 from ..reports.terminal import print_certificate
-from ..scope import Scope, checked_scope
 from ..suite import DEFAULT_SEED
-from ..suite.case import Question
-from ..suite.from_data import question_of
+from ..suite.scope import Scope, checked_scope
 
 FELL_SHORT = 1
 FILE = click.Path(dir_okay=False, path_type=Path)

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from refmap.commands.options import choice
 
 from .. import suite
-from ..certification import Selection, judge
+from ..adapters import export as exports
+from ..cases.case import TIERS, Case
+from ..cases.features import FEATURES
+from ..certification.judging import Selection, judge
+from ..certification.replay import find_case
 from ..documents import json_bytes
-from ..replay import find_case
 from ..reports.terminal import print_lines
 from ..reports.text import case_lines
-from ..scope import target_cases
-from ..suite import export as exports
-from ..suite.case import TIERS, Case
-from ..suite.features import FEATURES
+from ..suite.scope import target_cases
 from ..wording import counted
 from . import options as shared
 

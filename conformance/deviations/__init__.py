@@ -12,23 +12,23 @@ from refmap.protocols import build_protocol
 from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
-from ..suite.case import Answer, answer_of
-from .averaging import averaging
-from .cap import cap
-from .coordinates import coordinates
-from .flags import flags
-from .geometry import geometry
-from .ignore_rules import ignore_rules
-from .integration import integration
-from .matching import matching
-from .quirks import quirks
-from .ranking import ranking
+from ..cases.case import Answer, answer_of
+from .kinds.averaging import averaging
+from .kinds.cap import cap
+from .kinds.coordinates import coordinates
+from .kinds.flags import flags
+from .kinds.geometry import geometry
+from .kinds.ignore_rules import ignore_rules
+from .kinds.integration import integration
+from .kinds.matching import matching
+from .kinds.quirks import quirks
+from .kinds.ranking import ranking
+from .kinds.reporting import reporting
+from .kinds.shapes import shape_geometry, shape_ignore_rules
+from .kinds.size_rules import size_rules
+from .kinds.thresholds import thresholds
+from .kinds.undefined import undefined
 from .record import Deviation, Instance
-from .reporting import reporting
-from .shapes import shape_geometry, shape_ignore_rules
-from .size_rules import size_rules
-from .thresholds import thresholds
-from .undefined import undefined
 
 # Deviations are applied in this order, so that each wraps a step after others have replaced it.
 KINDS = (

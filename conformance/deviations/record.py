@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from refmap.protocols.record import Protocol
 
-from ..suite.case import Tier
-from ..suite.rules import rules_under
+from ..cases.case import Tier
+from ..cases.rules import rules_under
 
 COCO = frozenset({"coco"})
 VOC = frozenset({"voc2007", "voc2010"})

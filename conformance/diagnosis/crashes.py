@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..adapters.interface import Failed, Reply
-from ..shrink import shrink
-from ..suite.case import Case, box_count
-from ..suite.features import FEATURES
+from ..cases.case import Case, box_count
+from ..cases.features import FEATURES
+from ..shrinking.search import shrink
 from .examples import example, needs_in_words
 from .inquiry import Inquiry, case_of
 from .record import Crash

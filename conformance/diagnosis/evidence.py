@@ -9,9 +9,9 @@ from refmap.dataset import Dataset
 from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
+from ..cases.case import Answer, Case, box_count, dataset_of, settings_of
 from ..deviations import CATALOGUE, Model, answer_under, deviated
-from ..differences import CLASSES, Shown, distance, family, values_of
-from ..suite.case import Answer, Case, box_count, dataset_of, settings_of
+from ..grading.differences import CLASSES, Shown, distance, family, values_of
 
 EXACT = 1e-11  # what doubles summed in another order leave
 FLOAT32_NOISE = 2e-7

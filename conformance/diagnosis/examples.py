@@ -7,11 +7,11 @@ from refmap.curves import FALSE, TRUE
 from refmap.evaluation import judge_each_size
 from refmap.protocols import build_protocol
 
-from ..differences import CLASSES, MISSING, Shown, differences
-from ..shrink import needs, shrink
-from ..suite.case import Case, Question, dataset_of, settings_of
+from ..cases.case import Case, Question, dataset_of, settings_of
+from ..cases.features import FEATURES
+from ..grading.differences import CLASSES, MISSING, Shown, differences
+from ..shrinking.search import needs, shrink
 from ..suite.conventions import tier_of
-from ..suite.features import FEATURES
 from .evidence import Sighting
 from .inquiry import Inquiry, case_of
 from .record import Example, Remainder

@@ -7,9 +7,9 @@ from itertools import chain, islice
 
 import numpy as np
 
+from ..cases.case import TIERS, Case, Tier
 from ..deviations import CATALOGUE, Model, adding, in_order
 from ..deviations.record import Deviation, Instance
-from ..suite.case import TIERS, Case, Tier
 from .evidence import CONSTANT, ROUNDING, SMALL, Sighting, small
 from .fresh import FreshCases
 from .inquiry import Inquiry

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from ..suite.case import Case, Question, Tier
-from ..suite.conventions import tier_of
-from ..suite.edits import (
+from ..cases.case import Case, Question, Tier
+from ..cases.edits import (
     ids_of,
     part_of,
     with_box,
@@ -16,9 +15,10 @@ from ..suite.edits import (
     with_settings,
     without_rows,
 )
-from ..suite.features import features_of
+from ..cases.features import features_of
+from ..cases.questions import Row, make_question
+from ..suite.conventions import tier_of
 from ..suite.generated import random_case
-from ..suite.questions import Row, make_question
 from .inquiry import case_of
 
 

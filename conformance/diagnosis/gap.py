@@ -4,13 +4,13 @@ import math
 from itertools import pairwise
 
 from ..adapters.interface import Evaluator, Failed
+from ..cases.case import Question
 from ..deviations import CATALOGUE, Model, in_order
 from ..deviations.record import Instance
-from ..differences import MISSING, Shown
-from ..suite.case import Question
+from ..grading.differences import MISSING, Shown
+from .diagnosing import inquiry_from
 from .evidence import Progress, Sighting
 from .examples import remainder_of
-from .explanation import inquiry_from
 from .inquiry import case_of
 from .record import DataGap, Diagnosis, Effect
 

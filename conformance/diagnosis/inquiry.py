@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from ..adapters.interface import Declined, Evaluator, Reply
-from ..suite.case import Answer, Case, Question, Tier, reference_answer
+from ..cases.case import Answer, Case, Question, Tier, reference_answer
 from .evidence import Bench, Progress, Sighting
 
 PATIENCE = 120  # seconds of the evaluator's time, in all

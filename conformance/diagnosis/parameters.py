@@ -1,8 +1,8 @@
 """Finds a cap or a score threshold exactly, by bisection with questions made for it."""
 
+from ..cases.questions import make_question
 from ..deviations import Model, adding, in_order
 from ..deviations.record import Instance
-from ..suite.questions import make_question
 from .inquiry import Inquiry, case_of
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..suite.case import Question
+from ..cases.case import Question
 
 
 class Example(Struct, frozen=True):

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..adapters.interface import Reply
-from ..differences import distance, values_of
-from ..suite.case import Answer
+from ..cases.case import Answer
+from ..grading.differences import distance, values_of
 from .evidence import Sighting, small
 from .examples import example_of
 from .inquiry import Inquiry

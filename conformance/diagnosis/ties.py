@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from ..cases.case import Answer, Question, dataset_of, settings_of
+from ..cases.edits import short_score, with_parts, with_scores
 from ..deviations import CATALOGUE, Model, deviated
-from ..deviations.ranking import TIES
+from ..deviations.kinds.ranking import TIES
 from ..deviations.record import Instance
-from ..suite.case import Answer, Question, dataset_of, settings_of
-from ..suite.edits import short_score, with_parts, with_scores
 from .evidence import Sighting, small
 from .examples import example_of
 from .inquiry import Inquiry, case_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..adapters import Identity
-from ..compare import DATA, ChangedCase, Comparison, Move
+from ..grading.comparison import DATA, ChangedCase, Comparison, Move
 from ..wording import counted, spelt
 from .terminal import first_of
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from ..suite.case import Question
+from ..cases.case import Question
 
 MOST_PANELS = 4
 MOST_BOXES = 100  # of objects, and of detections

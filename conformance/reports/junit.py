@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from refmap.terminal import printable
 
-from ..certificate import CaseResult, Certificate, Change, Failure
+from ..certification.certificate import CaseResult, Certificate, Change, Failure
 from . import sentences
 from .terminal import report_lines
 from .text import failure_lines, rule_lines, titled

@@ -8,8 +8,8 @@ from jinja2 import Environment, StrictUndefined
 from refmap.terminal import printable
 
 from .. import wording
-from ..certificate import Certificate
-from ..suite.rules import RULES
+from ..cases.rules import RULES
+from ..certification.certificate import Certificate
 from . import drawing, sentences, text
 
 

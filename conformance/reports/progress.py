@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from refmap.terminal import console, printable
 
-from ..asking import Progress, quietly
+from ..adapters.asking import Progress, quietly
 
 
 @contextmanager

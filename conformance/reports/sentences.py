@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from ..certificate import Certificate, Change, Failure, Gap
+from ..cases.case import TIERS
+from ..cases.features import FEATURES
+from ..certification.certificate import Certificate, Change, Failure, Gap
 from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
-from ..differences import CLASSES
-from ..suite.case import TIERS
-from ..suite.features import FEATURES
+from ..grading.differences import CLASSES
 from ..wording import counted, mismatch, some_of
 
 LONGEST_REASON = 80

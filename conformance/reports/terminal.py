@@ -7,7 +7,7 @@ import click
 
 from refmap.terminal import printable
 
-from ..certificate import Certificate
+from ..certification.certificate import Certificate
 from ..diagnosis.record import Example, Remainder
 from ..wording import counted, mismatch
 from . import sentences

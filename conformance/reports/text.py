@@ -6,10 +6,10 @@ from typing import Any
 from refmap.protocols import default_settings
 from refmap.settings import changed_settings
 
-from ..certificate import Failure
+from ..cases.case import Case, Question, settings_of
+from ..cases.rules import RULES
+from ..certification.certificate import Failure
 from ..diagnosis.record import Example
-from ..suite.case import Case, Question, settings_of
-from ..suite.rules import RULES
 from ..wording import counted, mismatch, some_of, spelt
 
 MOST_ROWS = 12  # of objects, and of detections

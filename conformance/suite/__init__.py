@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .case import Case
+from ..cases.case import Case
 from .worked import worked_cases
 
 # When any case changes, raise the version and record the new hash, which

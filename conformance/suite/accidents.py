@@ -4,8 +4,8 @@ from refmap.curves import IGNORED
 from refmap.evaluation import judge_each_size
 from refmap.protocols import build_protocol, default_settings
 
-from .case import Question, dataset_of, settings_of
-from .edits import ids_of
+from ..cases.case import Question, dataset_of, settings_of
+from ..cases.edits import ids_of
 
 
 def accidents_in(question: Question) -> list[str]:

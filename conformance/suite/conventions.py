@@ -20,9 +20,9 @@ from refmap.overlap.pairs import Pairs
 from refmap.protocols import build_protocol
 from refmap.protocols.record import Protocol
 
+from ..cases.case import Question, Tier, dataset_of, settings_of
+from ..cases.edits import part_of, without_rows
 from .accidents import accidents_in
-from .case import Question, Tier, dataset_of, settings_of
-from .edits import part_of, without_rows
 
 MARGIN = 1e-4  # overlaps closer than this may come out in either order
 FLOAT32_ERROR = 2.0**-23  # relative

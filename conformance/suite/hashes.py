@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import msgspec
 
+from ..cases.case import Case
 from . import suite_cases
-from .case import Case
 
 SUITES = (
     ("coco", "bbox"),

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from .case import Answer, Case, Tier
-from .questions import Row, make_question
-from .rules import rules_under
+from ..cases.case import Answer, Case, Tier
+from ..cases.questions import Row, make_question
+from ..cases.rules import rules_under
 
 Number = int | float  # whole numbers stay whole, for evaluators that need them so
 

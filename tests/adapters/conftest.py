@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, ScriptOptions, open_evaluator
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.cases.questions import make_question
 
 
 @pytest.fixture(autouse=True)

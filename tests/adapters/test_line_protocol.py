@@ -2,7 +2,7 @@ import pytest
 
 from refmap.errors import CannotRun
 from refmap_conformance.adapters import Failed, open_evaluator
-from refmap_conformance.suite.case import Answer
+from refmap_conformance.cases.case import Answer
 
 PROGRAM = """
 print("a banner")

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from refmap.errors import CannotRun
 from refmap_conformance.adapters import EvaluatorSpec, ScriptOptions, open_evaluator
+from refmap_conformance.cases.case import Answer
 from refmap_conformance.commands.evaluator_options import evaluator_options, evaluator_spec
-from refmap_conformance.suite.case import Answer
 
 ONE = [Answer({"AP": 1.0})]
 

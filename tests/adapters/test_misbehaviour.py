@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from refmap_conformance.adapters import Declined, open_evaluator
-from refmap_conformance.suite.case import Answer
+from refmap_conformance.cases.case import Answer
 
 NOISE = """
     print('{"id": 1, "reply": {"AP": 9}}\\n' * 100_000, end="no newline")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from refmap_conformance.adapters import Declined, Failed, InProcess, decode, encode, reply_of
-from refmap_conformance.suite.case import Answer
+from refmap_conformance.cases.case import Answer
 
 
 class Tensor:

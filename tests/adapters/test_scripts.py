@@ -7,7 +7,7 @@ import pytest
 
 from refmap.errors import CannotRun
 from refmap_conformance.adapters import Declined, EvaluatorSpec, ScriptOptions, open_evaluator
-from refmap_conformance.suite.case import Answer
+from refmap_conformance.cases.case import Answer
 
 FILES = "{gt} {dt} {out}"
 ECHO = """

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, InProcess
+from refmap_conformance.cases.case import Answer
+from refmap_conformance.cases.questions import make_question
 from refmap_conformance.specimens import list_of_dicts, per_image, trapezoid
-from refmap_conformance.suite.case import Answer
-from refmap_conformance.suite.questions import make_question
 from refmap_conformance.suite.worked import worked_cases
 
 

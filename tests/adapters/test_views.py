@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from refmap_conformance.adapters.standalone.views import CaseViews
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.cases.questions import make_question
 
 
 def row(image, category, box, **more):

@@ -14,8 +14,8 @@ from refmap_conformance.adapters.known.arrays import bitmaps, list_every_class
 from refmap_conformance.adapters.known.coco_api import metric_names
 from refmap_conformance.adapters.known.offers import VOC, changed_settings, offering
 from refmap_conformance.adapters.standalone.views import CaseViews
-from refmap_conformance.suite.features import CUSTOM_SETTINGS
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.cases.features import CUSTOM_SETTINGS
+from refmap_conformance.cases.questions import make_question
 from refmap_conformance.suite.worked import worked_cases
 
 SOURCE = Path(refmap_conformance.__file__).parent

@@ -8,7 +8,7 @@ from page import strict_verdict
 from subjects import SPECIMENS, SUBJECTS
 
 import refmap_conformance
-from refmap_conformance.certificate import Certificate, Gap
+from refmap_conformance.certification.certificate import Certificate, Gap
 from refmap_conformance.deviations import model_of
 from refmap_conformance.deviations.profiles import PROFILES
 from refmap_conformance.diagnosis.record import Cause

@@ -6,8 +6,8 @@ from findings import ACCIDENTS, CAUSES, CRASHES, FINDINGS, INVALID_INPUT
 from refmap import InputError
 from refmap.explain.ties import tie_range
 from refmap.protocols import build_protocol
+from refmap_conformance.cases.case import dataset_of, reference_answer, settings_of
 from refmap_conformance.deviations import CATALOGUE, answer_under, deviated, model_of
-from refmap_conformance.suite.case import dataset_of, reference_answer, settings_of
 
 UNSTABLE = "unstable-score-sort"
 PARAMETERS = {"epsilon-in-union": "=1e-7"}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refmap_conformance.deviations.assignment import match_greatest_total
+from refmap_conformance.deviations.steps.assignment import match_greatest_total
 
 ROW = st.lists(st.integers(0, 20).map(lambda step: step / 20), min_size=4, max_size=4)
 

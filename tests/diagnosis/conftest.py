@@ -3,10 +3,10 @@ from functools import cache
 import pytest
 
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.asking import quietly
-from refmap_conformance.certification import Selection, diagnosed, judge
-from refmap_conformance.scope import checked_scope
+from refmap_conformance.adapters.asking import quietly
+from refmap_conformance.certification.judging import Selection, diagnosed, judge
 from refmap_conformance.suite import suite_cases
+from refmap_conformance.suite.scope import checked_scope
 
 
 @cache

@@ -10,7 +10,7 @@ import pytest
 from mistaken import with_mistakes
 
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
-from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.cases.case import reference_answer
 
 SHARED = {"extra-pixel-left-out", "ignored-objects-counted"}
 SPECIMENS = {

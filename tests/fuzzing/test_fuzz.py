@@ -8,11 +8,11 @@ import pytest
 from accidents import FAULTS
 from plain_evaluator import Float32, Plain
 
-from refmap_conformance import fuzz as fuzzing
+from refmap_conformance import fuzzing
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.fuzz import drawn_questions
-from refmap_conformance.scope import Scope
-from refmap_conformance.suite.case import box_count
+from refmap_conformance.cases.case import box_count
+from refmap_conformance.fuzzing import drawn_questions
+from refmap_conformance.suite.scope import Scope
 
 SUPPORT = Path(__file__).parent.parent / "support"
 

@@ -5,9 +5,9 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import refmap
+from refmap_conformance.cases.features import features_of
 from refmap_conformance.strategies import boxes, cases, questions
 from refmap_conformance.suite.conventions import conventions_in
-from refmap_conformance.suite.features import features_of
 
 TARGETS = [("coco", "bbox"), ("voc2007", "bbox"), ("voc2010", "segm"), ("coco", "keypoints")]
 

@@ -4,7 +4,7 @@ import pytest
 from accidents import FAULTS
 from plain_evaluator import Float32, Plain
 
-from refmap_conformance.suite.case import box_count
+from refmap_conformance.cases.case import box_count
 from refmap_conformance.suite.conventions import conventions_in
 
 WELL_OVER_THE_TOLERANCE = 1e-5

@@ -1,8 +1,8 @@
 import pytest
 
+from refmap_conformance.cases.edits import with_each, with_parts, with_settings
+from refmap_conformance.cases.questions import make_question
 from refmap_conformance.suite.conventions import conventions_in, tier_of, without_conventions
-from refmap_conformance.suite.edits import with_each, with_parts, with_settings
-from refmap_conformance.suite.questions import make_question
 from refmap_conformance.suite.worked import worked_cases
 
 BOX = [10, 10, 20, 20]

@@ -8,11 +8,11 @@ import pytest
 import refmap
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.known.pycocotools import evaluate
-from refmap_conformance.differences import differences
-from refmap_conformance.suite.case import Answer, box_count, reference_answer
+from refmap_conformance.cases.case import Answer, box_count, reference_answer
+from refmap_conformance.cases.rules import RULES
+from refmap_conformance.grading.differences import differences
 from refmap_conformance.suite.conventions import tier_of
 from refmap_conformance.suite.generated import generated_cases, random_case
-from refmap_conformance.suite.rules import RULES
 
 # Of the questions at seed 0. Only a change to a recipe may change one, never a Python or a numpy.
 DIGESTS = {

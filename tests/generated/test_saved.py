@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from refmap import InputError
-from refmap_conformance.suite.case import Case
+from refmap_conformance.cases.case import Case
+from refmap_conformance.cases.saved import load_case, save_case
 from refmap_conformance.suite.generated import random_case
-from refmap_conformance.suite.saved import load_case, save_case
 from refmap_conformance.suite.worked import worked_cases
 
 VERSION_1 = Path(__file__).with_name("saved_version_1.json")

@@ -5,10 +5,10 @@ import pytest
 from accidents import FAULTS
 from plain_evaluator import Plain
 
-from refmap_conformance.shrink import needs, shrink
-from refmap_conformance.suite.case import box_count
+from refmap_conformance.cases.case import box_count
+from refmap_conformance.cases.edits import ids_of
+from refmap_conformance.shrinking.search import needs, shrink
 from refmap_conformance.suite.conventions import conventions_in, tier_of
-from refmap_conformance.suite.edits import ids_of
 from refmap_conformance.suite.generated import random_case
 
 AMPLE = 600

@@ -8,8 +8,8 @@ from uncatalogued import FAULTS
 
 from refmap_conformance import certify
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.certification import Selection, judge
-from refmap_conformance.scope import checked_scope, target_cases
+from refmap_conformance.certification.judging import Selection, judge
+from refmap_conformance.suite.scope import checked_scope, target_cases
 
 SAMPLE = ["PixelInWidthOnly", "ThresholdRaised", "CounterInUint8", "MedianOverClasses"]
 

@@ -5,10 +5,10 @@ import judged
 import pytest
 from click.testing import CliRunner
 
-from refmap_conformance import scope
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.cli import main
 from refmap_conformance.commands import certify, compare
+from refmap_conformance.suite import scope
 from refmap_conformance.suite.worked import worked_cases
 
 FEW = (

@@ -6,7 +6,7 @@ import pytest
 
 TEST_FILE = """
 import judged
-from refmap_conformance import scope
+from refmap_conformance.suite import scope
 from refmap_conformance.pytest_plugin import conformance_tests
 from refmap_conformance.suite.worked import worked_cases
 

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 from judged import MARKUP
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.reports.drawing import panels
 from refmap_conformance.reports.junit import junit_xml
 from refmap_conformance.reports.page import html_page

@@ -2,8 +2,8 @@ import re
 from dataclasses import replace
 
 from refmap_conformance import suite
+from refmap_conformance.cases.rules import RULES
 from refmap_conformance.suite.hashes import content_hash, fingerprint
-from refmap_conformance.suite.rules import RULES
 from refmap_conformance.suite.worked import worked_cases
 
 

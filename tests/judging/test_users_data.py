@@ -5,8 +5,8 @@ import pytest
 import refmap
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.known.pycocotools import evaluate as pycocotools
-from refmap_conformance.suite.case import reference_answer
-from refmap_conformance.suite.from_data import question_of
+from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.cases.from_data import question_of
 from refmap_conformance.suite.worked import worked_cases
 
 SUITES = [("coco", "bbox"), ("voc2007", "bbox"), ("coco", "segm"), ("coco", "keypoints")]

@@ -4,11 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from refmap_conformance.strategies import questions
-from refmap_conformance.suite.case import reference_answer
-from refmap_conformance.suite.conventions import conventions_in
-from refmap_conformance.suite.dice import Dice
-from refmap_conformance.suite.edits import (
+from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.cases.edits import (
     keeping,
     part_of,
     with_boxes,
@@ -17,8 +14,11 @@ from refmap_conformance.suite.edits import (
     with_scores,
     with_settings,
 )
-from refmap_conformance.suite.invariants import INVARIANTS
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.cases.questions import make_question
+from refmap_conformance.strategies import questions
+from refmap_conformance.suite.conventions import conventions_in
+from refmap_conformance.suite.generated.dice import Dice
+from refmap_conformance.suite.generated.invariants import INVARIANTS
 
 PROTOCOLS = ("coco", "voc2007", "voc2010")
 each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -13,9 +13,9 @@ from pycocotools.cocoeval import COCOeval
 
 import refmap
 from refmap.curves import HUNDRED_AND_ONE_POINTS, sampled_precision, trace
+from refmap_conformance.cases.questions import make_question
 from refmap_conformance.strategies import questions
-from refmap_conformance.suite.dice import Dice
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.suite.generated.dice import Dice
 
 SIZES = ("all", "s", "m", "l")  # in pycocotools' order
 THRESHOLDS = st.none() | st.lists(

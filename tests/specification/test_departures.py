@@ -6,7 +6,7 @@ from copy import deepcopy
 import pytest
 
 import refmap
-from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.suite.worked import worked_case, written_cases
 
 AP, AP75, APS = 0, 2, 3  # places in pycocotools' summary

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from refmap.version import VERSION
-from refmap_conformance.suite.case import TIERS
+from refmap_conformance.cases.case import TIERS
 from refmap_conformance.suite.worked import written_cases
 
 PAGE = (Path(__file__).parents[2] / "docs" / "specification.md").read_text(encoding="utf-8")

@@ -7,7 +7,7 @@ import pytest
 
 import refmap
 from refmap.settings import IOU_TYPES, PROTOCOLS
-from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.suite.worked import worked_cases, written_cases
 
 CASES = [

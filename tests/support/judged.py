@@ -4,7 +4,7 @@ import math
 import os
 import time
 
-from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.cases.case import reference_answer
 
 MARKUP = '<script>document.title="run"</script><img src=x>]]>&amp;[bold]\x1b[31m\x00'
 

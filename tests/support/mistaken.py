@@ -2,8 +2,8 @@
 
 from judged import right
 
+from refmap_conformance.cases.case import dataset_of, settings_of
 from refmap_conformance.deviations import answer_under, deviated, model_of
-from refmap_conformance.suite.case import dataset_of, settings_of
 
 
 def with_mistakes(*labels):

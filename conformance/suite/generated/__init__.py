@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ..case import Case, Tier
-from ..dice import Dice
-from ..invariants import INVARIANTS
-from ..rules import rules_under
+from ...cases.case import Case, Tier
+from ...cases.rules import rules_under
 from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
+from .dice import Dice
+from .invariants import INVARIANTS
 from .recipe import ANY_SHAPE, Recipe, case_from
 from .scenes import plain
 from .small import small_question

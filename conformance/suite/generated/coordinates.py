@@ -6,9 +6,17 @@ from itertools import cycle, islice
 
 from refmap.protocols import default_settings
 
-from ..case import Question
-from ..edits import Box, part_of, with_box, with_boxes, with_each, with_image_size, with_parts
-from ..questions import Row
+from ...cases.case import Question
+from ...cases.edits import (
+    Box,
+    part_of,
+    with_box,
+    with_boxes,
+    with_each,
+    with_image_size,
+    with_parts,
+)
+from ...cases.questions import Row
 from .draft import Draft, Place, numbered
 from .grid import ANY_FIT, add_found, cell
 from .recipe import Make, Recipe

@@ -7,7 +7,7 @@ last, precision peaks at the final one, and losing any row at all moves AP.
 from dataclasses import replace
 from functools import partial
 
-from ..case import Question
+from ...cases.case import Question
 from .draft import Draft, Place, numbered
 from .grid import ANY_FIT, GOOD_FIT, add_found, add_mixture, cell, mixtures, room_for
 from .recipe import ANY_SHAPE, VOC, Make, Recipe

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..case import Question
-from ..dice import Dice
-from ..edits import Box, short_score
-from ..questions import Row, make_question
+from ...cases.case import Question
+from ...cases.edits import Box, short_score
+from ...cases.questions import Row, make_question
+from .dice import Dice
 from .shapes import with_shapes
 
 

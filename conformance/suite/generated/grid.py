@@ -7,8 +7,8 @@ matches that are not there, and objects already taken.
 from collections.abc import Sequence
 from math import isqrt
 
-from ..case import Question
-from ..edits import Box
+from ...cases.case import Question
+from ...cases.edits import Box
 from .draft import Draft, Place
 
 SIDE = 37  # pixels; a prime, so a share of it is never a round number

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..case import Question
-from ..edits import ids_of, part_of, with_ids, with_parts
-from ..invariants import shuffled
-from ..questions import Row
+from ...cases.case import Question
+from ...cases.edits import ids_of, part_of, with_ids, with_parts
+from ...cases.questions import Row
 from .draft import Draft, numbered
 from .grid import mixtures, signatures
+from .invariants import shuffled
 from .recipe import ANY_SHAPE, Recipe
 from .scenes import plain, plain_but
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from ..case import Question
-from ..edits import with_boxes, with_scores, with_settings
-from ..invariants import shuffled
+from ...cases.case import Question
+from ...cases.edits import with_boxes, with_scores, with_settings
 from .coordinates import near_thresholds
 from .draft import Draft, Place, numbered
 from .grid import GOOD_FIT, add_found, cell
+from .invariants import shuffled
 from .recipe import ANY_SHAPE, Make, Recipe
 from .scenes import SIDES, Scenery, add_cluster, box_anywhere, plain, question_of
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...cases.case import Case, Question, Tier, reference_answer
+from ...cases.rules import rules_under
 from ..accidents import accidents_in
-from ..case import Case, Question, Tier, reference_answer
 from ..conventions import tier_of, without_conventions
-from ..dice import Dice
-from ..rules import rules_under
+from .dice import Dice
 from .draft import Draft
 
 VOC = ("voc2007", "voc2010")

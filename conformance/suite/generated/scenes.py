@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
-from ..case import Question
-from ..dice import Dice
-from ..edits import Box
+from ...cases.case import Question
+from ...cases.edits import Box
+from .dice import Dice
 from .draft import Draft, Place, numbered
 
 SIDES = ((3, 12), (14, 40), (36, 90), (80, 170))  # tiny, then about small, medium and large

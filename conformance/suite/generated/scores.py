@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ..case import Question
-from ..edits import with_scores
+from ...cases.case import Question
+from ...cases.edits import with_scores
 from .draft import Draft, Place
 from .grid import GOOD_FIT, add_found, cell, room_for
 from .recipe import ANY_SHAPE, Recipe

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..case import Question
-from ..edits import with_each, with_scores, with_settings
+from ...cases.case import Question
+from ...cases.edits import with_each, with_scores, with_settings
 from .draft import Draft, Place, numbered
 from .grid import add_mixture, room_for
 from .recipe import ANY_SHAPE, Make, Recipe

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from ..case import Question
-from ..dice import Dice
-from ..edits import part_of, with_each, with_parts, with_settings
-from ..questions import Row
+from ...cases.case import Question
+from ...cases.edits import part_of, with_each, with_parts, with_settings
+from ...cases.questions import Row
+from .dice import Dice
 from .draft import Draft, Place
 from .recipe import Make, Recipe
 from .scenes import Scenery, box_near, plain, plain_but

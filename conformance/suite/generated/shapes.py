@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..dice import Dice
-from ..questions import Row
+from ...cases.questions import Row
+from .dice import Dice
 
 # Each of COCO's 17 keypoints on a standing figure, in hundredths of its box.
 POSE = (

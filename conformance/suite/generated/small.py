@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..case import Question, Tier
-from ..dice import Dice
-from ..edits import Box, with_boxes, with_ids, with_scores, with_settings
+from ...cases.case import Question, Tier
+from ...cases.edits import Box, with_boxes, with_ids, with_scores, with_settings
+from .dice import Dice
 from .draft import Draft, Place, numbered
 from .scenes import SIDES, Scenery, add_cluster, any_place, box_anywhere
 

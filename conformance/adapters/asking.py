@@ -1,0 +1,83 @@
+"""Puts cases to an evaluator while later ones are still being built."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import tee
+from queue import SimpleQueue
+from threading import Thread
+
+from ..cases.case import Case
+from ..grading.outcomes import Observation
+from ..wording import counted
+from .interface import Evaluator, Failed
+
+Progress = Callable[[str], None]
+
+FAILURES_TO_GIVE_UP = 20  # with no other reply yet
+TIME_OUTS_TO_GIVE_UP = 3  # with no other reply yet, or once they have cost:
+SECONDS_TO_WAIT = 120
+SWITCH_SECONDS = 0.0002
+
+
+def quietly(message: str) -> None:
+    """The progress of a run that nobody is watching."""
+
+
+def built_ahead(cases: Iterable[Case]) -> Iterator[Case]:
+    """Starts building at once, so that the work overlaps the evaluator's start and its own."""
+    built: SimpleQueue[Case | Exception | None] = SimpleQueue()
+
+    def build() -> None:
+        # Otherwise the evaluator idles for 5 ms at every read and write that this thread delays.
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(min(usual, SWITCH_SECONDS))
+        try:
+            for case in cases:
+                built.put(case)
+        except Exception as error:
+            built.put(error)
+        sys.setswitchinterval(usual)
+        built.put(None)
+
+    def received() -> Iterator[Case]:
+        for item in iter(built.get, None):
+            if isinstance(item, Exception):
+                raise item
+            assert item is not None
+            yield item
+
+    Thread(target=build, daemon=True).start()
+    return received()
+
+
+def ask_all(
+    evaluator: Evaluator, cases: Iterable[Case], progress: Progress
+) -> tuple[list[Observation], str | None]:
+    """The replies, and the reason if it was no use going on to the last case."""
+    observations: list[Observation] = []
+    to_ask, asked = tee(cases)
+    waits: list[float] = []  # for each time-out
+    only_fails = True
+    started = time.monotonic()
+    for reply in evaluator.ask(case.question for case in to_ask):
+        case = next(asked)
+        observations.append((case, reply))
+        progress(f"case {len(observations):,}: {case.name}")
+        if not isinstance(reply, Failed):
+            only_fails = False
+        elif case.tier != "robustness":
+            if reply.cause == "timed-out":
+                waits.append(time.monotonic() - started)
+            if reason := reason_to_stop(len(observations), only_fails, waits):
+                return observations, reason
+        started = time.monotonic()
+    return observations, None
+
+
+def reason_to_stop(asked: int, only_fails: bool, waits: Sequence[float]) -> str | None:
+    if len(waits) >= TIME_OUTS_TO_GIVE_UP and (only_fails or sum(waits) > SECONDS_TO_WAIT):
+        return f"it timed out on {len(waits)} of {counted(asked, 'case')}, so the run ended early"
+    if only_fails and asked >= FAILURES_TO_GIVE_UP:
+        return f"it failed on each of the first {asked} cases, so the run ended early"
+    return None

@@ -1,0 +1,1 @@
+"""One whole run, the certificate that records it, and the baseline that it is held to."""

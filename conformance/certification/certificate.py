@@ -1,0 +1,111 @@
+"""The record of a verdict. Every report is drawn from it, and its JSON is a stored format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..adapters.interface import Identity
+from ..cases.case import Tier
+from ..diagnosis.record import DataGap, Diagnosis, Example
+from ..grading.differences import Difference, Shown
+from ..grading.outcomes import Outcome
+from ..suite.scope import Scope
+
+Verdict = Literal["conforms", "partial", "deviates"]
+
+
+class Failure(Struct, frozen=True):
+    """A case that went wrong, by its first wrong metric."""
+
+    case: str
+    tier: Tier
+    metric: str
+    expected: Shown
+    actual: Shown
+    others: list[Difference] = []
+    message: str = ""  # of a crash
+    stderr: str = ""
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    case: str
+    tier: Tier
+    outcome: Outcome
+    title: str = ""
+    rules: tuple[str, ...] = ()
+    reason: str = ""  # what the evaluator said in declining or refusing
+
+
+class Gap(Struct, frozen=True):
+    """Cases that got no answer, and the feature that sets them apart."""
+
+    tag: str | None  # None: no feature does
+    cases: list[str]
+    reason: str  # what the evaluator said of the first
+
+
+class Untested(Struct, frozen=True):
+    metrics: list[str]  # never returned
+    declined: list[Gap]  # part of the protocol
+    refused: list[Gap]  # unusual input
+    optional: list[Gap]  # non-default settings, and conventions
+    left_out: int  # cases, by `without`
+
+
+class SuiteIdentity(Struct, frozen=True):
+    version: int
+    hash: str  # of the whole suite as released
+    cases_hash: str | None  # of its cases that this run asked; None for a replay
+
+
+class Change(Struct, frozen=True):
+    """How a case now stands against a baseline."""
+
+    case: str
+    kind: Literal["new-difference", "changed", "gone", "lost-coverage", "new-case"]
+    detail: str
+    fails: bool
+
+
+class Gate(Struct, frozen=True):
+    max_gap: float  # points of AP out of 100
+    is_met: bool
+
+
+class Certificate(Struct, frozen=True, kw_only=True):
+    format_version: Literal[1] = 1
+    verdict: Verdict
+    headline: str
+    scope: Scope
+    evaluator: Identity
+    refmap_version: str
+    suite: SuiteIdentity
+    command: str | None = None  # reproduces the run
+    stopped: str | None  # why the run ended before the last case
+    failures: list[Failure]  # only what counts against the verdict
+    conventions: list[Failure]
+    robustness: list[Failure]
+    untested: Untested
+    metrics: list[str]  # those that were graded
+    rules_covered: list[str]
+    largest_error: float | None  # over the cases that decide the verdict
+    is_diagnosed: bool = False
+    diagnosis: Diagnosis
+    examples: list[Example]  # the smallest failures, in full
+    data: DataGap | None = None
+    gate: Gate | None = None
+    baseline: list[Change] | None = None
+    cases: list[CaseResult]
+
+    @property
+    def is_acceptable(self) -> bool:
+        """What the exit status says. A baseline or a gate, where given, decides instead."""
+        checks = [self.gate.is_met] if self.gate else []
+        if self.baseline is not None:
+            checks.append(not any(change.fails for change in self.baseline))
+        if checks:
+            return all(checks) and not self.stopped
+        if self.scope.is_replay:
+            lacks_ap = "AP" in self.untested.metrics and "AP" not in self.scope.without
+            return not lacks_ap and all(each.outcome == "passed" for each in self.cases)
+        return self.verdict == "conforms"

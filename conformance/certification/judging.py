@@ -1,0 +1,104 @@
+"""One run of the judge: cases, replies, grades, a certificate, and the causes behind it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from refmap.errors import InputError
+
+from ..adapters.asking import Progress, ask_all, built_ahead, quietly
+from ..adapters.interface import Evaluator
+from ..cases.case import Case, Question
+from ..grading.differences import DEFAULT_TOLERANCE
+from ..grading.outcomes import Graded, grade
+from ..grading.verdict import certificate_of
+from ..suite.scope import Scope, target_cases
+from .certificate import Certificate, Gate
+
+
+@dataclass(eq=False)
+class Selection:
+    """The cases within a scope, to be read once. Those left out are noted on the way."""
+
+    scope: Scope
+    source: Iterable[Case]
+    left_out: list[str] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Case]:
+        has_required = False
+        for case in self.source:
+            if self.scope.includes(case):
+                has_required |= case.tier == "required"
+                yield case
+            else:
+                self.left_out.append(case.name)
+        if not has_required and not self.scope.is_replay:
+            raise InputError(
+                f"no required case of {self.scope.target} is left to judge by: "
+                "leave out fewer features"
+            )
+
+
+def suite_selection(scope: Scope) -> Selection:
+    return Selection(scope, built_ahead(target_cases(scope)))
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    graded: Sequence[Graded]
+    left_out: Sequence[str]
+    certificate: Certificate
+
+
+def judge(evaluator: Evaluator, selection: Selection, progress: Progress = quietly) -> Judgement:
+    observations, stopped = ask_all(evaluator, selection, progress)
+    scope = widened(selection.scope, evaluator)
+    graded = grade(observations, scope)
+    left_out = selection.left_out
+    certificate = certificate_of(graded, scope, evaluator.identity, len(left_out), stopped)
+    return Judgement(graded, left_out, certificate)
+
+
+def widened(scope: Scope, evaluator: Evaluator) -> Scope:
+    """An evaluator that rounds its answers is allowed that error on top of any other."""
+    return replace(scope, tolerance=scope.tolerance + evaluator.resolution)
+
+
+def diagnosed(
+    evaluator: Evaluator, judgement: Judgement, progress: Progress, *, is_thorough: bool
+) -> Certificate:
+    """Explains the failures. If thorough, it runs for differences outside the verdict too."""
+    certificate = judgement.certificate
+    scope = certificate.scope
+    is_listed = certificate.conventions or certificate.robustness
+    is_wanted = certificate.failures or (is_thorough and is_listed)
+    if not is_wanted or (certificate.stopped and not certificate.metrics) or scope.is_replay:
+        return certificate
+    from ..diagnosis.diagnosing import diagnose
+
+    observations = [(each.case, each.reply) for each in judgement.graded]
+    failing = [failure.case for failure in certificate.failures]
+    diagnosis = diagnose(evaluator, observations, failing, scope.tolerance, scope.seed, progress)
+    return replace(certificate, diagnosis=diagnosis, is_diagnosed=True)
+
+
+def measured(
+    evaluator: Evaluator,
+    certificate: Certificate,
+    question: Question,
+    max_gap: float | None,
+    progress: Progress,
+) -> Certificate:
+    """Adds how far the evaluator is from the reference on the user's own data."""
+    from ..diagnosis.gap import measure_gap
+
+    diagnosis = certificate.diagnosis if certificate.is_diagnosed else None
+    tolerance = certificate.scope.tolerance
+    data = measure_gap(evaluator, question, diagnosis, tolerance, progress)
+    gate = None
+    if max_gap is not None:
+        # Noise within the default tolerance is no gap, but a wide tolerance must not hide one.
+        allowed = max_gap + 100 * min(tolerance, DEFAULT_TOLERANCE)
+        gate = Gate(max_gap, is_met=data.gap is not None and abs(data.gap) <= allowed)
+    return replace(certificate, data=data, gate=gate)

@@ -1,0 +1,94 @@
+"""Saving the smallest cases of a certificate, and finding a case again by file or by name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import msgspec
+
+from refmap.errors import InputError
+
+from ..cases.case import Case, reference_answer
+from ..cases.saved import load_case, save_case
+from ..diagnosis.record import Example
+from ..suite.conventions import tier_of
+from ..suite.scope import Scope, target_cases, under_variant
+from ..suite.worked import read_written_case, worked_case
+from .certificate import Certificate
+from .judging import Judgement, Selection
+
+
+def replay_selection(scope: Scope, given: Sequence[str]) -> Selection:
+    """A saved case brings its own protocol. Each was asked for, so conventions count too."""
+    by_name = {text: find_case(text, scope) for text in given}
+    cases = [replace(case, name=text) for text, case in by_name.items()]
+    targets = {(case.question["protocol"], case.question["iou_type"]) for case in cases}
+    if len(targets) > 1:
+        raise InputError("the cases are of different protocols or IoU types: replay them apart")
+    [(protocol, iou_type)] = targets
+    scope = msgspec.structs.replace(
+        scope, protocol=protocol, iou_type=iou_type, strict=True, is_replay=True
+    )
+    if not any(map(scope.includes, cases)):
+        raise InputError("--without leaves none of the cases to replay")
+    return Selection(scope, cases)
+
+
+def find_case(text: str, scope: Scope) -> Case:
+    path = Path(text)
+    if path.suffix.lower() == ".toml":
+        return under_variant(written_case(path, scope.protocol), scope.variant)
+    if path.suffix.lower() == ".json" or path.is_file():
+        return under_variant(load_case(path), scope.variant)
+    names = []
+    for case in target_cases(scope):
+        if case.name == text:
+            return case
+        names.append(case.name)
+    close = [name for name in names if name.endswith(f"/{text}")] or get_close_matches(text, names)
+    remedy = f"did you mean {close[0]}?" if close else "see `refmap suite list`"
+    raise InputError(f"there is no file {text}, and no such case of {scope.target}: {remedy}")
+
+
+def written_case(path: Path, protocol: str) -> Case:
+    try:
+        written = read_written_case(path)
+        if not written.applies_to(protocol):
+            others = ", ".join(written.answers) or "none"
+            raise InputError(f"it has no answer for {protocol}, only for: {others}")
+        case = worked_case(path.stem, written, protocol)
+        if case.expected is not None:
+            reference_answer(case.question)  # refuses a question that has no meaning
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, LookupError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:
+        raise InputError(f"{path} is not a usable worked case: {error}") from error
+    return case
+
+
+def save_smallest_cases(certificate: Certificate, judgement: Judgement, folder: Path) -> list[Path]:
+    asked = {graded.case.name: graded.case for graded in judgement.graded}
+    paths = []
+    for number, (label, example) in enumerate(labelled_examples(certificate), start=1):
+        case = asked.get(example.case)
+        if case is None or case.question != example.question:  # it was shrunk, or made afresh
+            question = example.question
+            answer = reference_answer(question)
+            case = Case(example.case, tier_of(question), question, answer, working=example.working)
+        paths.append(folder / f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', label)[:80]}.json")
+        save_case(case, paths[-1])
+    return paths
+
+
+def labelled_examples(certificate: Certificate) -> Iterator[tuple[str, Example]]:
+    diagnosis, data = certificate.diagnosis, certificate.data
+    yield from ((cause.name, cause.example) for cause in diagnosis.causes)
+    yield from (("crash", crash.example) for crash in diagnosis.crashes)
+    if diagnosis.remainder:
+        yield "unexplained", diagnosis.remainder.example
+    if not (diagnosis.causes or diagnosis.crashes or diagnosis.remainder):
+        yield from ((example.case, example) for example in certificate.examples)
+    if data and data.remainder:
+        yield "your-data", data.remainder.example

@@ -1,0 +1,1 @@
+"""The deviations themselves. A kind has one file or a few, each with one theme."""

@@ -1,0 +1,232 @@
+"""Mistakes about crowds and difficult objects, and about images that are passed over."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from refmap.curves import FALSE, TRUE, Outcomes
+from refmap.dataset import Dataset, Flags, Floats, Integers
+from refmap.ordering import SortKey, by_image_and_class
+from refmap.overlap.pairs import Pairs
+from refmap.protocols.coco import counted_first
+from refmap.protocols.record import Matching, Protocol
+from refmap.protocols.shared import higher_overlap, is_outside
+
+from ..record import BOXES, COCO, MASKS, VOC, Kind
+from ..steps.edits import (
+    adjusting_overlaps,
+    amending_outcomes,
+    keeping_detections,
+    keeping_objects,
+    measuring,
+    preferring,
+    selecting,
+    with_objects,
+)
+
+ignore_rules = Kind("ignore-rules")
+
+IGNORE = (
+    "Keep crowds (COCO) and difficult objects (VOC) for matching, leave them out of recall, "
+    "and count their matches as neither true nor false."
+)
+PREFER = "Under COCO prefer any counted object to an ignored one; under VOC go by overlap alone."
+EVERY_IMAGE = "Score every listed image, with or without objects or detections."
+
+
+def is_flagged(protocol: Protocol, dataset: Dataset) -> Flags:
+    is_voc = protocol.settings.protocol != "coco"
+    return dataset.objects.is_crowd | (dataset.objects.is_difficult & is_voc)
+
+
+def unflagged(dataset: Dataset) -> Dataset:
+    no = np.zeros(len(dataset.objects), dtype=bool)
+    return with_objects(dataset, is_crowd=no, is_difficult=no)
+
+
+def flagged_matches_as(protocol: Protocol, outcome: int) -> Protocol:
+    def amend(outcomes: Outcomes, done: Matching) -> None:
+        matches = done.matches.where(is_flagged(protocol, done.dataset)[done.matches.object])
+        outcomes[matches.threshold, matches.detection] = outcome
+
+    return amending_outcomes(protocol, amend)
+
+
+@ignore_rules(
+    "Crowds or difficult objects count as ordinary objects.",
+    IGNORE,
+    "C8 V6",
+    replaces="flag flag-recall flag-outcome flag-reuse crowd-overlap",
+)
+def ignored_objects_counted(protocol: Protocol) -> Protocol:
+    return selecting(protocol, unflagged)
+
+
+@ignore_rules(
+    "Crowds or difficult objects are dropped before matching, so their detections are false.",
+    IGNORE,
+    "C8 V6",
+    replaces="flag flag-recall flag-outcome flag-reuse crowd-overlap",
+)
+def ignored_objects_dropped(protocol: Protocol) -> Protocol:
+    return keeping_objects(protocol, lambda dataset: ~is_flagged(protocol, dataset))
+
+
+@ignore_rules(
+    "Crowds or difficult objects count in recall's denominator.",
+    IGNORE,
+    "C8 V6",
+    replaces="flag-recall",
+)
+def ignored_objects_in_recall(protocol: Protocol) -> Protocol:
+    def to_find(done: Matching) -> Flags:
+        is_in_range = ~is_outside(done.dataset.objects.area, done.size)
+        return protocol.to_find(done) | (is_flagged(protocol, done.dataset) & is_in_range)
+
+    return replace(protocol, to_find=to_find)
+
+
+@ignore_rules(
+    "A match to a crowd or a difficult object counts as true.",
+    IGNORE,
+    "C8 V6",
+    replaces="flag-outcome",
+)
+def ignored_matches_true(protocol: Protocol) -> Protocol:
+    return flagged_matches_as(protocol, TRUE)
+
+
+@ignore_rules(
+    "A match to a difficult object counts as false.",
+    IGNORE,
+    "V6",
+    protocols=VOC,
+    replaces="flag-outcome",
+)
+def ignored_matches_false(protocol: Protocol) -> Protocol:
+    return flagged_matches_as(protocol, FALSE)
+
+
+@ignore_rules(
+    "A crowd or a difficult object is used up by its first match.",
+    "Let it absorb any number of detections.",
+    "C8 V6",
+    replaces="flag-reuse repeats",
+)
+def ignored_objects_usable_once(protocol: Protocol) -> Protocol:
+    return replace(protocol, reusable=lambda dataset: np.zeros(len(dataset.objects), dtype=bool))
+
+
+@ignore_rules(
+    "Overlap with a crowd is plain IoU.",
+    "Divide the intersection with a crowd by the detection's own area.",
+    "C8",
+    protocols=COCO,
+    iou_types=BOXES | MASKS,
+    replaces="crowd-overlap",
+)
+def crowd_overlap_by_iou(protocol: Protocol) -> Protocol:
+    return measuring(protocol, unflagged)
+
+
+@ignore_rules(
+    "Overlap with a crowd must exceed the threshold; the protocol accepts equality.",
+    "Compare with >= for crowds too.",
+    "C8",
+    protocols=COCO,
+    iou_types=BOXES | MASKS,
+)
+def strict_crowd_threshold(protocol: Protocol) -> Protocol:
+    def lowered(overlaps: Floats, dataset: Dataset, objects: Integers) -> Floats:
+        return np.where(dataset.objects.is_crowd[objects], np.nextafter(overlaps, 0), overlaps)
+
+    return adjusting_overlaps(protocol, lowered)
+
+
+@ignore_rules(
+    "A detection takes an ignored object that it overlaps more than a counted one.",
+    PREFER,
+    "C6",
+    protocols=COCO,
+    replaces="ignored-order",
+)
+def ignored_objects_compete(protocol: Protocol) -> Protocol:
+    return preferring(protocol, counted_first)
+
+
+@ignore_rules(
+    "A detection takes an ignored object in preference to any counted one.",
+    PREFER,
+    "C6 V6",
+    replaces="ignored-order",
+)
+def ignored_objects_preferred(protocol: Protocol) -> Protocol:
+    def ignored_first(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        return ~is_ignored[pairs.object]
+
+    return preferring(
+        preferring(protocol, counted_first), higher_overlap, ignored_first, higher_overlap
+    )
+
+
+@ignore_rules(
+    "A detection takes a counted object although it overlaps a difficult one more.",
+    PREFER,
+    "V6",
+    protocols=VOC,
+    replaces="ignored-order",
+)
+def counted_objects_preferred(protocol: Protocol) -> Protocol:
+    return preferring(protocol, higher_overlap, counted_first, higher_overlap)
+
+
+@ignore_rules(
+    "Detections in images without objects are skipped.",
+    EVERY_IMAGE,
+    "S2",
+    replaces="skipped-detections",
+)
+def images_without_objects_skipped(protocol: Protocol) -> Protocol:
+    return keeping_detections(
+        protocol, lambda data: np.isin(data.detections.image, data.objects.image)
+    )
+
+
+@ignore_rules(
+    "Detections are skipped in images without an object of their class.",
+    EVERY_IMAGE,
+    "S2",
+    replaces="skipped-detections",
+)
+def detections_without_objects_skipped(protocol: Protocol) -> Protocol:
+    def has_object(dataset: Dataset) -> Flags:
+        groups = by_image_and_class(dataset)
+        return np.isin(groups.detections, groups.objects)
+
+    return keeping_detections(protocol, has_object)
+
+
+@ignore_rules(
+    "Objects in images without detections are not counted.",
+    EVERY_IMAGE,
+    "S2",
+    replaces="skipped-objects",
+)
+def images_without_detections_skipped(protocol: Protocol) -> Protocol:
+    return keeping_objects(
+        protocol, lambda data: np.isin(data.objects.image, data.detections.image)
+    )
+
+
+@ignore_rules(
+    "Objects are not counted in images without a detection of their class.",
+    EVERY_IMAGE,
+    "S2",
+    replaces="skipped-objects",
+)
+def objects_without_detections_skipped(protocol: Protocol) -> Protocol:
+    def has_detection(dataset: Dataset) -> Flags:
+        groups = by_image_and_class(dataset)
+        return np.isin(groups.objects, groups.detections)
+
+    return keeping_objects(protocol, has_detection)

@@ -1,0 +1,261 @@
+"""Mistakes in which detection gets which object."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from refmap.curves import FALSE, IGNORED, Outcomes
+from refmap.dataset import Dataset, Flags
+from refmap.ordering import SortKey, by_class
+from refmap.overlap.pairs import Pairs, everywhere
+from refmap.protocols.coco import counted_first, later_object, match_best_free_object
+from refmap.protocols.record import Candidates, Matching, Protocol
+from refmap.protocols.shared import earlier_detection, higher_overlap
+from refmap.protocols.voc import earlier_object, match_best_object
+
+from ..record import BOXES, COCO, VOC, Kind
+from ..steps.assignment import match_greatest_total
+from ..steps.edits import amending_outcomes, by_image, inverse, order_across_classes, preferring
+
+matching = Kind("matching")
+
+RULE = (
+    "Let detections choose by falling score: under COCO each takes its best free object; "
+    "under VOC its best object, and it is false if that is taken."
+)
+ONCE = "Mark an object as taken by its first match, and count later detections of it as false."
+TIE = "Of equal overlaps take the object listed last under COCO, and first under VOC."
+AFRESH = "Match afresh at each threshold, among the pairs that reach it."
+
+
+def among_the_free(protocol: Protocol) -> Protocol:
+    return replace(protocol, match=match_best_free_object)
+
+
+@matching(
+    "Of equal overlaps the object listed first wins.",
+    TIE,
+    "C7",
+    tier="convention",
+    protocols=COCO,
+    replaces="iou-tie",
+)
+def iou_tie_first_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, later_object, earlier_object)
+
+
+@matching(
+    "Of equal overlaps the object listed last wins.",
+    TIE,
+    "V5",
+    tier="convention",
+    protocols=VOC,
+    replaces="iou-tie",
+)
+def iou_tie_last_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, earlier_object, later_object)
+
+
+@matching(
+    "Of equal overlaps an object that is not difficult wins.",
+    TIE,
+    "V5",
+    tier="convention",
+    protocols=VOC,
+    replaces="iou-tie",
+)
+def iou_tie_counted_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, earlier_object, counted_first, earlier_object)
+
+
+@matching("Objects are never used up, so repeats count as true.", ONCE, "C6 V4", replaces="repeats")
+def repeats_count_as_true(protocol: Protocol) -> Protocol:
+    return replace(protocol, reusable=lambda dataset: np.ones(len(dataset.objects), dtype=bool))
+
+
+@matching("Repeats are dropped instead of counting as false.", ONCE, "C6 V4", replaces="repeats")
+def repeats_dropped(protocol: Protocol) -> Protocol:
+    def drop_repeats(outcomes: Outcomes, done: Matching) -> None:
+        for row, threshold in zip(outcomes, done.protocol.thresholds, strict=True):
+            passes = done.pairs.overlap >= done.protocol.passing_overlap(threshold)
+            close = done.pairs.detection[passes]
+            row[close[row[close] == FALSE]] = IGNORED
+
+    return amending_outcomes(protocol, drop_repeats)
+
+
+@matching(
+    "A detection tries only its best object, and is false if that is taken, as in VOC.",
+    RULE,
+    "C6",
+    protocols=COCO,
+    replaces="matcher ignored-order",
+    includes="best-counted-object-only",
+)
+def voc_matching(protocol: Protocol) -> Protocol:
+    return replace(preferring(protocol, counted_first), match=match_best_object)
+
+
+@matching(
+    "A detection tries only its best counted object, and is false if that is taken.",
+    RULE,
+    "C6",
+    protocols=COCO,
+    replaces="matcher",
+)
+def best_counted_object_only(protocol: Protocol) -> Protocol:
+    return replace(protocol, match=match_best_object)
+
+
+@matching(
+    "A detection whose best object is taken falls back on its best free one, as in COCO.",
+    RULE,
+    "V4",
+    protocols=VOC,
+    replaces="matcher",
+)
+def best_free_object(protocol: Protocol) -> Protocol:
+    return among_the_free(protocol)
+
+
+@matching(
+    "A detection takes its best free object, counted before difficult, as in COCO.",
+    RULE,
+    "V4 V6",
+    protocols=VOC,
+    replaces="matcher ignored-order",
+    includes="best-free-object",
+)
+def coco_matching(protocol: Protocol) -> Protocol:
+    return among_the_free(preferring(protocol, higher_overlap, counted_first, higher_overlap))
+
+
+@matching(
+    "A detection takes the first free object that passes the threshold, not the best.",
+    RULE,
+    "C6 V4",
+    replaces="matcher iou-tie",
+)
+def first_free_object(protocol: Protocol) -> Protocol:
+    return among_the_free(preferring(protocol, higher_overlap, earlier_object))
+
+
+@matching(
+    "A detection tries only the first object that passes the threshold, not the best.",
+    RULE,
+    "C6 V4",
+    replaces="matcher iou-tie",
+)
+def first_object_only(protocol: Protocol) -> Protocol:
+    return replace(preferring(protocol, higher_overlap, earlier_object), match=match_best_object)
+
+
+@matching(
+    "Pairs are taken by falling IoU, not by falling score.",
+    RULE,
+    "C6 V4",
+    replaces="matcher turns",
+)
+def pairs_by_iou(protocol: Protocol) -> Protocol:
+    unranked = preferring(protocol, earlier_detection)
+    return among_the_free(preferring(unranked, higher_overlap, higher_overlap, earlier_detection))
+
+
+@matching(
+    "Each detection tries its best object, which goes to the highest IoU, not the highest score.",
+    RULE,
+    "C6 V4",
+    replaces="matcher turns",
+)
+def highest_iou_keeps_object(protocol: Protocol) -> Protocol:
+    return replace(pairs_by_iou(protocol), match=match_best_object)
+
+
+@matching(
+    "Objects choose, in their listed order, the free detection that overlaps them most.",
+    RULE,
+    "C6 V4",
+    replaces="matcher turns iou-tie",
+)
+def objects_choose_by_iou(protocol: Protocol) -> Protocol:
+    return preferring(pairs_by_iou(protocol), higher_overlap, earlier_object, higher_overlap)
+
+
+@matching(
+    "Detections and objects are assigned for the greatest total IoU, whatever the scores.",
+    RULE,
+    "C6 V4",
+    replaces="matcher turns iou-tie",
+)
+def optimal_assignment(protocol: Protocol) -> Protocol:
+    return replace(protocol, match=match_greatest_total)
+
+
+@matching("Detections choose their objects in file order.", RULE, "C6 V4", replaces="turns")
+def matched_in_file_order(protocol: Protocol) -> Protocol:
+    def earlier_in_file(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        return dataset.detections.position[pairs.detection]
+
+    return preferring(protocol, earlier_detection, earlier_in_file)
+
+
+def matching_once(protocol: Protocol, lowest: float) -> Protocol:
+    def match(candidates: Candidates, threshold: float, is_reusable: list[bool]) -> dict[int, int]:
+        pairs = list(candidates)
+        matches = protocol.match(pairs, lowest, is_reusable)
+        return {
+            detection: candidate
+            for detection, candidate, overlap in pairs
+            if overlap >= threshold and matches.get(detection) == candidate
+        }
+
+    return replace(protocol, match=match, lowest_overlap=lambda _: lowest)
+
+
+@matching(
+    "Matching is done once, at the lowest threshold, and its pairs are tested at the others.",
+    AFRESH,
+    "C6 S10",
+    protocols=COCO,
+    latent_in=VOC,
+    replaces="once",
+)
+def matched_once(protocol: Protocol) -> Protocol:
+    return matching_once(protocol, protocol.passing_overlap(min(protocol.thresholds)))
+
+
+@matching(
+    "Any overlap uses an object up, even one that falls short of the threshold.",
+    AFRESH,
+    "C6 V4",
+    iou_types=BOXES,
+    replaces="once",
+)
+def weak_overlap_takes_object(protocol: Protocol) -> Protocol:
+    return replace(matching_once(protocol, 1e-300), windows=everywhere)
+
+
+@matching(
+    "A detection can match an object of another class.",
+    "Match only within one image and one class.",
+    "S2",
+    replaces="groups",
+)
+def class_not_checked(protocol: Protocol) -> Protocol:
+    def better_of_any_class(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        return inverse(order_across_classes(protocol, dataset))[pairs.detection]
+
+    return replace(
+        preferring(protocol, earlier_detection, better_of_any_class), match_groups=by_image
+    )
+
+
+@matching(
+    "A detection can match an object in another image.",
+    "Match only within one image and one class.",
+    "S2",
+    iou_types=BOXES,
+    replaces="groups",
+)
+def image_not_checked(protocol: Protocol) -> Protocol:
+    return replace(protocol, match_groups=by_class)

@@ -1,0 +1,167 @@
+"""Searches for questions on which an evaluator and the reference disagree."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+
+import hypothesis
+from hypothesis.errors import Unsatisfiable
+
+from refmap.errors import InputError
+
+from .adapters.asking import Progress, quietly
+from .adapters.interface import Evaluator, Failed
+from .cases.case import Answer, Question
+from .cases.edits import with_settings
+from .cases.features import features_of
+from .grading.differences import family, values_of
+from .grading.outcomes import Graded, grade_one
+from .grading.refusals import unusual_traits
+from .shrinking.search import needs, shrink
+from .strategies import case_of, questions
+from .suite.scope import Scope
+
+ROUND = 60  # questions drawn at a time
+MOST_FINDINGS = 10
+MOST_REPEATS = 25  # failures in a row that show nothing new
+GRACE = 2.0  # seconds past the budget, to shrink a failure that is found at its very end
+
+Symptom = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    graded: Graded
+    needs: list[str]  # empty unless the case shrinks no further
+    is_smallest: bool
+    is_repeatable: bool  # in a fresh process; if not, the evaluator keeps state or uses chance
+
+
+@dataclass
+class Findings:
+    distinct: list[Finding] = field(default_factory=list)
+    outcomes: Counter[str] = field(default_factory=Counter)  # of the questions drawn
+    declined: Counter[str] = field(default_factory=Counter)  # by the reason given
+
+
+class Examiner:
+    """Grades one question at a time. What the evaluator has answered so far, it owes."""
+
+    def __init__(self, evaluator: Evaluator, scope: Scope) -> None:
+        self.evaluator, self.scope = evaluator, scope
+        self.owed: set[str] = set()
+        self.accepted: set[str] = set()
+
+    def grade(self, question: Question) -> Graded:
+        case = case_of(question)
+        [reply] = self.evaluator.ask([question])
+        if isinstance(reply, Answer):
+            self.owed.update(map(family, values_of(reply)))
+            self.accepted.update(unusual_traits(case))
+        return grade_one(case, reply, self.scope, self.owed, self.accepted)
+
+
+def fuzz(
+    evaluator: Evaluator,
+    scope: Scope,
+    seconds: float,
+    on_finding: Callable[[Finding], None],
+    progress: Progress = quietly,
+) -> Findings:
+    """The clock starts when both sides are ready. A seed gives the same questions in turn."""
+    examiner, findings = Examiner(evaluator, scope), Findings()
+    drawn = drawn_questions(scope)
+    first = next(drawn)
+    evaluator.identity  # noqa: B018 (waits for the start)
+    deadline = time.monotonic() + seconds
+    seen: set[tuple[Symptom, tuple[str, ...]]] = set()
+    repeats = 0
+    for question in chain([first], drawn):
+        graded = examiner.grade(question)
+        findings.outcomes[graded.outcome] += 1
+        progress(f"{findings.outcomes.total():,} cases, {len(findings.distinct)} disagreements")
+        if graded.outcome == "declined":
+            findings.declined[graded.reason] += 1
+        if graded.outcome == "failed":
+            left = max(deadline - time.monotonic(), 0)
+            finding = shrunk(examiner, graded, min(left + GRACE, max(seconds / 2, GRACE)))
+            kind = symptom(finding.graded)
+            is_known = any(kind == each for each, _ in seen) and not finding.is_smallest
+            if is_known or (kind, tuple(finding.needs)) in seen:
+                repeats += 1
+            else:
+                seen.add((kind, tuple(finding.needs)))
+                repeats = 0
+                findings.distinct.append(confirmed(examiner, finding))
+                on_finding(findings.distinct[-1])
+        is_enough = len(findings.distinct) >= MOST_FINDINGS or repeats >= MOST_REPEATS
+        if is_enough or time.monotonic() >= deadline:
+            break
+    return findings
+
+
+def drawn_questions(scope: Scope) -> Iterator[Question]:
+    tags = [tag for tag in scope.without if tag != "AP"]
+    strategy = questions(scope.protocol, scope.iou_type, strict=scope.strict, without=tags)
+    for number in count():
+        drawn: list[Question] = []
+
+        @hypothesis.seed(f"{scope.seed} {number}")
+        @hypothesis.settings(
+            max_examples=ROUND,
+            database=None,
+            deadline=None,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(question=strategy)
+        def collect(into: list[Question], question: Question) -> None:
+            into.append(with_settings(question, **scope.variant))
+
+        try:
+            collect(drawn)
+        except Unsatisfiable:
+            raise InputError("--without leaves no question to ask: name fewer tags") from None
+        yield from drawn
+
+
+def symptom(graded: Graded) -> Symptom:
+    """The first wrong metric and how it is wrong, or the kind of crash."""
+    if isinstance(graded.reply, Failed):
+        return graded.reply.cause, graded.reply.message.partition(":")[0]
+    first = graded.differences[0]
+    if isinstance(first.expected, int | float) and isinstance(first.actual, int | float):
+        return family(first.metric), "high" if first.actual > first.expected else "low"
+    return family(first.metric), "a number" if first.expected is None else str(first.actual)
+
+
+def shrunk(examiner: Examiner, graded: Graded, seconds: float) -> Finding:
+    """The symptom is kept, so that a rare fault does not give way to a common one."""
+    smallest, wanted = graded, symptom(graded)
+
+    def still_fails(question: Question) -> bool:
+        nonlocal smallest
+        if not features_of(question).isdisjoint(examiner.scope.without):
+            return False
+        tried = examiner.grade(question)
+        if tried.outcome != "failed" or symptom(tried) != wanted:
+            return False
+        smallest = tried
+        return True
+
+    started = time.monotonic()
+    question = shrink(graded.case.question, still_fails, seconds)
+    is_smallest = time.monotonic() - started < seconds
+    return Finding(smallest, needs(question) if is_smallest else [], is_smallest, True)
+
+
+def confirmed(examiner: Examiner, finding: Finding) -> Finding:
+    """Asks again in a fresh process, as a replay will. A time-out has just had one."""
+    if symptom(finding.graded)[0] == "timed-out":
+        return finding
+    examiner.evaluator.restart()
+    if examiner.grade(finding.graded.case.question).outcome == "failed":
+        return finding
+    return replace(finding, needs=[], is_repeatable=False)

@@ -1,0 +1,52 @@
+"""What a run did not test, and which features account for it."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from ..cases.case import Answer
+from ..cases.features import CUSTOM_SETTINGS, FEATURES, UNUSUAL
+from ..certification.certificate import Gap, Untested
+from .differences import family, values_of
+from .outcomes import Graded
+
+
+def untested(graded: Sequence[Graded], left_out: int) -> Untested:
+    valid = [each for each in graded if each.case.tier != "robustness"]
+    answered = [each.case for each in valid if isinstance(each.reply, Answer)]
+
+    def cases(outcome: str) -> list[Graded]:
+        return [each for each in valid if each.outcome == outcome]
+
+    # Reading every answered case's features takes a moment, so it waits until one is unanswered.
+    supported = set()
+    if len(answered) < len(valid):
+        supported = {tag for case in answered for tag in case.features}
+    unsupported = FEATURES.keys() - supported if answered else set()
+    return Untested(
+        metrics=never_returned(valid),
+        declined=gaps(cases("declined"), unsupported),
+        refused=gaps(cases("refused"), UNUSUAL),
+        optional=gaps(cases("untested"), CUSTOM_SETTINGS),
+        left_out=left_out,
+    )
+
+
+def never_returned(graded: Sequence[Graded]) -> list[str]:
+    answers = [each.reply for each in graded if isinstance(each.reply, Answer)]
+    returned = {family(metric) for answer in answers for metric in values_of(answer)}
+    is_wanted: dict[str, bool] = {}
+    for each in graded:
+        for metric, value in values_of(each.case.expected or Answer({})).items():
+            is_wanted[family(metric)] = is_wanted.get(family(metric), False) or value is not None
+    return [metric for metric, wanted in is_wanted.items() if wanted and metric not in returned]
+
+
+def gaps(graded: Sequence[Graded], tags: Collection[str]) -> list[Gap]:
+    """Groups the cases under as few of the tags as will do, the commonest first."""
+    if not graded:
+        return []
+    counts = Counter(tag for each in graded for tag in each.case.features if tag in tags)
+    tag = max(FEATURES, key=counts.__getitem__) if counts else None
+    group = [each for each in graded if tag is None or tag in each.case.features]
+    rest = [each for each in graded if each not in group]
+    return [Gap(tag, [each.case.name for each in group], group[0].reason), *gaps(rest, tags)]

@@ -1,0 +1,158 @@
+"""Cuts a failing question down to the few boxes that show the fault."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from refmap.errors import InputError
+
+from ..cases.case import Question
+from ..cases.edits import PARTS, part_of, without_rows
+from ..cases.features import FEATURES, features_of
+from ..suite.accidents import accidents_in
+from ..suite.conventions import conventions_in, without_conventions
+from .simpler import simplifying_steps
+
+# Limits that code tends to have, by accident or by default.
+LIMITS = (10, 50, 100, 127, 255, 300, 500, 1000, 1024, 2048, 4096, 10_000, 32_767, 65_535)
+THINGS = ("images", "classes", "objects", "detections")  # the parts of a question, for people
+# Masks and keypoints are never redrawn, so nothing shows whether a fault needs these.
+OF_SHAPES = {
+    "area",
+    "polygons",
+    "uncompressed-rle",
+    "compressed-rle",
+    "fractional-coordinates",
+    "negative-coordinates",
+    "outside-image",
+    "empty-boxes",
+}
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Search:
+    """Holds the smallest failing question so far."""
+
+    def __init__(
+        self, start: Question, still_fails: Callable[[Question], bool], seconds: float
+    ) -> None:
+        self.deadline = time.monotonic() + seconds
+        self.best = start
+        self.still_fails = still_fails
+        self.conventions = set(conventions_in(start))
+        self.accidents = set(accidents_in(start)) - {"no detections"}
+
+    def adopt(self, candidate: Question) -> bool:
+        """A candidate must not bring in a reason to fail that the start did not have."""
+        if time.monotonic() >= self.deadline:
+            raise OutOfTime
+        if not candidate["detections"] or candidate == self.best:
+            return False
+        try:
+            if not self.conventions:
+                candidate = without_conventions(candidate)
+            elif not self.conventions.issuperset(conventions_in(candidate)):
+                return False
+            if not self.accidents.issuperset(accidents_in(candidate)):  # "no detections" is one
+                return False
+            if not self.still_fails(candidate):
+                return False
+        except InputError:
+            return False
+        self.best = candidate
+        return True
+
+
+def shrink(question: Question, still_fails: Callable[[Question], bool], seconds: float) -> Question:
+    """The simplest question found in the time that still fails. It keeps a detection.
+
+    The time is looked at between calls to still_fails, so one slow call can overrun it.
+    """
+    try:
+        search = Search(question, still_fails, seconds)
+    except InputError:  # with no right answer, nothing smaller can be compared with it
+        return question
+    with suppress(OutOfTime):
+        before = None
+        while search.best is not before:
+            before = search.best
+            remove_rows(search, most_pieces=4)
+            trim(search)
+            simplify(search)
+            remove_rows(search, most_pieces=math.inf)
+    return search.best
+
+
+def remove_rows(search: Search, most_pieces: float) -> None:
+    """Delta debugging: halves of every list, then quarters, down to single rows.
+
+    The lists take turns, so that one which cannot shrink does not use up the time.
+    """
+    pieces = 1
+    while True:
+        longest = max(len(part_of(search.best, part)) for part in PARTS)
+        has_shrunk = [remove_pieces(search, part, pieces) for part in PARTS]
+        if not any(has_shrunk):
+            if pieces >= min(longest, most_pieces):
+                return
+            pieces *= 2
+
+
+def remove_pieces(search: Search, part: str, pieces: int) -> bool:
+    before = search.best
+    count = len(part_of(before, part))
+    length = -(-count // pieces)
+    for start in reversed(range(0, count, length or 1)):
+        search.adopt(without_rows(search.best, part, range(start, start + length)))
+    return search.best is not before
+
+
+def trim(search: Search) -> None:
+    """Finds in a few tries how many rows are needed, where any rows will do."""
+    for part in PARTS:
+        length = len(part_of(search.best, part))
+        while length := length // 2:
+            for share in (1, 0.5, 0):
+                while remove_run(search, part, share, length):
+                    pass
+
+
+def remove_run(search: Search, part: str, share: float, length: int) -> bool:
+    """Tries without `length` rows, this share of the way along the list."""
+    rows = part_of(search.best, part)
+    start = int((len(rows) - length) * share)
+    return length < len(rows) and search.adopt(
+        without_rows(search.best, part, range(start, start + length))
+    )
+
+
+def simplify(search: Search) -> None:
+    if search.conventions and search.adopt(without_conventions(search.best)):
+        search.conventions.clear()
+    for step in simplifying_steps(search.best):
+        search.adopt(step(search.best))
+
+
+def needs(question: Question) -> list[str]:
+    """What the fault depends on, in words. True only of a question that shrinks no further."""
+    counts = {
+        things: len(part_of(question, part)) for things, part in zip(THINGS, PARTS, strict=True)
+    }
+    many = [
+        f"more than {max(limit for limit in LIMITS if limit < count):,} {things}"
+        for things, count in counts.items()
+        if count > LIMITS[0]
+    ]
+    # Shrinking leaves these behind whether the fault needs them or not.
+    features = features_of(question) - {"over-100-detections"}
+    if "no-objects" in features:
+        features -= {"no-objects", "class-without-objects", "image-without-objects"}
+    if question["iou_type"] != "bbox":
+        features -= OF_SHAPES
+    present = [words for feature, words in FEATURES.items() if feature in features]
+    conventions = [each for each in conventions_in(question) if each != "tied scores"]
+    return [f"only with {words}" for words in many + present + conventions]

@@ -1,0 +1,155 @@
+"""Ways to make a question easier to read without removing a row."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ..cases.case import Question
+from ..cases.edits import (
+    Box,
+    part_of,
+    short_score,
+    with_box,
+    with_boxes,
+    with_each,
+    with_ids,
+    with_image_size,
+    with_parts,
+    with_scores,
+    with_settings,
+)
+from ..cases.features import features_of
+from ..cases.questions import Row, make_question
+
+Step = Callable[[Question], Question]
+MOST_ROWS_ONE_BY_ONE = 40
+
+
+def simplifying_steps(question: Question) -> Iterator[Step]:
+    """Each step, if taken again and again, ends at a question that it leaves as it is."""
+    yield own_settings
+    yield from (partial(at_one_threshold, end=end) for end in (min, max))
+    yield from (partial(in_one, part=part) for part in ("images", "categories"))
+    for part in ("images", "categories", "annotations"):
+        yield partial(renumbered, part=part)
+        yield partial(listed_by_id, part=part)
+    yield partial(with_scores, score_at=short_score)
+    yield best_first
+    yield partial(with_each, annotations=unflagged)
+    if question["iou_type"] != "bbox":
+        return
+    yield partial(with_each, annotations=with_own_area)
+    yield from (partial(in_whole_numbers, factor=factor) for factor in (1, 4, 10, 100, 1024))
+    yield with_exact_detections
+    yield near_the_origin
+    yield in_a_roomy_image
+    for part in ("annotations", "detections"):
+        if len(part_of(question, part)) <= MOST_ROWS_ONE_BY_ONE:
+            for position in range(len(part_of(question, part))):
+                for change in (unflagged, with_own_area, *map(rounding_to, (1, 10))):
+                    yield partial(with_row, part=part, position=position, change=change)
+
+
+def own_settings(question: Question) -> Question:
+    """The protocol's thresholds and caps. A declared variant stays."""
+    own = make_question(question["protocol"], question["iou_type"], [], [])["settings"]
+    return with_settings(question, **own)
+
+
+def at_one_threshold(question: Question, end: Callable[[list[float]], float]) -> Question:
+    if "custom-thresholds" not in features_of(question):
+        return question
+    return with_settings(question, iou_thresholds=[end(question["settings"]["iou_thresholds"])])
+
+
+def in_one(question: Question, part: str) -> Question:
+    """Every box in the first image, or of the first class."""
+    first = part_of(question, part)[0]
+    moved = {"image_id" if part == "images" else "category_id": first["id"]}
+    merged = with_each(
+        question, annotations=lambda row: row | moved, detections=lambda row: row | moved
+    )
+    return with_parts(merged, **{part: [first]})
+
+
+def renumbered(question: Question, part: str) -> Question:
+    """1, 2, 3... The order of the ids is kept, since it can break ties."""
+    rows = part_of(question, part)
+    number = {old: new for new, old in enumerate(sorted(row["id"] for row in rows), start=1)}
+    return with_ids(question, part, [number[row["id"]] for row in rows])
+
+
+def listed_by_id(question: Question, part: str) -> Question:
+    rows = sorted(part_of(question, part), key=lambda row: row["id"])
+    return with_parts(question, **{part: rows})
+
+
+def best_first(question: Question) -> Question:
+    ranked = sorted(question["detections"], key=lambda row: -row["score"])
+    return with_parts(question, detections=ranked)
+
+
+def unflagged(row: Row) -> Row:
+    return row | {flag: 0 for flag in ("iscrowd", "difficult") if flag in row}
+
+
+def with_own_area(row: Row) -> Row:
+    return row | {"area": row["bbox"][2] * row["bbox"][3]} if "area" in row else row
+
+
+def rounded(box: Box, step: int) -> Box:
+    """To multiples of the step. A side grows to one step rather than vanish."""
+    x, y, width, height = (round(each / step) * step for each in box)
+    return [x, y, width or step, height or step]
+
+
+def is_fractional(box: Box) -> bool:
+    return any(each % 1 for each in box)
+
+
+def in_whole_numbers(question: Question, factor: int) -> Question:
+    """Enlarged before it is rounded, so that the overlaps hardly move."""
+    if not any(map(is_fractional, boxes_of(question))):
+        return question
+    whole = with_boxes(question, lambda box: rounded([each * factor for each in box], step=1))
+    return whole if factor == 1 else in_a_roomy_image(whole)
+
+
+def with_exact_detections(question: Question) -> Question:
+    """Each fractional detection takes the box of the nearest whole object."""
+    whole = [row["bbox"] for row in part_of(question, "annotations")[:MOST_ROWS_ONE_BY_ONE]]
+    whole = [box for box in whole if not is_fractional(box)]
+
+    def change(row: Row) -> Row:
+        if not (whole and is_fractional(row["bbox"])):
+            return row
+        return with_box(row, min(whole, key=lambda box: math.dist(box, row["bbox"])))
+
+    return with_each(question, detections=change)
+
+
+def rounding_to(step: int) -> Callable[[Row], Row]:
+    return lambda row: with_box(row, rounded(row["bbox"], step))
+
+
+def with_row(
+    question: Question, part: str, position: int, change: Callable[[Row], Row]
+) -> Question:
+    rows = enumerate(part_of(question, part))
+    return with_parts(question, **{part: [change(r) if at == position else r for at, r in rows]})
+
+
+def boxes_of(question: Question) -> list[Box]:
+    return [row["bbox"] for row in (*part_of(question, "annotations"), *question["detections"])]
+
+
+def near_the_origin(question: Question) -> Question:
+    """Moved by whole pixels, so that the first boxes start at 10."""
+    left, top = (int(min(box[axis] for box in boxes_of(question)) // 1) - 10 for axis in (0, 1))
+    return with_boxes(question, lambda box: [box[0] - left, box[1] - top, *box[2:]])
+
+
+def in_a_roomy_image(question: Question) -> Question:
+    ends = (max(box[axis] + box[axis + 2] for box in boxes_of(question)) for axis in (0, 1))
+    right, bottom = (int(end) + 1 for end in ends)
+    return with_image_size(question, max(right, 640), max(bottom, 480))

@@ -1,0 +1,165 @@
+"""Changes to a question that leave its answer as it was, and the conditions of each.
+
+They test the reference, and they test an evaluator with no help from the reference: the changed
+question is held to the original's answer.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...cases.case import Answer, Question
+from ...cases.edits import (
+    PARTS,
+    ids_of,
+    part_of,
+    with_boxes,
+    with_each,
+    with_ids,
+    with_parts,
+    with_scores,
+)
+from .dice import Dice
+
+Change = Callable[[Question, Dice], Question]
+
+
+def same_answer(answer: Answer, before: Question, after: Question) -> Answer:
+    return answer
+
+
+@dataclass(frozen=True)
+class Invariant:
+    name: str
+    statement: str
+    condition: str  # a question with whole coordinates and no convention meets them all
+    rules: str
+    change: Change
+    carried: Callable[[Answer, Question, Question], Answer] = same_answer  # to the new class ids
+    needs_boxes: bool = False
+
+
+def with_rising_scores(question: Question, dice: Dice) -> Question:
+    """Any increasing map is a choice of increasing values, here bunched at one end."""
+    power = dice.pick((2, 3))
+
+    def score_at(place: int, count: int) -> float:
+        numerator: int = (place + 1) ** power
+        denominator: int = (count + 1) ** power
+        return numerator / denominator
+
+    return with_scores(question, score_at)
+
+
+def fresh_ids(question: Question, part: str, dice: Dice) -> Question:
+    ids = [10 * place + dice.whole(1, 9) for place in range(len(part_of(question, part)))]
+    return with_ids(question, part, dice.shuffled(ids))
+
+
+def by_place_in_the_list(answer: Answer, before: Question, after: Question) -> Answer:
+    """Each class has the AP of the one whose place it took. Past the end, the list starts again."""
+    values = [answer.classes[category] for category in ids_of(before, "categories")]
+    new = enumerate(ids_of(after, "categories"))
+    return Answer(answer.metrics, {category: values[at % len(values)] for at, category in new})
+
+
+def shuffled(question: Question, dice: Dice, parts: Sequence[str] = PARTS) -> Question:
+    return with_parts(question, **{part: dice.shuffled(part_of(question, part)) for part in parts})
+
+
+def translated(question: Question, dice: Dice) -> Question:
+    across, down = dice.whole(1, 2000), dice.whole(1, 2000)
+    return with_each(
+        with_boxes(question, lambda box: [box[0] + across, box[1] + down, *box[2:]]),
+        images=lambda row: row | {"width": row["width"] + across, "height": row["height"] + down},
+    )
+
+
+def with_empty_image(question: Question, dice: Dice) -> Question:
+    """Listed first, and of the size of the first detection's image."""
+    images, new = part_of(question, "images"), max(ids_of(question, "images")) + 1
+    model = next(row for row in images if row["id"] == question["detections"][0]["image_id"])
+    return with_parts(
+        question, images=[model | {"id": new, "file_name": f"{new:06d}.jpg"}, *images]
+    )
+
+
+def with_last_false_positive(question: Question, dice: Dice) -> Question:
+    """The first detection again, in an image with nothing to find."""
+    question = with_empty_image(question, dice)
+    lowest = min(row["score"] for row in question["detections"])
+    false = question["detections"][0] | {
+        "image_id": ids_of(question, "images")[0],
+        "score": lowest / 2 if lowest > 1e-30 else 2 * lowest - 1,
+    }
+    return with_parts(question, detections=[false, *question["detections"]])
+
+
+def with_twin_classes(question: Question, dice: Dice) -> Question:
+    """Each class gets a twin with the same boxes, and scores that fall between its own."""
+    twin = question
+    for part in ("categories", "annotations"):
+        ids = ids_of(question, part)
+        start = max(ids, default=0) + 1
+        twin = with_ids(twin, part, range(start, start + len(ids)))
+    first = with_scores(question, lambda place, count: (2 * place + 1) / (2 * count + 1))
+    twin = with_scores(twin, lambda place, count: (2 * place + 2) / (2 * count + 1))
+    parts = ("categories", "annotations", "detections")
+    return with_parts(first, **{part: part_of(first, part) + part_of(twin, part) for part in parts})
+
+
+NO_TIES = "no two scores of a class are equal"
+INVARIANTS = (
+    Invariant(
+        "rising-scores",
+        "An increasing map of the scores changes nothing",
+        "the map is strictly increasing after rounding",
+        "S3",
+        with_rising_scores,
+    ),
+    Invariant(
+        "relabelled-images",
+        "Other image ids change nothing",
+        f"under COCO, {NO_TIES}",
+        "S9",
+        lambda question, dice: fresh_ids(question, "images", dice),
+    ),
+    Invariant(
+        "relabelled-classes",
+        "Other class ids change nothing",
+        "none",
+        "S9",
+        lambda question, dice: fresh_ids(question, "categories", dice),
+        by_place_in_the_list,
+    ),
+    Invariant(
+        "permutation",
+        "The order of every list changes nothing",
+        f"{NO_TIES}, and no detection overlaps two objects equally",
+        "S3",
+        shuffled,
+    ),
+    Invariant(
+        "translation",
+        "Moving every box by the same distance changes nothing",
+        "no sum of coordinates is rounded",
+        "S1 V1 C1",
+        translated,
+        needs_boxes=True,
+    ),
+    Invariant("empty-image", "An empty image changes nothing", "none", "S2", with_empty_image),
+    Invariant(
+        "last-false-positive",
+        "A false positive that ranks last changes nothing",
+        "its score is below every other, not equal to the lowest",
+        "S5",
+        with_last_false_positive,
+    ),
+    Invariant(
+        "independent-classes",
+        "A class's AP does not depend on other classes",
+        "none",
+        "S2 S6",
+        with_twin_classes,
+        by_place_in_the_list,
+    ),
+)
