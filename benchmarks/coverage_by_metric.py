@@ -2,7 +2,8 @@
 
 from refmap_conformance.cases.case import dataset_of, settings_of
 from refmap_conformance.deviations import answer_under, applicable, deviated
-from refmap_conformance.grading.differences import DEFAULT_TOLERANCE, differences
+from refmap_conformance.grading.differences import differences
+from refmap_conformance.suite.scope import DEFAULT_TOLERANCE
 from refmap_conformance.suite.worked import worked_cases
 
 

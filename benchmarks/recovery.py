@@ -16,9 +16,9 @@ from pathlib import Path
 from random import Random
 
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
-from refmap_conformance.adapters.asking import quietly
 from refmap_conformance.cases.case import dataset_of, settings_of
-from refmap_conformance.certification.judging import Selection, diagnosed, judge
+from refmap_conformance.cases.values import distance, values_of
+from refmap_conformance.certification.judging import diagnosed, judge
 from refmap_conformance.deviations import (
     CATALOGUE,
     adding,
@@ -28,10 +28,11 @@ from refmap_conformance.deviations import (
     in_order,
 )
 from refmap_conformance.diagnosis.gap import model_in
-from refmap_conformance.grading.differences import distance, values_of
+from refmap_conformance.progress import quietly
 from refmap_conformance.suite import suite_cases
 from refmap_conformance.suite.generated import random_case
 from refmap_conformance.suite.scope import checked_scope
+from refmap_conformance.suite.selection import Selection
 
 ADAPTER = f"{Path(__file__).with_name('deviant.py')}:evaluate"
 PROTOCOLS = ("coco", "voc2007", "voc2010")

@@ -7,13 +7,13 @@ from typing import Any, Literal
 from refmap.errors import InputError
 
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
-from .adapters.asking import quietly
 from .adapters.spec import DEFAULT_TIMEOUT
 from .certification.certificate import Certificate
-from .certification.judging import diagnosed, judge, suite_selection
-from .grading.differences import DEFAULT_TOLERANCE
+from .certification.judging import diagnosed, judge
+from .progress import quietly
 from .suite import DEFAULT_SEED
-from .suite.scope import checked_scope
+from .suite.scope import DEFAULT_TOLERANCE, checked_scope
+from .suite.selection import suite_selection
 
 Named = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
 

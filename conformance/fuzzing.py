@@ -11,15 +11,16 @@ from hypothesis.errors import Unsatisfiable
 
 from refmap.errors import InputError
 
-from .adapters.asking import Progress, quietly
 from .adapters.interface import Evaluator, Failed
 from .cases.case import Answer, Question
 from .cases.edits import with_settings
 from .cases.features import features_of
-from .grading.differences import family, values_of
+from .cases.values import family, values_of
 from .grading.outcomes import Graded, grade_one
 from .grading.refusals import unusual_traits
-from .shrinking.search import needs, shrink
+from .progress import Progress, quietly
+from .shrinking.needs import needs
+from .shrinking.search import shrink
 from .strategies import case_of, questions
 from .suite.scope import Scope
 

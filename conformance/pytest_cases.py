@@ -12,12 +12,12 @@ from refmap.terminal import printable
 from .adapters import Evaluator, Reply
 from .api import Named, default_protocol, opened
 from .cases.case import Case
-from .certification.judging import Selection
+from .certification.recording import certificate_of, failure_of
 from .grading.outcomes import Graded, grade, grade_one
-from .grading.verdict import certificate_of, failure_of
 from .reports.terminal import report_lines
 from .reports.text import failed_case_lines, titled
-from .suite.scope import Scope, checked_scope, target_cases
+from .suite.scope import Scope, checked_scope
+from .suite.selection import Selection, target_cases
 
 
 def parametrized_test(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .grading.differences import Shown
+from .cases.values import Shown
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,54 +1,19 @@
 """Puts cases to an evaluator while later ones are still being built."""
 
-import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import tee
-from queue import SimpleQueue
-from threading import Thread
 
 from ..cases.case import Case
-from ..grading.outcomes import Observation
+from ..progress import Progress
 from ..wording import counted
-from .interface import Evaluator, Failed
+from .interface import Evaluator, Failed, Reply
 
-Progress = Callable[[str], None]
+Observation = tuple[Case, Reply]
 
 FAILURES_TO_GIVE_UP = 20  # with no other reply yet
 TIME_OUTS_TO_GIVE_UP = 3  # with no other reply yet, or once they have cost:
 SECONDS_TO_WAIT = 120
-SWITCH_SECONDS = 0.0002
-
-
-def quietly(message: str) -> None:
-    """The progress of a run that nobody is watching."""
-
-
-def built_ahead(cases: Iterable[Case]) -> Iterator[Case]:
-    """Starts building at once, so that the work overlaps the evaluator's start and its own."""
-    built: SimpleQueue[Case | Exception | None] = SimpleQueue()
-
-    def build() -> None:
-        # Otherwise the evaluator idles for 5 ms at every read and write that this thread delays.
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(min(usual, SWITCH_SECONDS))
-        try:
-            for case in cases:
-                built.put(case)
-        except Exception as error:
-            built.put(error)
-        sys.setswitchinterval(usual)
-        built.put(None)
-
-    def received() -> Iterator[Case]:
-        for item in iter(built.get, None):
-            if isinstance(item, Exception):
-                raise item
-            assert item is not None
-            yield item
-
-    Thread(target=build, daemon=True).start()
-    return received()
 
 
 def ask_all(

@@ -13,8 +13,8 @@ from refmap.files import write_whole
 from refmap.protocols import build_protocol
 
 from ..cases.case import Answer, Case, dataset_of, settings_of
+from ..cases.values import Shown, distance, values_of
 from ..documents import json_bytes, read_document
-from ..grading.differences import Shown, distance, values_of
 from ..grading.outcomes import Graded, Outcome
 from ..suite.hashes import fingerprint
 from ..suite.scope import Scope

@@ -6,12 +6,13 @@ from msgspec import Struct
 
 from ..adapters.interface import Identity
 from ..cases.case import Tier
+from ..cases.values import Shown
 from ..diagnosis.record import DataGap, Diagnosis, Example
-from ..grading.differences import Difference, Shown
+from ..grading.differences import Difference
 from ..grading.outcomes import Outcome
+from ..grading.untested import Untested
+from ..grading.verdict import Verdict
 from ..suite.scope import Scope
-
-Verdict = Literal["conforms", "partial", "deviates"]
 
 
 class Failure(Struct, frozen=True):
@@ -34,22 +35,6 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     rules: tuple[str, ...] = ()
     reason: str = ""  # what the evaluator said in declining or refusing
-
-
-class Gap(Struct, frozen=True):
-    """Cases that got no answer, and the feature that sets them apart."""
-
-    tag: str | None  # None: no feature does
-    cases: list[str]
-    reason: str  # what the evaluator said of the first
-
-
-class Untested(Struct, frozen=True):
-    metrics: list[str]  # never returned
-    declined: list[Gap]  # part of the protocol
-    refused: list[Gap]  # unusual input
-    optional: list[Gap]  # non-default settings, and conventions
-    left_out: int  # cases, by `without`
 
 
 class SuiteIdentity(Struct, frozen=True):

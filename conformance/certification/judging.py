@@ -1,47 +1,19 @@
 """One run of the judge: cases, replies, grades, a certificate, and the causes behind it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from refmap.errors import InputError
-
-from ..adapters.asking import Progress, ask_all, built_ahead, quietly
+from ..adapters.asking import ask_all
 from ..adapters.interface import Evaluator
-from ..cases.case import Case, Question
-from ..grading.differences import DEFAULT_TOLERANCE
-from ..grading.outcomes import Graded, grade
-from ..grading.verdict import certificate_of
-from ..suite.scope import Scope, target_cases
+from ..cases.case import Question
+from ..grading.outcomes import Graded, grade, widened
+from ..progress import Progress, quietly
+from ..suite.scope import DEFAULT_TOLERANCE
+from ..suite.selection import Selection
 from .certificate import Certificate, Gate
-
-
-@dataclass(eq=False)
-class Selection:
-    """The cases within a scope, to be read once. Those left out are noted on the way."""
-
-    scope: Scope
-    source: Iterable[Case]
-    left_out: list[str] = field(default_factory=list)
-
-    def __iter__(self) -> Iterator[Case]:
-        has_required = False
-        for case in self.source:
-            if self.scope.includes(case):
-                has_required |= case.tier == "required"
-                yield case
-            else:
-                self.left_out.append(case.name)
-        if not has_required and not self.scope.is_replay:
-            raise InputError(
-                f"no required case of {self.scope.target} is left to judge by: "
-                "leave out fewer features"
-            )
-
-
-def suite_selection(scope: Scope) -> Selection:
-    return Selection(scope, built_ahead(target_cases(scope)))
+from .recording import certificate_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +30,6 @@ def judge(evaluator: Evaluator, selection: Selection, progress: Progress = quiet
     left_out = selection.left_out
     certificate = certificate_of(graded, scope, evaluator.identity, len(left_out), stopped)
     return Judgement(graded, left_out, certificate)
-
-
-def widened(scope: Scope, evaluator: Evaluator) -> Scope:
-    """An evaluator that rounds its answers is allowed that error on top of any other."""
-    return replace(scope, tolerance=scope.tolerance + evaluator.resolution)
 
 
 def diagnosed(

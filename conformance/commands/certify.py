@@ -17,20 +17,24 @@ from ..certification.baseline import (
     read_baseline,
     write_baseline,
 )
-from ..certification.judging import diagnosed, judge, measured, suite_selection
-from ..certification.replay import replay_selection, save_smallest_cases
+from ..certification.judging import diagnosed, judge, measured
+from ..certification.smallest_cases import save_smallest_cases
 from ..reports.progress import progress_line
+from ..suite.replay import replay_selection
 from ..suite.scope import Scope
-from . import options as shared
+from ..suite.selection import suite_selection
+from .data_options import data_options, data_question
 from .evaluator_options import evaluator_options, evaluator_spec
+from .output import FILE, check_outputs, deliver, output_options, reproducing_command
+from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 
 
 @click.command()
 @click.argument("evaluator", required=False)
-@shared.target_options
-@shared.strict_option
-@shared.without_option
-@shared.tolerance_option
+@target_options
+@strict_option
+@without_option
+@tolerance_option
 @click.option("--no-diagnosis", is_flag=True, help="Give the verdict without its causes.")
 @click.option(
     "--diagnose-all",
@@ -49,9 +53,9 @@ from .evaluator_options import evaluator_options, evaluator_spec
     type=click.Path(file_okay=False, path_type=Path),
     help="Save the smallest case of each cause here.",
 )
-@click.option("--baseline", type=shared.FILE, help="Fail only on a change from this record.")
+@click.option("--baseline", type=FILE, help="Fail only on a change from this record.")
 @click.option("--update-baseline", is_flag=True, help="Write the baseline from this run.")
-@shared.output_options
+@output_options
 @evaluator_options
 @click.option(
     "--max-gap",
@@ -59,7 +63,7 @@ from .evaluator_options import evaluator_options, evaluator_spec
     metavar="POINTS",
     help="With --data: exit with 0 if the AP there is within this many points out of 100.",
 )
-@shared.data_options
+@data_options
 @click.pass_context
 def command(context: click.Context, /, **options: Any) -> None:
     """Test an evaluator, and name the cause of each difference.
@@ -70,14 +74,14 @@ def command(context: click.Context, /, **options: Any) -> None:
     The verdict is conforms (exit status 0), or partial or deviates (1).
     """
     spec = evaluator_spec(**options)
-    scope = shared.scope_of(options, spec.default_protocol)
+    scope = scope_of(options, spec.default_protocol)
     check_usage(options, adapter=spec.name.rpartition(":")[0])
     baseline = baseline_of(options, scope)
 
     with open_evaluator(spec) as evaluator:
         cases = options["cases"]
         selection = replay_selection(scope, cases) if cases else suite_selection(scope)
-        question = shared.data_question(options, selection.scope)
+        question = data_question(options, selection.scope)
         with progress_line() as progress:
             judgement = judge(evaluator, selection, progress)
             certificate = judgement.certificate
@@ -88,7 +92,7 @@ def command(context: click.Context, /, **options: Any) -> None:
                 max_gap = options["max_gap"]
                 certificate = measured(evaluator, certificate, question, max_gap, progress)
 
-    certificate = replace(certificate, command=shared.reproducing_command(context))
+    certificate = replace(certificate, command=reproducing_command(context))
     if options["update_baseline"]:
         write_baseline(options["baseline"], judgement)
         note(f"wrote the baseline {options['baseline']}")
@@ -98,7 +102,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     if options["save_cases"]:
         for path in save_smallest_cases(certificate, judgement, options["save_cases"]):
             note(f"saved {path}; replay it with --case")
-    shared.deliver(certificate, options)
+    deliver(certificate, options)
 
 
 def check_usage(options: dict[str, Any], adapter: str) -> None:
@@ -114,7 +118,7 @@ def check_usage(options: dict[str, Any], adapter: str) -> None:
     if options["cases"] and options["baseline"]:
         raise click.UsageError("a baseline is of the whole suite, so it cannot go with --case")
     inputs = [adapter, options["baseline"], *options["cases"], *(options["data"] or ())]
-    shared.check_outputs(options, inputs)
+    check_outputs(options, inputs)
 
 
 def baseline_of(options: dict[str, Any], scope: Scope) -> Baseline | None:

@@ -7,14 +7,16 @@ import click
 
 from ..adapters import EvaluatorSpec, open_evaluator
 from ..cases.case import Case, reference_answer
-from ..certification.judging import suite_selection
 from ..documents import json_bytes
 from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
 from ..reports.progress import progress_line
 from ..reports.terminal import print_lines
-from . import options as shared
+from ..suite.selection import suite_selection
+from .data_options import data_options, data_question
 from .evaluator_options import evaluator_options, evaluator_spec
+from .output import FELL_SHORT, json_option
+from .scope_options import scope_of, target_options, tolerance_option, without_option
 
 
 @click.command()
@@ -33,12 +35,12 @@ from .evaluator_options import evaluator_options, evaluator_spec
     metavar="CMD",
     help="In place of NEW or, given twice, of OLD and NEW.",
 )
-@shared.target_options
-@shared.without_option
-@shared.tolerance_option
-@shared.json_option
+@target_options
+@without_option
+@tolerance_option
+@json_option
 @evaluator_options
-@shared.data_options
+@data_options
 @click.pass_context
 def command(context: click.Context, /, **options: Any) -> None:
     """Show which answers differ between two evaluators, and which way they moved.
@@ -49,10 +51,10 @@ def command(context: click.Context, /, **options: Any) -> None:
     The exit status is 1 if any answer changed.
     """
     old_spec, new_spec = specs_of(options)
-    scope = shared.scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
+    scope = scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
     with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
         cases = suite_selection(scope)
-        question = shared.data_question(options, scope)
+        question = data_question(options, scope)
         data = [Case(DATA, "required", question, reference_answer(question))] if question else []
         with progress_line() as progress:
             comparison = compare(old, new, chain(cases, data), scope, progress)
@@ -61,7 +63,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     else:
         print_lines(comparison_lines(comparison))
     if comparison.changes:
-        context.exit(shared.FELL_SHORT)
+        context.exit(FELL_SHORT)
 
 
 # The shared options take one of each, where this command takes two.

@@ -13,14 +13,15 @@ from .. import suite
 from ..adapters import export as exports
 from ..cases.case import TIERS, Case
 from ..cases.features import FEATURES
-from ..certification.judging import Selection, judge
-from ..certification.replay import find_case
+from ..certification.judging import judge
 from ..documents import json_bytes
 from ..reports.terminal import print_lines
 from ..reports.text import case_lines
-from ..suite.scope import target_cases
+from ..suite.replay import find_case
+from ..suite.selection import Selection, target_cases
 from ..wording import counted
-from . import options as shared
+from .output import check_outputs, deliver, json_option, output_options, reproducing_command
+from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -31,15 +32,15 @@ def command() -> None:
 
 
 @command.command("list")
-@shared.target_options
-@shared.without_option
+@target_options
+@without_option
 @choice("--tier", TIERS, "Only the cases of this tier.")
 @click.option("--rule", metavar="ID", help="Only the cases of this rule, such as C8.")
 @click.option("--tags", is_flag=True, help="List the feature tags, and how many cases have each.")
-@shared.json_option
+@json_option
 def list_cases(tier: str | None, rule: str | None, tags: bool, **options: Any) -> None:
     """List the cases, in the order in which they are asked."""
-    scope = shared.scope_of(options)
+    scope = scope_of(options)
     cases = [
         case
         for case in target_cases(scope)
@@ -67,19 +68,19 @@ def summary_of(case: Case) -> dict[str, object]:
 
 @command.command()
 @click.argument("name")
-@shared.target_options
+@target_options
 def show(name: str, **options: Any) -> None:
     """Show a case with its working and its answer. NAME may be a saved case's file."""
-    print_lines(case_lines(find_case(name, shared.scope_of(options))))
+    print_lines(case_lines(find_case(name, scope_of(options))))
 
 
 @command.command()
 @click.argument("folder", type=FOLDER)
-@shared.target_options
-@shared.without_option
+@target_options
+@without_option
 def export(folder: Path, **options: Any) -> None:
     """Write the cases without their answers, for an evaluator that runs elsewhere."""
-    scope = shared.scope_of(options)
+    scope = scope_of(options)
     cases = list(Selection(scope, target_cases(scope)))
     exports.export(cases, scope, folder)
     print_lines(
@@ -95,23 +96,23 @@ def export(folder: Path, **options: Any) -> None:
 @command.command()
 @click.argument("folder", type=FOLDER)
 @click.option("--answers", type=FOLDER, help="By default, the folder answers inside FOLDER.")
-@shared.strict_option
-@shared.without_option
-@shared.tolerance_option
-@shared.output_options
+@strict_option
+@without_option
+@tolerance_option
+@output_options
 @click.pass_context
 def grade(context: click.Context, /, folder: Path, answers: Path | None, **options: Any) -> None:
     """Give a verdict on the answers to an export."""
-    shared.check_outputs(options, [folder / exports.MANIFEST])
+    check_outputs(options, [folder / exports.MANIFEST])
     manifest = exports.read_manifest(folder)
     exported = {name: getattr(manifest, name) for name in ("protocol", "iou_type", "seed")}
     exported.update(manifest.variant.items(), without=manifest.without)
-    export_scope = shared.scope_of(exported)
+    export_scope = scope_of(exported)
     every_case = list(target_cases(export_scope))
     cases = list(filter(export_scope.includes, every_case))
     exports.check_same_cases(manifest, cases)
 
     recorded = exports.RecordedAnswers(answers or folder / exports.ANSWERS, cases)
-    scope = shared.scope_of(options | exported | {"without": manifest.without + options["without"]})
+    scope = scope_of(options | exported | {"without": manifest.without + options["without"]})
     certificate = judge(recorded, Selection(scope, every_case)).certificate
-    shared.deliver(replace(certificate, command=shared.reproducing_command(context)), options)
+    deliver(replace(certificate, command=reproducing_command(context)), options)

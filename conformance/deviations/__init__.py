@@ -13,42 +13,9 @@ from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
 from ..cases.case import Answer, answer_of
-from .kinds.averaging import averaging
-from .kinds.cap import cap
-from .kinds.coordinates import coordinates
-from .kinds.flags import flags
-from .kinds.geometry import geometry
-from .kinds.ignore_rules import ignore_rules
-from .kinds.integration import integration
-from .kinds.matching import matching
-from .kinds.quirks import quirks
-from .kinds.ranking import ranking
-from .kinds.reporting import reporting
-from .kinds.shapes import shape_geometry, shape_ignore_rules
-from .kinds.size_rules import size_rules
-from .kinds.thresholds import thresholds
-from .kinds.undefined import undefined
+from .kinds import KINDS
 from .record import Deviation, Instance
 
-# Deviations are applied in this order, so that each wraps a step after others have replaced it.
-KINDS = (
-    geometry,
-    coordinates,
-    shape_geometry,
-    thresholds,
-    ranking,
-    matching,
-    ignore_rules,
-    flags,
-    size_rules,
-    shape_ignore_rules,
-    cap,
-    integration,
-    averaging,
-    undefined,
-    quirks,
-    reporting,
-)
 CATALOGUE = {deviation.name: deviation for kind in KINDS for deviation in kind.deviations}
 POSITION = {deviation: position for position, deviation in enumerate(CATALOGUE.values())}
 

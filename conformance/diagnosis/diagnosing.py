@@ -1,25 +1,27 @@
 """From the evaluator's replies to a diagnosis."""
 
-import math
 from collections.abc import Collection, Sequence
 from random import Random
 
 from ..adapters.interface import Evaluator, Failed, Reply
-from ..cases.case import TIERS, Answer, Case
+from ..cases.case import Case
+from ..cases.values import MISSING
 from ..deviations import Model
-from ..grading.differences import MISSING, differences, family, values_of
-from . import state, ties
+from ..grading.differences import differences
+from ..progress import Progress
+from . import ties
+from .bench import NO_MISTAKES
+from .causes import cause_of
 from .crashes import crashes_in
-from .evidence import NO_MISTAKES, Bench, Progress, Sighting
-from .examples import example_of, remainder_of, shrunk
+from .evidence import Sighting, names_of
+from .examples import remainder_of
 from .fitting import Finding, Fit
 from .fresh import FreshCases
-from .inquiry import Inquiry
-from .record import Cause, Diagnosis, Example, Remainder
+from .inquiry import Inquiry, inquiry_from
+from .record import Diagnosis, Remainder
 from .starts import other_protocol
+from .state import kept_state_in
 
-FEW_BOXES = 12
-LEAST_FRESH_TO_CONFIRM = 2
 SECONDS_TO_SHRINK = 6.0
 
 
@@ -75,43 +77,6 @@ def diagnose(
     )
 
 
-def inquiry_from(
-    evaluator: Evaluator,
-    observations: Sequence[tuple[Case, Reply]],
-    tolerance: float,
-    progress: Progress,
-) -> Inquiry:
-    sightings = [
-        Sighting(case, reply)
-        for case, reply in observations
-        if case.expected and isinstance(reply, Answer)
-    ]
-    reported = frozenset(family(name) for each in sightings for name in values_of(each.answer))
-    bench = Bench(reported, tolerance)
-    return Inquiry(evaluator, bench, progress, sightings)
-
-
-def names_of(sightings: Sequence[Sighting]) -> set[str]:
-    return {each.case.name for each in sightings}
-
-
-def kept_state_in(inquiry: Inquiry, failing: set[str]) -> tuple[list[Cause], set[str]]:
-    """The cause, if state is kept, and the failures that go when it is not."""
-    shown = state.answered_otherwise(inquiry, failing)
-    if not shown:
-        return [], set()
-    state.ask_all_afresh(inquiry, failing)
-    still_wrong = names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings))
-    # If every case asked afresh came right, so would those for which there was no time.
-    cured = (
-        (names_of(inquiry.sightings) - still_wrong) & failing if still_wrong & failing else failing
-    )
-    is_certain = state.is_repeatable(inquiry)
-    if not is_certain:  # answers that do not hold still cannot be fitted, and may account for all
-        inquiry.sightings, cured = [], failing
-    return [state.kept_state(shown, max(len(cured), 1), is_certain=is_certain)], cured
-
-
 def fresh_cases_for(inquiry: Inquiry, seed: int) -> FreshCases:
     question = inquiry.sightings[0].case.question
     variant = {
@@ -121,65 +86,6 @@ def fresh_cases_for(inquiry: Inquiry, seed: int) -> FreshCases:
     }
     features = frozenset().union(*(each.case.features for each in inquiry.sightings))
     return FreshCases(question["protocol"], question["iou_type"], variant, features, Random(seed))
-
-
-def cause_of(
-    finding: Finding, fit: Fit, failing: Collection[str], left: Sequence[Sighting]
-) -> Cause:
-    """Nothing is confirmed while a case of its tier, or a required one, is left unexplained."""
-    instance, deviation = finding.instance, finding.instance.deviation
-    is_in_doubt = any(each.case.tier in ("required", deviation.tier) for each in left)
-    is_tested = sum(each.is_fresh for each in finding.borne_out) >= LEAST_FRESH_TO_CONFIRM
-    return Cause(
-        name=deviation.name,
-        kind=deviation.kind,
-        parameter=None if instance.value is None or math.isnan(instance.value) else instance.value,
-        mistake=instance.mistake,
-        fix=deviation.fix,
-        rules=deviation.rules_under(fit.fresh.protocol),
-        status="ambiguous"
-        if finding.rivals
-        else "confirmed"
-        if is_tested and not is_in_doubt
-        else "likely",
-        alternatives=[f"{each.deviation.name}: {each.mistake}" for each in finding.rivals],
-        failures=len(names_of(finding.relevant).intersection(failing)),
-        example=clearest_example(finding, fit),
-    )
-
-
-def clearest_example(finding: Finding, fit: Fit) -> Example:
-    """The smallest worked case in which the cause acts as nearly alone as it ever does."""
-    bench, model, alone = fit.inquiry.bench, fit.model, frozenset({finding.instance})
-    noise = fit.noise()
-
-    def telling(sighting: Sighting) -> list[str]:
-        return bench.telling(model, model - alone, sighting.case, noise)
-
-    def obscurity(sighting: Sighting) -> tuple[object, ...]:
-        is_of_its_rule = finding.instance.deviation.rules.split()
-        return (
-            bench.fits(NO_MISTAKES, sighting),
-            TIERS.index(sighting.case.tier),
-            not sighting.case.working,
-            not bench.fits(alone, sighting),
-            "AP" not in telling(sighting),
-            not set(sighting.case.rules[:1]).intersection(is_of_its_rule),
-            sighting.size + 3 * len(sighting.case.features),
-        )
-
-    def shows_it(sighting: Sighting) -> bool:
-        return (
-            bench.fits(model, sighting)
-            and not bench.fits(NO_MISTAKES, sighting)
-            and bool(telling(sighting))
-        )
-
-    candidates = sorted(finding.borne_out or finding.relevant, key=lambda each: each.size)
-    best = min(candidates[:80], key=obscurity)
-    if not best.case.working and best.size > FEW_BOXES:
-        best = shrunk(fit.inquiry, best, shows_it, SECONDS_TO_SHRINK / 3)
-    return example_of(best, telling(best))
 
 
 def remainder_in(

@@ -1,23 +1,15 @@
-"""The evaluator's answers, and how well a model of its mistakes reproduces them."""
+"""The evaluator's answers, and ways to choose among them."""
 
-import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 
-from refmap.dataset import Dataset
-from refmap.protocols.record import Protocol
-from refmap.settings import Settings
+from ..cases.case import Answer, Case, box_count
+from ..cases.values import Shown, values_of
 
-from ..cases.case import Answer, Case, box_count, dataset_of, settings_of
-from ..deviations import CATALOGUE, Model, answer_under, deviated
-from ..grading.differences import CLASSES, Shown, distance, family, values_of
-
-EXACT = 1e-11  # what doubles summed in another order leave
-FLOAT32_NOISE = 2e-7
 SMALL = 400  # boxes
-NO_MISTAKES: Model = frozenset()
-ROUNDING, CONSTANT = CATALOGUE["values-rounded"], CATALOGUE["constant-output"]
 
 Values = dict[str, Shown]
 
@@ -48,99 +40,17 @@ def small(sightings: Iterable[Sighting]) -> list[Sighting]:
     return [each for each in sightings if each.size <= SMALL]
 
 
-@lru_cache(maxsize=4096)
-def reporting_only(settings: Settings, model: Model, names: frozenset[str]) -> Protocol:
-    """Metrics that the evaluator never reports need not be computed."""
-    protocol = deviated(settings, model)
-    kept = tuple(each for each in protocol.metrics if each.name in names | {"AP"})
-    return replace(protocol, metrics=kept)
+def names_of(sightings: Sequence[Sighting]) -> set[str]:
+    return {each.case.name for each in sightings}
 
 
-@dataclass(eq=False)
-class Bench:
-    """Runs the reference under models, each once a case, and counts the work."""
-
-    reported: frozenset[str]  # metrics
-    tolerance: float
-    work: float = 0  # in evaluations of a small case; unlike seconds, the same on every machine
-    inputs: dict[Case, tuple[Settings, Dataset]] = field(default_factory=dict)
-    predictions: dict[tuple[Model, Case], Values] = field(default_factory=dict)
-    costs: dict[tuple[Model, Sighting], float] = field(default_factory=dict)
-
-    def predict(self, model: Model, case: Case) -> Values:
-        if not model and case.expected:
-            return values_of(case.expected)
-        if (model, case) not in self.predictions:
-            if case not in self.inputs:
-                self.inputs[case] = settings_of(case.question), dataset_of(case.question)
-            settings, dataset = self.inputs[case]
-            try:
-                answer = answer_under(reporting_only(settings, model, self.reported), dataset)
-            except (IndexError, ValueError):  # mistakes can combine into a crash, as in real code
-                answer = Answer({"AP": math.inf})
-            self.predictions[model, case] = values_of(answer)
-            self.work += 1 + box_count(case.question) / 400 + len(answer.classes) / 8
-        return self.predictions[model, case]
-
-    def errors(self, model: Model, sighting: Sighting) -> dict[str, float]:
-        """How far each reported value lies from the model's, relative to its scale."""
-        # A value on a half may round either way, so rounding is allowed for and not redone.
-        rounding = next((each for each in model if each.deviation is ROUNDING), None)
-        half_unit = 0.5 * 10 ** -(rounding.value or 0) if rounding else 0.0
-        predicted = self.predict(model - {rounding}, sighting.case)
-        is_constant = any(each.deviation is CONSTANT for each in model)
-        errors = {}
-        for name, value in predicted.items():
-            actual, is_class = sighting.values.get(name), family(name) == CLASSES
-            if name not in sighting.values and (is_class or name not in self.reported):
-                continue
-            if actual is None and sighting.expected[name] is None and (is_class or is_constant):
-                continue  # a mistake in the mean need not show in the list of classes
-            errors[name] = max(distance(value, actual) - half_unit, 0) / scale_of(value)
-        return errors
-
-    def cost(self, model: Model, sighting: Sighting) -> float:
-        """Below 1 if the model fits. Steps, not a slope, so that noise cannot be fitted."""
-        if (model, sighting) not in self.costs:
-            errors = self.errors(model, sighting).values()
-            worst = max(errors, default=0.0)
-            if worst <= self.tolerance:
-                cost = 0.0 if worst <= EXACT else 0.1 if worst <= FLOAT32_NOISE else 0.2
-            else:  # nearness leads the search where several mistakes hide one another
-                cost = 1 + sum(map(self.wrongness, errors)) / len(errors)
-            self.costs[model, sighting] = cost
-        return self.costs[model, sighting]
-
-    def wrongness(self, error: float) -> float:
-        return 0.0 if error <= self.tolerance else min(max(1 + math.log10(error) / 10, 0.3), 1.2)
-
-    def fits(self, model: Model, sighting: Sighting) -> bool:
-        return self.cost(model, sighting) < 1
-
-    def misfits(self, model: Model, sightings: Iterable[Sighting]) -> list[Sighting]:
-        """The smallest first."""
-        wrong = (each for each in sightings if not self.fits(model, each))
-        return sorted(wrong, key=lambda each: each.size)
-
-    def noise(self, model: Model, sightings: Iterable[Sighting]) -> float:
-        """The evaluator's own noise: a smaller difference between models tells nothing."""
-        costs = [cost for each in sightings if (cost := self.cost(model, each)) < 1]
-        return 10 * EXACT if costs.count(0) > 0.95 * len(costs) else self.tolerance
-
-    def telling(self, one: Model, other: Model, case: Case, noise: float) -> list[str]:
-        """The reported values on which two models disagree."""
-        first, second = self.predict(one, case), self.predict(other, case)
-        return [
-            name
-            for name in first
-            if name in second
-            and family(name) in self.reported
-            and distance(first[name], second[name]) > noise * scale_of(first[name])
-        ]
+def varied(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Each topic's cases in turn, so that one mistake's many cases do not hide another's few."""
+    by_topic = defaultdict(list)
+    for each in sightings:
+        by_topic[each.case.name.partition("/")[0]].append(each)
+    return [each for turn in zip_longest(*by_topic.values()) for each in turn if each]
 
 
-def scale_of(value: Shown) -> float:
-    return max(abs(value), 1.0) if isinstance(value, float) else 1.0
-
-
-Progress = Callable[[str], None]
+def spread(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
+    return sightings[:: max(len(sightings) // count, 1)][:count]

@@ -9,8 +9,10 @@ from refmap.protocols import build_protocol
 
 from ..cases.case import Case, Question, dataset_of, settings_of
 from ..cases.features import FEATURES
-from ..grading.differences import CLASSES, MISSING, Shown, differences
-from ..shrinking.search import needs, shrink
+from ..cases.values import CLASSES, MISSING, Shown
+from ..grading.differences import differences
+from ..shrinking.needs import needs
+from ..shrinking.search import shrink
 from ..suite.conventions import tier_of
 from .evidence import Sighting
 from .inquiry import Inquiry, case_of

@@ -5,21 +5,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 
-import numpy as np
-
 from ..cases.case import TIERS, Case, Tier
 from ..deviations import CATALOGUE, Model, adding, in_order
 from ..deviations.record import Deviation, Instance
-from .evidence import CONSTANT, ROUNDING, SMALL, Sighting, small
+from .bench import CONSTANT, ROUNDING
+from .bisection import pinned
+from .evidence import SMALL, Sighting, small
 from .fresh import FreshCases
 from .inquiry import Inquiry
-from .parameters import pinned
 from .search import Search
 from .starts import starting_models
+from .ties import has_long_ties, may_hang_on_an_unstable_sort
 
 # The work that the search may do on each tier, in evaluations of a small case.
 WORK: dict[Tier, int] = {"required": 12_000, "convention": 3_000, "robustness": 500}
-STABLE_UP_TO = 16
 REFITS = 3
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
@@ -192,24 +191,6 @@ class Fit:
         if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
         return 1 - len(wrong) / len(relevant)
-
-
-def has_ties(sighting: Sighting) -> bool:
-    """In float32, which is what many evaluators sort."""
-    scores = np.array([row["score"] for row in sighting.case.question["detections"]], np.float32)
-    return len(set(scores.tolist())) < len(scores)
-
-
-def has_long_ties(sighting: Sighting) -> bool:
-    """Under an unstable sort such a case is noise. Common sorts are stable on short lists."""
-    return sighting.size > STABLE_UP_TO and has_ties(sighting)
-
-
-def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
-    """Such a case must not refute a convention."""
-    if cause.deviation.tier != "convention":
-        return False
-    return has_long_ties(sighting) if cause.deviation.kind == "ranking" else has_ties(sighting)
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from ..adapters.interface import Evaluator, Failed
 from ..cases.case import Question
+from ..cases.values import MISSING, Shown
 from ..deviations import CATALOGUE, Model, in_order
 from ..deviations.record import Instance
-from ..grading.differences import MISSING, Shown
-from .diagnosing import inquiry_from
-from .evidence import Progress, Sighting
+from ..progress import Progress
+from .evidence import Sighting
 from .examples import remainder_of
-from .inquiry import case_of
+from .inquiry import case_of, inquiry_from
 from .record import DataGap, Diagnosis, Effect
 
 SECONDS_TO_SHRINK = 60.0

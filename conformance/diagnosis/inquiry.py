@@ -1,11 +1,15 @@
 """Puts further questions to the evaluator."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..adapters.interface import Declined, Evaluator, Reply
 from ..cases.case import Answer, Case, Question, Tier, reference_answer
-from .evidence import Bench, Progress, Sighting
+from ..cases.values import family, values_of
+from ..progress import Progress
+from .bench import Bench
+from .evidence import Sighting
 
 PATIENCE = 120  # seconds of the evaluator's time, in all
 
@@ -41,6 +45,22 @@ class Inquiry:
 
     def of_tiers(self, *tiers: Tier) -> list[Sighting]:
         return [each for each in self.sightings if each.case.tier in tiers]
+
+
+def inquiry_from(
+    evaluator: Evaluator,
+    observations: Sequence[tuple[Case, Reply]],
+    tolerance: float,
+    progress: Progress,
+) -> Inquiry:
+    sightings = [
+        Sighting(case, reply)
+        for case, reply in observations
+        if case.expected and isinstance(reply, Answer)
+    ]
+    reported = frozenset(family(name) for each in sightings for name in values_of(each.answer))
+    bench = Bench(reported, tolerance)
+    return Inquiry(evaluator, bench, progress, sightings)
 
 
 def case_of(name: str, question: Question, tier: Tier = "required") -> Case:

@@ -5,14 +5,14 @@ alone, and then tries the few that help on a working set. Cases that the best mo
 wrong join the working set, until there are none or no change helps.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, islice, zip_longest
+from itertools import combinations, islice
 
 from ..deviations import CATALOGUE, Model, adding, in_order, instance
 from ..deviations.record import Deviation, Instance
-from .evidence import ROUNDING, Bench, Sighting, small
+from .bench import ROUNDING, Bench
+from .evidence import Sighting, small, spread, varied
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
@@ -229,15 +229,3 @@ class Search:
 def price(model: Model) -> float:
     """Of two that do as well, prefer the one with no parameter to choose, and the narrower."""
     return sum(PRICE + 0.01 * bool(e.deviation.parameter or e.deviation.includes) for e in model)
-
-
-def varied(sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Each topic's cases in turn, so that one mistake's many cases do not hide another's few."""
-    by_topic = defaultdict(list)
-    for each in sightings:
-        by_topic[each.case.name.partition("/")[0]].append(each)
-    return [each for turn in zip_longest(*by_topic.values()) for each in turn if each]
-
-
-def spread(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
-    return sightings[:: max(len(sightings) // count, 1)][:count]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..deviations import Model, model_of
 from ..deviations.record import Instance
-from .evidence import CONSTANT, FLOAT32_NOISE, NO_MISTAKES, ROUNDING, Sighting
+from .bench import CONSTANT, FLOAT32_NOISE, NO_MISTAKES, ROUNDING
+from .evidence import Sighting
 
 # (claimed, followed): what an evaluator of the one does when it follows the other. It is said to
 # follow the other if it has one from each of the first three groups.

@@ -5,14 +5,31 @@ from dataclasses import replace
 
 from ..adapters.interface import Reply
 from ..cases.case import Answer
-from ..grading.differences import distance, values_of
-from .evidence import Sighting, small
+from ..cases.values import distance, values_of
+from .bench import NO_MISTAKES
+from .evidence import Sighting, names_of, small, spread
 from .examples import example_of
 from .inquiry import Inquiry
 from .record import Cause
-from .search import spread
 
 SECONDS_ON_RESTARTS = 20
+
+
+def kept_state_in(inquiry: Inquiry, failing: set[str]) -> tuple[list[Cause], set[str]]:
+    """The cause, if state is kept, and the failures that go when it is not."""
+    shown = answered_otherwise(inquiry, failing)
+    if not shown:
+        return [], set()
+    ask_all_afresh(inquiry, failing)
+    still_wrong = names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings))
+    # If every case asked afresh came right, so would those for which there was no time.
+    cured = (
+        (names_of(inquiry.sightings) - still_wrong) & failing if still_wrong & failing else failing
+    )
+    is_certain = is_repeatable(inquiry)
+    if not is_certain:  # answers that do not hold still cannot be fitted, and may account for all
+        inquiry.sightings, cured = [], failing
+    return [kept_state(shown, max(len(cured), 1), is_certain=is_certain)], cured
 
 
 def differ(one: Reply, other: Reply, tolerance: float) -> bool:

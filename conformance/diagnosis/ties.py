@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from ..cases.case import Answer, Question, dataset_of, settings_of
 from ..cases.edits import short_score, with_parts, with_scores
 from ..deviations import CATALOGUE, Model, deviated
-from ..deviations.kinds.ranking import TIES
+from ..deviations.kinds.score_ties import TIES
 from ..deviations.record import Instance
 from .evidence import Sighting, small
 from .examples import example_of
@@ -14,7 +16,27 @@ from .inquiry import Inquiry, case_of
 from .record import Cause
 from .state import differ
 
+STABLE_UP_TO = 16
+
 LEAST_CASES = 5  # to show that the evaluator does not see a difference between scores
+
+
+def has_ties(sighting: Sighting) -> bool:
+    """In float32, which is what many evaluators sort."""
+    scores = np.array([row["score"] for row in sighting.case.question["detections"]], np.float32)
+    return len(set(scores.tolist())) < len(scores)
+
+
+def has_long_ties(sighting: Sighting) -> bool:
+    """Under an unstable sort such a case is noise. Common sorts are stable on short lists."""
+    return sighting.size > STABLE_UP_TO and has_ties(sighting)
+
+
+def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
+    """Such a case must not refute a convention."""
+    if cause.deviation.tier != "convention":
+        return False
+    return has_long_ties(sighting) if cause.deviation.kind == "ranking" else has_ties(sighting)
 
 
 def untied(question: Question) -> Question:

@@ -8,11 +8,12 @@ from msgspec import Struct
 from refmap.errors import CannotRun
 
 from ..adapters import Declined, Evaluator, Failed, Identity, Reply
-from ..adapters.asking import Progress, ask_all
+from ..adapters.asking import ask_all
 from ..cases.case import Answer, Case, Tier
-from ..certification.judging import widened
+from ..cases.values import MISSING, REFUSAL, Shown, distance, values_of
+from ..progress import Progress
 from ..suite.scope import Scope
-from .differences import MISSING, REFUSAL, Shown, distance, values_of
+from .outcomes import widened
 
 Direction = Literal["toward", "away", "neither"]
 DATA = "your data"  # the name of the case that is made of it

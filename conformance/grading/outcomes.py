@@ -4,14 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..adapters.interface import Declined, Failed, Reply
+from msgspec.structs import replace
+
+from ..adapters.asking import Observation
+from ..adapters.interface import Declined, Evaluator, Failed, Reply
 from ..cases.case import Answer, Case
 from ..cases.features import CUSTOM_SETTINGS
+from ..cases.values import distance, family, values_of
 from ..suite.scope import Scope
-from .differences import Difference, comparisons, differences, distance, family, values_of
+from .differences import Difference, comparisons, differences
 from .refusals import unusual_traits
-
-Observation = tuple[Case, Reply]
 
 Outcome = Literal[
     "passed",
@@ -46,6 +48,11 @@ class Graded:
             for each in self.compared
             if isinstance(each.expected, int | float) and isinstance(each.actual, int | float)
         ]
+
+
+def widened(scope: Scope, evaluator: Evaluator) -> Scope:
+    """An evaluator that rounds its answers is allowed that error on top of any other."""
+    return replace(scope, tolerance=scope.tolerance + evaluator.resolution)
 
 
 def grade(observations: Sequence[Observation], scope: Scope) -> list[Graded]:

@@ -3,11 +3,28 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from msgspec import Struct
+
 from ..cases.case import Answer
 from ..cases.features import CUSTOM_SETTINGS, FEATURES, UNUSUAL
-from ..certification.certificate import Gap, Untested
-from .differences import family, values_of
+from ..cases.values import family, values_of
 from .outcomes import Graded
+
+
+class Gap(Struct, frozen=True):
+    """Cases that got no answer, and the feature that sets them apart."""
+
+    tag: str | None  # None: no feature does
+    cases: list[str]
+    reason: str  # what the evaluator said of the first
+
+
+class Untested(Struct, frozen=True):
+    metrics: list[str]  # never returned
+    declined: list[Gap]  # part of the protocol
+    refused: list[Gap]  # unusual input
+    optional: list[Gap]  # non-default settings, and conventions
+    left_out: int  # cases, by `without`
 
 
 def untested(graded: Sequence[Graded], left_out: int) -> Untested:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from refmap.terminal import console, printable
 
-from ..adapters.asking import Progress, quietly
+from ..progress import Progress, quietly
 
 
 @contextmanager

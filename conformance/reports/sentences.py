@@ -6,9 +6,10 @@ from textwrap import shorten
 
 from ..cases.case import TIERS
 from ..cases.features import FEATURES
-from ..certification.certificate import Certificate, Change, Failure, Gap
+from ..cases.values import CLASSES
+from ..certification.certificate import Certificate, Change, Failure
 from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
-from ..grading.differences import CLASSES
+from ..grading.untested import Gap
 from ..wording import counted, mismatch, some_of
 
 LONGEST_REASON = 80

@@ -9,25 +9,9 @@ from refmap.errors import InputError
 
 from ..cases.case import Question
 from ..cases.edits import PARTS, part_of, without_rows
-from ..cases.features import FEATURES, features_of
 from ..suite.accidents import accidents_in
 from ..suite.conventions import conventions_in, without_conventions
 from .simpler import simplifying_steps
-
-# Limits that code tends to have, by accident or by default.
-LIMITS = (10, 50, 100, 127, 255, 300, 500, 1000, 1024, 2048, 4096, 10_000, 32_767, 65_535)
-THINGS = ("images", "classes", "objects", "detections")  # the parts of a question, for people
-# Masks and keypoints are never redrawn, so nothing shows whether a fault needs these.
-OF_SHAPES = {
-    "area",
-    "polygons",
-    "uncompressed-rle",
-    "compressed-rle",
-    "fractional-coordinates",
-    "negative-coordinates",
-    "outside-image",
-    "empty-boxes",
-}
 
 
 class OutOfTime(Exception):
@@ -135,24 +119,3 @@ def simplify(search: Search) -> None:
         search.conventions.clear()
     for step in simplifying_steps(search.best):
         search.adopt(step(search.best))
-
-
-def needs(question: Question) -> list[str]:
-    """What the fault depends on, in words. True only of a question that shrinks no further."""
-    counts = {
-        things: len(part_of(question, part)) for things, part in zip(THINGS, PARTS, strict=True)
-    }
-    many = [
-        f"more than {max(limit for limit in LIMITS if limit < count):,} {things}"
-        for things, count in counts.items()
-        if count > LIMITS[0]
-    ]
-    # Shrinking leaves these behind whether the fault needs them or not.
-    features = features_of(question) - {"over-100-detections"}
-    if "no-objects" in features:
-        features -= {"no-objects", "class-without-objects", "image-without-objects"}
-    if question["iou_type"] != "bbox":
-        features -= OF_SHAPES
-    present = [words for feature, words in FEATURES.items() if feature in features]
-    conventions = [each for each in conventions_in(question) if each != "tied scores"]
-    return [f"only with {words}" for words in many + present + conventions]

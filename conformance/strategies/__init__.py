@@ -12,16 +12,15 @@ from ..suite.conventions import tier_of, without_conventions
 from ..suite.generated.dice import Dice
 from ..suite.generated.draft import Draft
 from ..suite.scope import checked_scope
-from .scenes import (
-    SCENES,
+from .changes import (
     SEEDS,
-    boxes,
     coordinate_changes,
     id_changes,
     order_changes,
     score_changes,
     setting_changes,
 )
+from .scenes import SCENES, boxes
 
 __all__ = ["boxes", "cases", "questions"]
 

@@ -1,32 +1,13 @@
-"""The scenes that the strategies start from, and the changes that they make to them."""
-
-from collections.abc import Callable
-from functools import partial
+"""The scenes that the strategies start from."""
 
 from hypothesis import strategies as st
 
 from ..cases.case import Question
-from ..cases.edits import (
-    ids_of,
-    part_of,
-    with_boxes,
-    with_ids,
-    with_image_size,
-    with_scores,
-    with_settings,
-)
-from ..suite.generated.dice import Dice
 from ..suite.generated.draft import Draft, Place, numbered
 from ..suite.generated.grid import mixtures
-from ..suite.generated.invariants import shuffled
 from ..suite.generated.scenes import Scenery, clutter
 from ..suite.generated.small import small_question
 
-Edit = Callable[[Question], Question]
-
-SEEDS = st.integers(0, 2**32)
-ID_STARTS = st.sampled_from([1, 0, 250, 65_530, 2**24, 2**31 - 3, 2**40])
-ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536, 2**32])
 COUNTS = st.sampled_from([1, 2, 3, 5, 11, 17, 40, 70, 140, 300, 520, 1100])
 MOST_CELLS = 2200  # in one scene: the reference and most evaluators take under a second
 
@@ -79,59 +60,3 @@ def large_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
 
 
 SCENES = (drawn_scene, drawn_scene, small_scene, small_scene, cluttered_scene, large_scene)
-
-
-def id_changes() -> st.SearchStrategy[Edit]:
-    def change(question: Question, part: str, start: int, step: int, seed: int) -> Question:
-        first = max(start, 1) if part == "annotations" else start
-        ids = [first + step * place for place in range(len(ids_of(question, part)))]
-        return with_ids(question, part, Dice(seed).shuffled(ids) if seed else ids)
-
-    # Class ids stay low, since many evaluators keep a list as long as the highest.
-    high = {"part": st.sampled_from(["images", "annotations"]), "start": ID_STARTS}
-    low = {"part": st.just("categories"), "start": st.sampled_from([1, 0, 120, 250])}
-    return st.builds(partial, st.just(change), **high, step=ID_STEPS, seed=SEEDS) | st.builds(
-        partial, st.just(change), **low, step=st.sampled_from([1, 10]), seed=SEEDS
-    )
-
-
-def score_changes(strict: bool) -> st.SearchStrategy[Edit]:
-    maps: list[Callable[[int, int], float]] = [
-        lambda place, count: place / max(count - 1, 1),
-        lambda place, count: (place - count // 2) / 2,
-        lambda place, count: 2.0 + place,
-        lambda place, count: (place + 1) / 2**60,
-        lambda place, count: 0.5 + place / 2**24,
-    ]
-    if strict:
-        maps += [lambda place, count: 0.5, lambda place, count: (1 + 3 * place // count) / 4]
-    return st.sampled_from([partial(with_scores, score_at=each) for each in maps])
-
-
-def setting_changes(question: Question) -> st.SearchStrategy[Edit]:
-    threshold = st.integers(1, 20).map(lambda each: each / 20)
-    thresholds = st.lists(threshold, min_size=1, max_size=4, unique=True).map(sorted)
-    changes = thresholds.map(lambda chosen: partial(with_settings, iou_thresholds=chosen))
-    if question["protocol"] != "coco" or question["iou_type"] == "keypoints":
-        return changes
-    caps = st.tuples(st.integers(1, 3), st.integers(4, 99), st.just(100)).map(list)
-    return changes | caps.map(lambda chosen: partial(with_settings, max_detections=chosen))
-
-
-def order_changes() -> st.SearchStrategy[Edit]:
-    return SEEDS.map(lambda seed: lambda question: shuffled(question, Dice(seed)))
-
-
-def coordinate_changes() -> st.SearchStrategy[Edit]:
-    def change(question: Question, factor: float, shift: int) -> Question:
-        image = part_of(question, "images")[0]
-        sides = (int(image[side] * factor) + max(shift, 0) + 1 for side in ("width", "height"))
-        question = with_image_size(question, *sides)
-        return with_boxes(
-            question,
-            lambda box: [each * factor + shift * (at < 2) for at, each in enumerate(box)],
-        )
-
-    factors = st.sampled_from([1, 0.25, 0.37, 2**-6, 3, 200])
-    shifts = st.sampled_from([0, -1, -100, 2040, 32_700, 65_500])
-    return st.builds(partial, st.just(change), factor=factors, shift=shifts)

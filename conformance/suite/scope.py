@@ -1,7 +1,6 @@
 """What a verdict is about: the protocol, the cases, and how closely answers must agree."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from msgspec import Struct
@@ -10,11 +9,12 @@ from refmap.errors import InputError
 from refmap.protocols import build_protocol, default_settings
 from refmap.settings import checked_settings
 
-from ..cases.case import Case, reference_answer
+from ..cases.case import Case
 from ..cases.features import FEATURES
-from ..grading.differences import DEFAULT_TOLERANCE, WIDEST_TOLERANCE
-from . import DEFAULT_SEED, suite_cases
-from .conventions import conventions_in
+from . import DEFAULT_SEED
+
+DEFAULT_TOLERANCE = 1e-6
+WIDEST_TOLERANCE = 0.05  # any wider, and whole kinds of mistake pass
 
 OMISSIBLE = (*FEATURES, "AP")
 
@@ -79,26 +79,3 @@ def checked_tags(given: Iterable[str]) -> tuple[str, ...]:
         remedy = f"did you mean {known[close[0]]}?" if close else f"use {', '.join(OMISSIBLE)}"
         raise InputError(f"{tag!r} is not a feature tag: {remedy}")
     return tuple(sorted(known[tag] for tag in typed))
-
-
-def target_cases(scope: Scope) -> Iterator[Case]:
-    """The suite for the scope's protocol and variant, before any tag is left out."""
-    for case in suite_cases(scope.protocol, scope.iou_type, scope.seed):
-        yield under_variant(case, scope.variant)
-
-
-def under_variant(case: Case, variant: dict[str, str]) -> Case:
-    if not variant:
-        return case
-    question = case.question | {"settings": case.question["settings"] | variant}
-    if case.expected is None:
-        return replace(case, question=question)
-    is_exposed = case.tier == "required" and conventions_in(question)
-    # The words were written for the protocol itself, and may be false of the variant.
-    return Case(
-        case.name,
-        "convention" if is_exposed else case.tier,
-        question,
-        reference_answer(question),
-        rules=case.rules,
-    )

@@ -8,10 +8,11 @@ from page import strict_verdict
 from subjects import SPECIMENS, SUBJECTS
 
 import refmap_conformance
-from refmap_conformance.certification.certificate import Certificate, Gap
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import model_of
 from refmap_conformance.deviations.profiles import PROFILES
 from refmap_conformance.diagnosis.record import Cause
+from refmap_conformance.grading.untested import Gap
 
 
 @pytest.fixture(scope="module")

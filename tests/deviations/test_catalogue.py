@@ -8,8 +8,9 @@ import pytest
 from refmap_conformance.cases.case import box_count, dataset_of, settings_of
 from refmap_conformance.cases.rules import RULES
 from refmap_conformance.deviations import CATALOGUE, adding, answer_under, applicable, deviated
-from refmap_conformance.grading.differences import DEFAULT_TOLERANCE, differences
+from refmap_conformance.grading.differences import differences
 from refmap_conformance.suite import suite_cases
+from refmap_conformance.suite.scope import DEFAULT_TOLERANCE
 from refmap_conformance.suite.worked import worked_cases
 
 PROTOCOLS = ("coco", "voc2007", "voc2010")

@@ -3,10 +3,11 @@ from functools import cache
 import pytest
 
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.adapters.asking import quietly
-from refmap_conformance.certification.judging import Selection, diagnosed, judge
+from refmap_conformance.certification.judging import diagnosed, judge
+from refmap_conformance.progress import quietly
 from refmap_conformance.suite import suite_cases
 from refmap_conformance.suite.scope import checked_scope
+from refmap_conformance.suite.selection import Selection
 
 
 @cache

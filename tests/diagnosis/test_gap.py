@@ -6,11 +6,11 @@ from click.testing import CliRunner
 
 import refmap
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.adapters.asking import quietly
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.cases.questions import make_question
 from refmap_conformance.cli import main
 from refmap_conformance.diagnosis.gap import measure_gap
+from refmap_conformance.progress import quietly
 
 
 def test_the_causes_effects_on_the_users_data_add_up_to_the_gap(root):

@@ -7,7 +7,8 @@ from plain_evaluator import Plain
 
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.cases.edits import ids_of
-from refmap_conformance.shrinking.search import needs, shrink
+from refmap_conformance.shrinking.needs import needs
+from refmap_conformance.shrinking.search import shrink
 from refmap_conformance.suite.conventions import conventions_in, tier_of
 from refmap_conformance.suite.generated import random_case
 

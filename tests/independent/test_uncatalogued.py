@@ -8,8 +8,9 @@ from uncatalogued import FAULTS
 
 from refmap_conformance import certify
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.certification.judging import Selection, judge
-from refmap_conformance.suite.scope import checked_scope, target_cases
+from refmap_conformance.certification.judging import judge
+from refmap_conformance.suite.scope import checked_scope
+from refmap_conformance.suite.selection import Selection, target_cases
 
 SAMPLE = ["PixelInWidthOnly", "ThresholdRaised", "CounterInUint8", "MedianOverClasses"]
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.cli import main
 from refmap_conformance.commands import certify, compare
-from refmap_conformance.suite import scope
+from refmap_conformance.suite import selection
 from refmap_conformance.suite.worked import worked_cases
 
 FEW = (
@@ -37,7 +37,7 @@ def few_cases(monkeypatch):
     def suite_cases(protocol, iou_type, seed):
         return (case for case in worked_cases(protocol, iou_type) if case.name in names)
 
-    monkeypatch.setattr(scope, "suite_cases", suite_cases)
+    monkeypatch.setattr(selection, "suite_cases", suite_cases)
     return names
 
 

@@ -6,11 +6,11 @@ import pytest
 
 TEST_FILE = """
 import judged
-from refmap_conformance.suite import scope
+from refmap_conformance.suite import selection
 from refmap_conformance.pytest_plugin import conformance_tests
 from refmap_conformance.suite.worked import worked_cases
 
-scope.suite_cases = lambda *_: [case for case in worked_cases("coco") if case.name in {names}]
+selection.suite_cases = lambda *_: [case for case in worked_cases("coco") if case.name in {names}]
 
 test_right = conformance_tests(judged.right, protocol="coco")
 test_apart = conformance_tests(judged.__file__ + ":counts_crowds", protocol="coco")

@@ -138,7 +138,7 @@ def test_a_closed_pipe_does_not_leave_an_older_certificate(verdict_of, monkeypat
         raise BrokenPipeError
 
     verdict_of("right", "--certificate", "certificate.json", status=0)
-    monkeypatch.setattr("refmap_conformance.commands.options.print_certificate", closed)
+    monkeypatch.setattr("refmap_conformance.commands.output.print_certificate", closed)
     with pytest.raises(BrokenPipeError):
         verdict_of("counts_crowds", "--certificate", "certificate.json", status=1)
     assert json.loads(Path("certificate.json").read_text())["verdict"] == "deviates"

@@ -7,7 +7,7 @@ from refmap.dataset import Dataset, Flags, Integers
 from refmap.ordering import Groups, by_class, by_image_and_class, places_within
 from refmap.protocols.record import Protocol
 
-from ..probes import beside_the_hit, in_another_class, in_other_images, most_detections
+from ..parameters import beside_the_hit, in_another_class, in_other_images, most_detections
 from ..record import BOXES, COCO, MASKS, VOC, Kind
 from ..steps.edits import by_image, inverse, keeping_detections, order_across_classes
 from .reporting import recall_caps_ignored

@@ -1,4 +1,4 @@
-"""Mistakes about crowds and difficult objects, and about images that are passed over."""
+"""Mistakes about crowds and difficult objects."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from refmap.curves import FALSE, TRUE, Outcomes
 from refmap.dataset import Dataset, Flags, Floats, Integers
-from refmap.ordering import SortKey, by_image_and_class
+from refmap.ordering import SortKey
 from refmap.overlap.pairs import Pairs
 from refmap.protocols.coco import counted_first
 from refmap.protocols.record import Matching, Protocol
@@ -16,7 +16,6 @@ from ..record import BOXES, COCO, MASKS, VOC, Kind
 from ..steps.edits import (
     adjusting_overlaps,
     amending_outcomes,
-    keeping_detections,
     keeping_objects,
     measuring,
     preferring,
@@ -31,7 +30,6 @@ IGNORE = (
     "and count their matches as neither true nor false."
 )
 PREFER = "Under COCO prefer any counted object to an ignored one; under VOC go by overlap alone."
-EVERY_IMAGE = "Score every listed image, with or without objects or detections."
 
 
 def is_flagged(protocol: Protocol, dataset: Dataset) -> Flags:
@@ -178,55 +176,3 @@ def ignored_objects_preferred(protocol: Protocol) -> Protocol:
 )
 def counted_objects_preferred(protocol: Protocol) -> Protocol:
     return preferring(protocol, higher_overlap, counted_first, higher_overlap)
-
-
-@ignore_rules(
-    "Detections in images without objects are skipped.",
-    EVERY_IMAGE,
-    "S2",
-    replaces="skipped-detections",
-)
-def images_without_objects_skipped(protocol: Protocol) -> Protocol:
-    return keeping_detections(
-        protocol, lambda data: np.isin(data.detections.image, data.objects.image)
-    )
-
-
-@ignore_rules(
-    "Detections are skipped in images without an object of their class.",
-    EVERY_IMAGE,
-    "S2",
-    replaces="skipped-detections",
-)
-def detections_without_objects_skipped(protocol: Protocol) -> Protocol:
-    def has_object(dataset: Dataset) -> Flags:
-        groups = by_image_and_class(dataset)
-        return np.isin(groups.detections, groups.objects)
-
-    return keeping_detections(protocol, has_object)
-
-
-@ignore_rules(
-    "Objects in images without detections are not counted.",
-    EVERY_IMAGE,
-    "S2",
-    replaces="skipped-objects",
-)
-def images_without_detections_skipped(protocol: Protocol) -> Protocol:
-    return keeping_objects(
-        protocol, lambda data: np.isin(data.objects.image, data.detections.image)
-    )
-
-
-@ignore_rules(
-    "Objects are not counted in images without a detection of their class.",
-    EVERY_IMAGE,
-    "S2",
-    replaces="skipped-objects",
-)
-def objects_without_detections_skipped(protocol: Protocol) -> Protocol:
-    def has_detection(dataset: Dataset) -> Flags:
-        groups = by_image_and_class(dataset)
-        return np.isin(groups.objects, groups.detections)
-
-    return keeping_objects(protocol, has_detection)

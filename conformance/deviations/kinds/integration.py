@@ -1,19 +1,14 @@
 """Mistakes in turning a ranked list into AP."""
 
-from dataclasses import replace
-from functools import lru_cache
-
 import numpy as np
 
-from refmap.curves import ELEVEN_POINTS, HUNDRED_AND_ONE_POINTS, Ranked
-from refmap.dataset import Floats, Integers
-from refmap.protocols.record import Judged, Protocol
+from refmap.curves import ELEVEN_POINTS, HUNDRED_AND_ONE_POINTS
+from refmap.dataset import Floats
+from refmap.protocols.record import Protocol
 
 from ..record import COCO, VOC, Kind, Parameter
 from ..steps.raw_curve import (
-    RankedWithMisses,
     Reading,
-    moving_points,
     raw_trapezoids,
     reading,
     rectangles,
@@ -30,9 +25,6 @@ METHOD = (
     "Average the envelope at 11 recall points for voc2007 and at 101 for COCO; "
     "for voc2010 sum the rectangles under it."
 )
-DOUBLES = "Use the doubles i × 0.1 for voc2007, and numpy.linspace(0, 1, 101) for COCO."
-NO_EPSILON = "Divide by the count itself; it is never 0 where it is needed."
-EPSILON = Parameter((1e-5, 1e-6, 1e-9), (1e-10, 1e-8, 1e-7, 1e-4, 1e-3, 1))
 
 
 @integration(
@@ -209,116 +201,3 @@ def last_precision_carried(protocol: Protocol) -> Protocol:
 )
 def recall_must_exceed_point(protocol: Protocol) -> Protocol:
     return reading(protocol, must_pass_point=True)
-
-
-@lru_cache(maxsize=1)
-def misses_by_curve(judged: Judged) -> Integers:
-    done = judged.matching
-    is_missed = np.tile(done.protocol.to_find(done), (len(judged.outcomes), 1))
-    is_missed[done.matches.threshold, done.matches.object] = False
-    curves = judged.curves
-    return np.array(
-        [np.bincount(curves.objects[row], minlength=curves.count) for row in is_missed]
-    ).T
-
-
-@integration(
-    "Recall divides by the true positives so far plus the missed objects.",
-    "Divide by the number of counted objects, at every rank.",
-    "S4",
-    masks="repeats-count-as-true",  # recall no longer passes 1
-)
-def recall_over_true_plus_missed(protocol: Protocol) -> Protocol:
-    def ranked(judged: Judged, curve: int) -> Ranked:
-        misses = misses_by_curve(judged)[curve].tolist()
-        return RankedWithMisses(**vars(protocol.ranked(judged, curve)), misses=misses)
-
-    return replace(reading(protocol), ranked=ranked)
-
-
-@integration(
-    "About {} is added to the denominators of precision and recall.",
-    NO_EPSILON,
-    "S4",
-    replaces="epsilon",
-    parameter=EPSILON,
-)
-def epsilon_in_precision_and_recall(protocol: Protocol, epsilon: float) -> Protocol:
-    return reading(protocol, precision_epsilon=epsilon, recall_epsilon=epsilon)
-
-
-@integration(
-    "About {} is added to the denominator of precision.",
-    NO_EPSILON,
-    "S4",
-    replaces="epsilon",
-    parameter=EPSILON,
-)
-def epsilon_in_precision(protocol: Protocol, epsilon: float) -> Protocol:
-    return reading(protocol, precision_epsilon=epsilon)
-
-
-@integration(
-    "About {} is added to the denominator of recall.",
-    NO_EPSILON,
-    "S4",
-    replaces="epsilon",
-    parameter=EPSILON,
-)
-def epsilon_in_recall(protocol: Protocol, epsilon: float) -> Protocol:
-    return reading(protocol, recall_epsilon=epsilon)
-
-
-@integration(
-    "The recall points are the nearest doubles to the decimals; some of the protocol's lie above.",
-    DOUBLES,
-    "C11 V9",
-    tier="convention",
-    replaces="recall-doubles",
-    **ON_A_GRID,
-)
-def decimal_recall_points(protocol: Protocol) -> Protocol:
-    return moving_points(protocol, lambda points: points.round(12))
-
-
-@integration(
-    "The recall points are held in float32, where 0.6 is 0.60000002.",
-    DOUBLES,
-    "C11 V9",
-    tier="convention",
-    replaces="recall-doubles",
-    **ON_A_GRID,
-)
-def float32_recall_points(protocol: Protocol) -> Protocol:
-    return moving_points(protocol, lambda points: points.astype(np.float32).astype(np.float64))
-
-
-@integration(
-    "The recall points come from torch.linspace, in float32, where 0.6 is 0.60000002.",
-    DOUBLES,
-    "C11",
-    tier="convention",
-    protocols=COCO,
-    replaces="recall-doubles",
-)
-def torch_recall_points(protocol: Protocol) -> Protocol:
-    def spaced(points: Floats) -> Floats:
-        """A float32 step, taken from both ends, with one rounding for each point."""
-        count = len(points)
-        steps = np.arange(count) * float(np.float32(1 / (count - 1)))
-        both_ends = np.concatenate([steps[: count // 2], 1 - steps[::-1][count // 2 :]])
-        return both_ends.astype(np.float32).astype(np.float64)
-
-    return moving_points(protocol, spaced)
-
-
-@integration(
-    "The recall points are filled in from both ends, as a MATLAB vector is.",
-    DOUBLES,
-    "C11 V9",
-    tier="convention",
-    replaces="recall-doubles",
-    **ON_A_GRID,
-)
-def two_ended_recall_points(protocol: Protocol) -> Protocol:
-    return moving_points(protocol, lambda points: np.where(points > 0.5, 1 - points[::-1], points))

@@ -6,16 +6,16 @@ import numpy as np
 
 from refmap.curves import FALSE, IGNORED, Outcomes
 from refmap.dataset import Dataset, Flags
-from refmap.ordering import SortKey, by_class
-from refmap.overlap.pairs import Pairs, everywhere
-from refmap.protocols.coco import counted_first, later_object, match_best_free_object
-from refmap.protocols.record import Candidates, Matching, Protocol
+from refmap.ordering import SortKey
+from refmap.overlap.pairs import Pairs
+from refmap.protocols.coco import counted_first, match_best_free_object
+from refmap.protocols.record import Matching, Protocol
 from refmap.protocols.shared import earlier_detection, higher_overlap
 from refmap.protocols.voc import earlier_object, match_best_object
 
-from ..record import BOXES, COCO, VOC, Kind
+from ..record import COCO, VOC, Kind
 from ..steps.assignment import match_greatest_total
-from ..steps.edits import amending_outcomes, by_image, inverse, order_across_classes, preferring
+from ..steps.edits import amending_outcomes, preferring
 
 matching = Kind("matching")
 
@@ -24,48 +24,10 @@ RULE = (
     "under VOC its best object, and it is false if that is taken."
 )
 ONCE = "Mark an object as taken by its first match, and count later detections of it as false."
-TIE = "Of equal overlaps take the object listed last under COCO, and first under VOC."
-AFRESH = "Match afresh at each threshold, among the pairs that reach it."
 
 
 def among_the_free(protocol: Protocol) -> Protocol:
     return replace(protocol, match=match_best_free_object)
-
-
-@matching(
-    "Of equal overlaps the object listed first wins.",
-    TIE,
-    "C7",
-    tier="convention",
-    protocols=COCO,
-    replaces="iou-tie",
-)
-def iou_tie_first_object(protocol: Protocol) -> Protocol:
-    return preferring(protocol, later_object, earlier_object)
-
-
-@matching(
-    "Of equal overlaps the object listed last wins.",
-    TIE,
-    "V5",
-    tier="convention",
-    protocols=VOC,
-    replaces="iou-tie",
-)
-def iou_tie_last_object(protocol: Protocol) -> Protocol:
-    return preferring(protocol, earlier_object, later_object)
-
-
-@matching(
-    "Of equal overlaps an object that is not difficult wins.",
-    TIE,
-    "V5",
-    tier="convention",
-    protocols=VOC,
-    replaces="iou-tie",
-)
-def iou_tie_counted_object(protocol: Protocol) -> Protocol:
-    return preferring(protocol, earlier_object, counted_first, earlier_object)
 
 
 @matching("Objects are never used up, so repeats count as true.", ONCE, "C6 V4", replaces="repeats")
@@ -197,65 +159,3 @@ def matched_in_file_order(protocol: Protocol) -> Protocol:
         return dataset.detections.position[pairs.detection]
 
     return preferring(protocol, earlier_detection, earlier_in_file)
-
-
-def matching_once(protocol: Protocol, lowest: float) -> Protocol:
-    def match(candidates: Candidates, threshold: float, is_reusable: list[bool]) -> dict[int, int]:
-        pairs = list(candidates)
-        matches = protocol.match(pairs, lowest, is_reusable)
-        return {
-            detection: candidate
-            for detection, candidate, overlap in pairs
-            if overlap >= threshold and matches.get(detection) == candidate
-        }
-
-    return replace(protocol, match=match, lowest_overlap=lambda _: lowest)
-
-
-@matching(
-    "Matching is done once, at the lowest threshold, and its pairs are tested at the others.",
-    AFRESH,
-    "C6 S10",
-    protocols=COCO,
-    latent_in=VOC,
-    replaces="once",
-)
-def matched_once(protocol: Protocol) -> Protocol:
-    return matching_once(protocol, protocol.passing_overlap(min(protocol.thresholds)))
-
-
-@matching(
-    "Any overlap uses an object up, even one that falls short of the threshold.",
-    AFRESH,
-    "C6 V4",
-    iou_types=BOXES,
-    replaces="once",
-)
-def weak_overlap_takes_object(protocol: Protocol) -> Protocol:
-    return replace(matching_once(protocol, 1e-300), windows=everywhere)
-
-
-@matching(
-    "A detection can match an object of another class.",
-    "Match only within one image and one class.",
-    "S2",
-    replaces="groups",
-)
-def class_not_checked(protocol: Protocol) -> Protocol:
-    def better_of_any_class(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
-        return inverse(order_across_classes(protocol, dataset))[pairs.detection]
-
-    return replace(
-        preferring(protocol, earlier_detection, better_of_any_class), match_groups=by_image
-    )
-
-
-@matching(
-    "A detection can match an object in another image.",
-    "Match only within one image and one class.",
-    "S2",
-    iou_types=BOXES,
-    replaces="groups",
-)
-def image_not_checked(protocol: Protocol) -> Protocol:
-    return replace(protocol, match_groups=by_class)

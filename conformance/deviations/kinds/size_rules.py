@@ -13,7 +13,7 @@ from refmap.ordering import by_image_and_class
 from refmap.protocols.record import Candidates, Matching, Protocol, SizeRange
 from refmap.protocols.shared import is_outside
 
-from ..probes import just_above
+from ..parameters import just_above
 from ..record import BOXES, COCO, MASKS, Kind, Parameter
 from ..steps.edits import amending_outcomes, matched_again, selecting, with_detections, with_objects
 

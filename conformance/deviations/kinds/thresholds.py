@@ -8,7 +8,7 @@ import numpy as np
 from refmap.protocols import default_settings
 from refmap.protocols.record import Protocol
 
-from ..probes import just_above
+from ..parameters import just_above
 from ..record import COCO, VOC, Kind
 
 thresholds = Kind("thresholds")

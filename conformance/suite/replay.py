@@ -1,7 +1,6 @@
-"""Saving the smallest cases of a certificate, and finding a case again by file or by name."""
+"""Finds cases again, by file or by name, to be asked in place of the suite."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,13 +10,10 @@ import msgspec
 from refmap.errors import InputError
 
 from ..cases.case import Case, reference_answer
-from ..cases.saved import load_case, save_case
-from ..diagnosis.record import Example
-from ..suite.conventions import tier_of
-from ..suite.scope import Scope, target_cases, under_variant
-from ..suite.worked import read_written_case, worked_case
-from .certificate import Certificate
-from .judging import Judgement, Selection
+from ..cases.saved import load_case
+from .scope import Scope
+from .selection import Selection, target_cases, under_variant
+from .worked import read_written_case, worked_case
 
 
 def replay_selection(scope: Scope, given: Sequence[str]) -> Selection:
@@ -66,29 +62,3 @@ def written_case(path: Path, protocol: str) -> Case:
     except (ValueError, LookupError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:
         raise InputError(f"{path} is not a usable worked case: {error}") from error
     return case
-
-
-def save_smallest_cases(certificate: Certificate, judgement: Judgement, folder: Path) -> list[Path]:
-    asked = {graded.case.name: graded.case for graded in judgement.graded}
-    paths = []
-    for number, (label, example) in enumerate(labelled_examples(certificate), start=1):
-        case = asked.get(example.case)
-        if case is None or case.question != example.question:  # it was shrunk, or made afresh
-            question = example.question
-            answer = reference_answer(question)
-            case = Case(example.case, tier_of(question), question, answer, working=example.working)
-        paths.append(folder / f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', label)[:80]}.json")
-        save_case(case, paths[-1])
-    return paths
-
-
-def labelled_examples(certificate: Certificate) -> Iterator[tuple[str, Example]]:
-    diagnosis, data = certificate.diagnosis, certificate.data
-    yield from ((cause.name, cause.example) for cause in diagnosis.causes)
-    yield from (("crash", crash.example) for crash in diagnosis.crashes)
-    if diagnosis.remainder:
-        yield "unexplained", diagnosis.remainder.example
-    if not (diagnosis.causes or diagnosis.crashes or diagnosis.remainder):
-        yield from ((example.case, example) for example in certificate.examples)
-    if data and data.remainder:
-        yield "your-data", data.remainder.example

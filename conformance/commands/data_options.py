@@ -1,0 +1,48 @@
+"""The options that bring in the user's own files."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import refmap
+from refmap.commands.options import reading_options, together
+from refmap.formats import ReadOptions
+from refmap.terminal import printable
+
+from ..cases.case import Question
+from ..cases.from_data import question_of
+from ..suite.scope import Scope
+
+data_options = together(
+    click.option(
+        "--data",
+        nargs=2,
+        type=click.Path(path_type=Path),
+        metavar="GT DT",
+        help="Also run on your own files, in any format that `refmap evaluate` reads.",
+    ),
+    click.option("--sigmas", metavar="S,...", help="With --data: one for each of its keypoints."),
+    reading_options,
+)
+
+
+def data_question(options: dict[str, Any], scope: Scope) -> Question | None:
+    """The user's files, read and checked as `refmap evaluate` does, with the same warnings."""
+    given = (name for name in ReadOptions.__optional_keys__ if options.get(name) is not None)
+    reading = {name: options[name] for name in given}
+    if not options["data"]:
+        if reading or options["sigmas"]:
+            raise click.UsageError("the options for reading files need --data GT DT")
+        return None
+    ground_truth, detections = options["data"]
+    settings: dict[str, Any] = {"iou_type": scope.iou_type, "sigmas": options["sigmas"]}
+    settings |= scope.variant
+    # VOC XML is refused unless the protocol was named, or is a known evaluator's VOC.
+    protocol = options["protocol"] if scope.protocol == "coco" else scope.protocol
+    result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
+    for warning in result.warnings:
+        click.echo(f"refmap: warning: {printable(warning)}", err=True)
+    sigmas = list(result.run.protocol.settings.sigmas or ()) if options["sigmas"] else None
+    dataset = result.inputs.dataset
+    return question_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)

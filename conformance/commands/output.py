@@ -1,0 +1,92 @@
+"""Where a certificate goes: the options that say so, and the writing of it."""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from refmap.commands.options import together
+from refmap.files import write_whole
+from refmap.terminal import printable
+
+from ..certification.certificate import Certificate
+from ..documents import json_bytes
+from ..reports.terminal import print_certificate
+
+FELL_SHORT = 1
+FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUTS = ("certificate", "junit", "html")
+NOT_REPRODUCED = {*OUTPUTS, "as_json", "save_cases", "update_baseline"}
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+output_options = together(
+    json_option,
+    click.option("--certificate", type=FILE, help="Write the certificate as JSON."),
+    click.option("--junit", type=FILE, help="Write it as JUnit XML."),
+    click.option("--html", type=FILE, help="Write it as one HTML page."),
+)
+
+
+def check_outputs(options: dict[str, Any], inputs: Iterable[Path | str | None]) -> None:
+    """A slip of the hand must not replace an input, or one report with another."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for name in filter(options.get, OUTPUTS):
+        path = options[name].resolve()
+        if path in taken:
+            raise click.UsageError(f"--{name} would overwrite {printable(options[name])}")
+        taken.add(path)
+
+
+def reproducing_command(context: click.Context) -> str:
+    """The command as it was given, less the options that only write files."""
+    names: list[str] = []
+    level = context
+    while level.parent:
+        names.insert(0, level.info_name or "")
+        level = level.parent
+    words = ["refmap", *names]
+    for parameter in sorted(context.command.params, key=lambda p: isinstance(p, click.Option)):
+        name = parameter.name or ""
+        is_given = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        if is_given and name not in NOT_REPRODUCED:
+            words += words_of(parameter, context.params[name])
+    return shlex.join(words)
+
+
+def words_of(parameter: click.Parameter, value: Any) -> list[str]:
+    if not isinstance(parameter, click.Option):
+        return [str(value)]
+    if parameter.is_flag:
+        return [parameter.opts[0]]
+    words = []
+    for each in value if parameter.multiple else [value]:
+        words += [parameter.opts[0], *map(str, each if parameter.nargs > 1 else [each])]
+    return words
+
+
+def deliver(certificate: Certificate, options: dict[str, Any]) -> None:
+    """Files come first, so that a closed pipe cannot leave an older verdict in them."""
+    try:
+        write_files(certificate, options)
+    finally:
+        if options["as_json"]:
+            click.echo(json_bytes(certificate), nl=False)
+        else:
+            print_certificate(certificate)
+    if not certificate.is_acceptable:
+        click.get_current_context().exit(FELL_SHORT)
+
+
+def write_files(certificate: Certificate, options: dict[str, Any]) -> None:
+    if options["certificate"]:
+        write_whole(options["certificate"], json_bytes(certificate))
+    if options["junit"]:
+        from ..reports.junit import junit_xml
+
+        write_whole(options["junit"], junit_xml(certificate))
+    if options["html"]:
+        from ..reports.page import html_page
+
+        write_whole(options["html"], html_page(certificate))

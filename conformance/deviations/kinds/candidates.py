@@ -1,0 +1,78 @@
+"""Mistakes in which pairs take part in matching."""
+
+from dataclasses import replace
+
+from refmap.dataset import Dataset, Flags
+from refmap.ordering import SortKey, by_class
+from refmap.overlap.pairs import Pairs, everywhere
+from refmap.protocols.record import Candidates, Protocol
+from refmap.protocols.shared import earlier_detection
+
+from ..record import BOXES, COCO, VOC, Kind
+from ..steps.edits import by_image, inverse, order_across_classes, preferring
+
+candidates = Kind("matching")
+
+AFRESH = "Match afresh at each threshold, among the pairs that reach it."
+
+
+def matching_once(protocol: Protocol, lowest: float) -> Protocol:
+    def match(candidates: Candidates, threshold: float, is_reusable: list[bool]) -> dict[int, int]:
+        pairs = list(candidates)
+        matches = protocol.match(pairs, lowest, is_reusable)
+        return {
+            detection: candidate
+            for detection, candidate, overlap in pairs
+            if overlap >= threshold and matches.get(detection) == candidate
+        }
+
+    return replace(protocol, match=match, lowest_overlap=lambda _: lowest)
+
+
+@candidates(
+    "Matching is done once, at the lowest threshold, and its pairs are tested at the others.",
+    AFRESH,
+    "C6 S10",
+    protocols=COCO,
+    latent_in=VOC,
+    replaces="once",
+)
+def matched_once(protocol: Protocol) -> Protocol:
+    return matching_once(protocol, protocol.passing_overlap(min(protocol.thresholds)))
+
+
+@candidates(
+    "Any overlap uses an object up, even one that falls short of the threshold.",
+    AFRESH,
+    "C6 V4",
+    iou_types=BOXES,
+    replaces="once",
+)
+def weak_overlap_takes_object(protocol: Protocol) -> Protocol:
+    return replace(matching_once(protocol, 1e-300), windows=everywhere)
+
+
+@candidates(
+    "A detection can match an object of another class.",
+    "Match only within one image and one class.",
+    "S2",
+    replaces="groups",
+)
+def class_not_checked(protocol: Protocol) -> Protocol:
+    def better_of_any_class(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        return inverse(order_across_classes(protocol, dataset))[pairs.detection]
+
+    return replace(
+        preferring(protocol, earlier_detection, better_of_any_class), match_groups=by_image
+    )
+
+
+@candidates(
+    "A detection can match an object in another image.",
+    "Match only within one image and one class.",
+    "S2",
+    iou_types=BOXES,
+    replaces="groups",
+)
+def image_not_checked(protocol: Protocol) -> Protocol:
+    return replace(protocol, match_groups=by_class)

@@ -1,0 +1,48 @@
+"""Which of two equal overlaps wins: the conventions of matching."""
+
+from refmap.protocols.coco import counted_first, later_object
+from refmap.protocols.record import Protocol
+from refmap.protocols.voc import earlier_object
+
+from ..record import COCO, VOC, Kind
+from ..steps.edits import preferring
+
+overlap_ties = Kind("matching")
+
+TIE = "Of equal overlaps take the object listed last under COCO, and first under VOC."
+
+
+@overlap_ties(
+    "Of equal overlaps the object listed first wins.",
+    TIE,
+    "C7",
+    tier="convention",
+    protocols=COCO,
+    replaces="iou-tie",
+)
+def iou_tie_first_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, later_object, earlier_object)
+
+
+@overlap_ties(
+    "Of equal overlaps the object listed last wins.",
+    TIE,
+    "V5",
+    tier="convention",
+    protocols=VOC,
+    replaces="iou-tie",
+)
+def iou_tie_last_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, earlier_object, later_object)
+
+
+@overlap_ties(
+    "Of equal overlaps an object that is not difficult wins.",
+    TIE,
+    "V5",
+    tier="convention",
+    protocols=VOC,
+    replaces="iou-tie",
+)
+def iou_tie_counted_object(protocol: Protocol) -> Protocol:
+    return preferring(protocol, earlier_object, counted_first, earlier_object)

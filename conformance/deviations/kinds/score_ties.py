@@ -1,0 +1,88 @@
+"""How tied scores are ordered: the conventions of ranking."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from refmap.dataset import Dataset
+from refmap.ordering import SortKey
+from refmap.protocols.coco import lower_image_id
+from refmap.protocols.record import Protocol, Ranking
+
+from ..record import COCO, VOC, Kind
+from ..steps.edits import inverse
+from ..steps.raw_curve import reading
+
+score_ties = Kind("ranking")
+
+TIES = "Use a stable sort: on the results in file order for VOC, and by image id first for COCO."
+
+
+def breaking_ties(protocol: Protocol, *keys: Ranking) -> Protocol:
+    return replace(protocol, ranking=(protocol.ranking[0], *keys))
+
+
+def listed_image(dataset: Dataset) -> SortKey:
+    return dataset.images.listed_at[dataset.detections.image]
+
+
+def later_in_file(dataset: Dataset) -> SortKey:
+    return -dataset.detections.position
+
+
+def tie_order(mistake: str, protocols: frozenset[str] = COCO | VOC) -> Callable[..., object]:
+    return score_ties(
+        mistake, TIES, "C4 V3", tier="convention", protocols=protocols, replaces="ties"
+    )
+
+
+@tie_order("Tied scores stay in file order, across images too.", COCO)
+def ties_in_file_order(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol)
+
+
+@tie_order("Tied scores go by image id before file order.", VOC)
+def ties_by_image_id(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, lower_image_id)
+
+
+@tie_order("Tied scores go by the order in which the images are listed.")
+def ties_by_listed_image(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, listed_image)
+
+
+@tie_order("Tied scores go by image id sorted as text, 10 before 2.")
+def ties_by_image_as_text(protocol: Protocol) -> Protocol:
+    def image_as_text(dataset: Dataset) -> SortKey:
+        return inverse(np.argsort(list(map(str, dataset.images.ids))))[dataset.detections.image]
+
+    return breaking_ties(protocol, image_as_text)
+
+
+@tie_order("Tied scores go by the images' file names.")
+def ties_by_file_name(protocol: Protocol) -> Protocol:
+    def file_name(dataset: Dataset) -> SortKey:
+        return inverse(np.argsort(dataset.images.names, kind="stable"))[dataset.detections.image]
+
+    return breaking_ties(protocol, file_name)
+
+
+@tie_order("Tied scores come last in the file first, as when an ascending sort is reversed.")
+def ties_reversed(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, later_in_file)
+
+
+@tie_order("Tied scores come last image first, and last in the file first.")
+def ties_reversed_by_image(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, lambda data: -data.detections.image, later_in_file)
+
+
+@score_ties(
+    "Tied scores make one point of the curve, as in a classifier's.",
+    "Give each detection a point of its own.",
+    "C4 V3",
+    tier="convention",
+)
+def ties_as_one_point(protocol: Protocol) -> Protocol:
+    return reading(protocol, merges_ties=True)

@@ -1,0 +1,74 @@
+"""From a finding of the fit to a cause: how sure it is, and the case that shows it best."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from ..cases.case import TIERS
+from .bench import NO_MISTAKES
+from .evidence import Sighting, names_of
+from .examples import example_of, shrunk
+from .fitting import Finding, Fit
+from .record import Cause, Example
+
+FEW_BOXES = 12
+LEAST_FRESH_TO_CONFIRM = 2
+SECONDS_TO_SHRINK = 2.0
+
+
+def cause_of(
+    finding: Finding, fit: Fit, failing: Collection[str], left: Sequence[Sighting]
+) -> Cause:
+    """Nothing is confirmed while a case of its tier, or a required one, is left unexplained."""
+    instance, deviation = finding.instance, finding.instance.deviation
+    is_in_doubt = any(each.case.tier in ("required", deviation.tier) for each in left)
+    is_tested = sum(each.is_fresh for each in finding.borne_out) >= LEAST_FRESH_TO_CONFIRM
+    return Cause(
+        name=deviation.name,
+        kind=deviation.kind,
+        parameter=None if instance.value is None or math.isnan(instance.value) else instance.value,
+        mistake=instance.mistake,
+        fix=deviation.fix,
+        rules=deviation.rules_under(fit.fresh.protocol),
+        status="ambiguous"
+        if finding.rivals
+        else "confirmed"
+        if is_tested and not is_in_doubt
+        else "likely",
+        alternatives=[f"{each.deviation.name}: {each.mistake}" for each in finding.rivals],
+        failures=len(names_of(finding.relevant).intersection(failing)),
+        example=clearest_example(finding, fit),
+    )
+
+
+def clearest_example(finding: Finding, fit: Fit) -> Example:
+    """The smallest worked case in which the cause acts as nearly alone as it ever does."""
+    bench, model, alone = fit.inquiry.bench, fit.model, frozenset({finding.instance})
+    noise = fit.noise()
+
+    def telling(sighting: Sighting) -> list[str]:
+        return bench.telling(model, model - alone, sighting.case, noise)
+
+    def obscurity(sighting: Sighting) -> tuple[object, ...]:
+        is_of_its_rule = finding.instance.deviation.rules.split()
+        return (
+            bench.fits(NO_MISTAKES, sighting),
+            TIERS.index(sighting.case.tier),
+            not sighting.case.working,
+            not bench.fits(alone, sighting),
+            "AP" not in telling(sighting),
+            not set(sighting.case.rules[:1]).intersection(is_of_its_rule),
+            sighting.size + 3 * len(sighting.case.features),
+        )
+
+    def shows_it(sighting: Sighting) -> bool:
+        return (
+            bench.fits(model, sighting)
+            and not bench.fits(NO_MISTAKES, sighting)
+            and bool(telling(sighting))
+        )
+
+    candidates = sorted(finding.borne_out or finding.relevant, key=lambda each: each.size)
+    best = min(candidates[:80], key=obscurity)
+    if not best.case.working and best.size > FEW_BOXES:
+        best = shrunk(fit.inquiry, best, shows_it, SECONDS_TO_SHRINK)
+    return example_of(best, telling(best))
