@@ -39,7 +39,7 @@ def faults(certificates: Certificates) -> Iterator[str]:
 def profile_differences(labels: tuple[str, ...], certificate: Certificate) -> Iterator[str]:
     """Where the diagnosis cannot choose between causes, a profile may have any one of them."""
     unmatched = set(model_of(*labels))
-    for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes):
+    for cause in certificate.diagnosis.every_cause:
         deviation = CATALOGUE.get(cause.name)
         if deviation and deviation.tier != "robustness" and cause.name != "percentages":
             named = Instance(deviation, cause.parameter)

@@ -85,7 +85,7 @@ def cause_names(certificate: Certificate) -> set[str]:
     """With the alternatives of a cause that is ambiguous."""
     return {
         name.partition(":")[0]
-        for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes)
+        for cause in certificate.diagnosis.every_cause
         for name in (cause.name, *cause.alternatives)
     }
 

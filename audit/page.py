@@ -46,7 +46,7 @@ def tier_of(cause: Cause) -> str:
 
 
 def causes(certificate: Certificate, tier: str) -> Iterator[str]:
-    for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes):
+    for cause in certificate.diagnosis.every_cause:
         if tier_of(cause) == tier:
             label = cause.name + ("" if cause.parameter is None else f"={cause.parameter:g}")
             names = [label, *(each.partition(":")[0] for each in cause.alternatives)]

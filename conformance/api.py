@@ -15,11 +15,11 @@ from .suite import DEFAULT_SEED
 from .suite.scope import DEFAULT_TOLERANCE, checked_scope
 from .suite.selection import suite_selection
 
-Named = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
+NamedEvaluator = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
 
 
 def certify(
-    evaluator: Named,
+    evaluator: NamedEvaluator,
     protocol: str | None = None,
     *,
     iou_type: str = "bbox",
@@ -56,12 +56,12 @@ def certify(
         return diagnosed(running, judgement, quietly, is_thorough=diagnose == "all")
 
 
-def default_protocol(evaluator: Named) -> str:
+def default_protocol(evaluator: NamedEvaluator) -> str:
     return EvaluatorSpec(evaluator).default_protocol if isinstance(evaluator, str) else "coco"
 
 
 def opened(
-    evaluator: Named, python: str | None, timeout: float | None
+    evaluator: NamedEvaluator, python: str | None, timeout: float | None
 ) -> AbstractContextManager[Evaluator]:
     if isinstance(evaluator, str):
         spec = EvaluatorSpec(evaluator, python=python, timeout=timeout or DEFAULT_TIMEOUT)

@@ -21,7 +21,7 @@ from .grading.refusals import unusual_traits
 from .progress import Progress, quietly
 from .shrinking.needs import needs
 from .shrinking.search import shrink
-from .strategies import case_of, questions
+from .strategies import drawn_case, questions
 from .suite.scope import Scope
 
 ROUND = 60  # questions drawn at a time
@@ -33,16 +33,16 @@ Symptom = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Disagreement:
     graded: Graded
     needs: list[str]  # empty unless the case shrinks no further
     is_smallest: bool
-    is_repeatable: bool  # in a fresh process; if not, the evaluator keeps state or uses chance
+    is_repeatable: bool = True  # in a fresh process; if not, it keeps state or uses chance
 
 
 @dataclass
 class Findings:
-    distinct: list[Finding] = field(default_factory=list)
+    distinct: list[Disagreement] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)  # of the questions drawn
     declined: Counter[str] = field(default_factory=Counter)  # by the reason given
 
@@ -56,7 +56,7 @@ class Examiner:
         self.accepted: set[str] = set()
 
     def grade(self, question: Question) -> Graded:
-        case = case_of(question)
+        case = drawn_case(question)
         [reply] = self.evaluator.ask([question])
         if isinstance(reply, Answer):
             self.owed.update(map(family, values_of(reply)))
@@ -68,7 +68,7 @@ def fuzz(
     evaluator: Evaluator,
     scope: Scope,
     seconds: float,
-    on_finding: Callable[[Finding], None],
+    on_finding: Callable[[Disagreement], None],
     progress: Progress = quietly,
 ) -> Findings:
     """The clock starts when both sides are ready. A seed gives the same questions in turn."""
@@ -138,7 +138,7 @@ def symptom(graded: Graded) -> Symptom:
     return family(first.metric), "a number" if first.expected is None else str(first.actual)
 
 
-def shrunk(examiner: Examiner, graded: Graded, seconds: float) -> Finding:
+def shrunk(examiner: Examiner, graded: Graded, seconds: float) -> Disagreement:
     """The symptom is kept, so that a rare fault does not give way to a common one."""
     smallest, wanted = graded, symptom(graded)
 
@@ -152,13 +152,11 @@ def shrunk(examiner: Examiner, graded: Graded, seconds: float) -> Finding:
         smallest = tried
         return True
 
-    started = time.monotonic()
-    question = shrink(graded.case.question, still_fails, seconds)
-    is_smallest = time.monotonic() - started < seconds
-    return Finding(smallest, needs(question) if is_smallest else [], is_smallest, True)
+    question, is_smallest = shrink(graded.case.question, still_fails, seconds)
+    return Disagreement(smallest, needs(question) if is_smallest else [], is_smallest)
 
 
-def confirmed(examiner: Examiner, finding: Finding) -> Finding:
+def confirmed(examiner: Examiner, finding: Disagreement) -> Disagreement:
     """Asks again in a fresh process, as a replay will. A time-out has just had one."""
     if symptom(finding.graded)[0] == "timed-out":
         return finding

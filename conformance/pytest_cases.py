@@ -10,7 +10,8 @@ from refmap.errors import CannotRun
 from refmap.terminal import printable
 
 from .adapters import Evaluator, Reply
-from .api import Named, default_protocol, opened
+from .adapters.asking import Observation
+from .api import NamedEvaluator, default_protocol, opened
 from .cases.case import Case
 from .certification.recording import certificate_of, failure_of
 from .grading.outcomes import Graded, grade, grade_one
@@ -21,7 +22,7 @@ from .suite.selection import Selection, target_cases
 
 
 def parametrized_test(
-    evaluator: Named,
+    evaluator: NamedEvaluator,
     protocol: str | None,
     python: str | None = None,
     timeout: float | None = None,
@@ -76,7 +77,7 @@ def check_case(case: Case, reply: Reply, scope: Scope) -> None:
 
 
 def check_verdict(
-    observations: Sequence[tuple[Case, Reply]], selection: Selection, evaluator: Evaluator
+    observations: Sequence[Observation], selection: Selection, evaluator: Evaluator
 ) -> None:
     scope, left_out = selection.scope, len(selection.left_out)
     graded = grade(observations, scope)

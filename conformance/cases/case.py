@@ -20,6 +20,7 @@ TIERS: tuple[Tier, ...] = ("required", "convention", "robustness")
 # detections. `settings` always has iou_thresholds and max_detections, and any other only if it
 # differs from the protocol's own. Questions are shared, so they are never changed in place.
 Question = dict[str, Any]
+Row = dict[str, Any]  # an image, a category, an annotation or a detection
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,16 @@ def answer_of(finished: Run, dataset: Dataset) -> Answer:
 
 
 def reference_answer(question: Question) -> Answer:
-    """Raises InputError if the question is invalid."""
+    """Raises InputError if the question is invalid.
+
+    Shapes are reviewed, but not what only hints at a misread file: under VOC the whole review
+    takes a one-pixel box at the origin for a normalised one, and saved cases can hold such boxes.
+    """
     protocol, dataset = build_protocol(settings_of(question)), dataset_of(question)
     review_shapes(dataset, protocol.settings)
     return answer_of(run(protocol, dataset), dataset)
+
+
+def reference_case(name: str, question: Question, tier: Tier = "required") -> Case:
+    """A case whose answer is the reference's."""
+    return Case(name, tier, question, reference_answer(question))

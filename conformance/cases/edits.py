@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from .case import Question
-from .questions import Row
+from .case import Question, Row
 
 Box = Sequence[float]
 PARTS = ("images", "categories", "annotations", "detections")
@@ -65,6 +64,20 @@ def with_ids(question: Question, part: str, ids: Sequence[int]) -> Question:
     return with_parts(question, annotations=[row | {"id": new} for row, new in listed])
 
 
+def numbered_after(question: Question, other: Question, parts: Sequence[str]) -> Question:
+    """These parts take the ids that follow the other question's, so that the two can be joined."""
+    for part in parts:
+        start = max(ids_of(other, part), default=0) + 1
+        question = with_ids(question, part, range(start, start + len(part_of(question, part))))
+    return question
+
+
+def joined(question: Question, other: Question, parts: Sequence[str] = PARTS) -> Question:
+    """The other's rows of these parts follow the question's own."""
+    both = {part: part_of(question, part) + part_of(other, part) for part in parts}
+    return with_parts(question, **both)
+
+
 def referring(question: Question, key: str, new_id: Mapping[int, int]) -> Question:
     def change(row: Row) -> Row:
         return row | {key: new_id[row[key]]}
@@ -83,6 +96,10 @@ def with_boxes(question: Question, move: Callable[[Box], Box]) -> Question:
         return with_box(row, move(row["bbox"]))
 
     return with_each(question, annotations=change, detections=change)
+
+
+def moved_by(question: Question, across: int, down: int) -> Question:
+    return with_boxes(question, lambda box: [box[0] + across, box[1] + down, *box[2:]])
 
 
 def with_image_size(question: Question, width: int, height: int) -> Question:

@@ -8,13 +8,13 @@ import numpy as np
 
 from refmap.dataset import Dataset, Detections, Identifier, Objects
 
-from .case import Question
-from .questions import Row, make_question
+from .case import Question, Row
+from .questions import make_question
 
 
 def question_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any) -> Question:
     """Rows, and the ids of images, keep their order, so that ties fall as in the files."""
-    image_ids, class_ids = numbered(dataset.images.ids), numbered(dataset.classes.ids)
+    image_ids, class_ids = numeric_ids(dataset.images.ids), numeric_ids(dataset.classes.ids)
     objects, detections = dataset.objects, dataset.detections  # as read: in the files' order
     object_rows, detection_rows = (
         rows_of(records, image_ids, class_ids, iou_type) for records in (objects, detections)
@@ -44,7 +44,7 @@ def question_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any)
     return question
 
 
-def numbered(ids: Sequence[Identifier]) -> list[int]:
+def numeric_ids(ids: Sequence[Identifier]) -> list[int]:
     """The ids themselves if all are numbers, and otherwise 1, 2, 3... in the same order."""
     numbers = [each for each in ids if isinstance(each, int)]
     return numbers if len(numbers) == len(ids) else list(range(1, len(ids) + 1))

@@ -5,9 +5,7 @@ from typing import Any
 
 from refmap.protocols import default_settings
 
-from .case import Question
-
-Row = dict[str, Any]
+from .case import Question, Row
 
 
 def make_question(
@@ -27,14 +25,12 @@ def make_question(
         images = sorted({row["image_id"] for row in rows}) or [1]
     if classes is None:
         classes = sorted({row["category_id"] for row in rows}) or [1]
-    defaults = default_settings(protocol, iou_type)
     width, height = image_size
     return {
         "protocol": protocol,
         "iou_type": iou_type,
         "settings": {
-            "iou_thresholds": list(defaults.iou_thresholds or ()),
-            "max_detections": defaults.max_detections and list(defaults.max_detections),
+            **own_settings(protocol, iou_type),
             **{name: value for name, value in settings.items() if value is not None},
         },
         "ground_truth": {
@@ -49,6 +45,15 @@ def make_question(
             ],
         },
         "detections": list(detections),
+    }
+
+
+def own_settings(protocol: str, iou_type: str) -> dict[str, Any]:
+    """The protocol's thresholds and caps, as a question holds them."""
+    defaults = default_settings(protocol, iou_type)
+    return {
+        "iou_thresholds": list(defaults.iou_thresholds or ()),
+        "max_detections": defaults.max_detections and list(defaults.max_detections),
     }
 
 

@@ -105,14 +105,14 @@ def laid_out(value: Any, indent: str = "") -> str:
 
 def load_case(path: Path | str) -> Case:
     try:
-        return case_from(json.loads(Path(path).read_bytes()))
+        return checked_case(json.loads(Path(path).read_bytes()))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is not a usable saved case: {error}") from error
 
 
-def case_from(document: Any) -> Case:
+def checked_case(document: Any) -> Case:
     if not isinstance(document, dict) or not document.keys() >= {"format_version", "question"}:
         raise InputError("it has no format_version or no question")
     if document["format_version"] != FORMAT_VERSION:

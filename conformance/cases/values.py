@@ -1,6 +1,7 @@
 """An answer as named values, to compare and to show."""
 
 import math
+from collections.abc import Iterable
 
 from .case import Answer
 
@@ -31,3 +32,8 @@ def distance(one: Shown, other: Shown) -> float:
     if isinstance(one, int | float) and isinstance(other, int | float):
         return abs(one - other)
     return 0 if one == other else math.inf
+
+
+def families_in(answers: Iterable[Answer]) -> frozenset[str]:
+    """The metrics that any of the answers has, with CLASSES for the list of classes."""
+    return frozenset(family(metric) for answer in answers for metric in values_of(answer))

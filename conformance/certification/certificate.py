@@ -82,6 +82,13 @@ class Certificate(Struct, frozen=True, kw_only=True):
     baseline: list[Change] | None = None
     cases: list[CaseResult]
 
+    def failures_by_case(self) -> dict[str, Failure]:
+        """Whether or not they count against the verdict."""
+        return {each.case: each for each in (*self.failures, *self.conventions, *self.robustness)}
+
+    def results_by_case(self) -> dict[str, CaseResult]:
+        return {each.case: each for each in self.cases}
+
     @property
     def is_acceptable(self) -> bool:
         """What the exit status says. A baseline or a gate, where given, decides instead."""
@@ -91,6 +98,6 @@ class Certificate(Struct, frozen=True, kw_only=True):
         if checks:
             return all(checks) and not self.stopped
         if self.scope.is_replay:
-            lacks_ap = "AP" in self.untested.metrics and "AP" not in self.scope.without
-            return not lacks_ap and all(each.outcome == "passed" for each in self.cases)
+            passes_all = all(each.outcome == "passed" for each in self.cases)
+            return passes_all and not self.untested.owes_ap(self.scope)
         return self.verdict == "conforms"

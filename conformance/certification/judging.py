@@ -45,8 +45,8 @@ def diagnosed(
     from ..diagnosis.diagnosing import diagnose
 
     observations = [(each.case, each.reply) for each in judgement.graded]
-    failing = [failure.case for failure in certificate.failures]
-    diagnosis = diagnose(evaluator, observations, failing, scope.tolerance, scope.seed, progress)
+    failing = {failure.case for failure in certificate.failures}
+    diagnosis = diagnose(evaluator, observations, failing, scope, progress)
     return replace(certificate, diagnosis=diagnosis, is_diagnosed=True)
 
 

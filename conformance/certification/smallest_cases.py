@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ..cases.case import Case, reference_answer
+from ..cases.case import reference_case
 from ..cases.saved import save_case
 from ..diagnosis.record import Example
 from ..suite.conventions import tier_of
@@ -18,9 +19,8 @@ def save_smallest_cases(certificate: Certificate, judgement: Judgement, folder: 
     for number, (label, example) in enumerate(labelled_examples(certificate), start=1):
         case = asked.get(example.case)
         if case is None or case.question != example.question:  # it was shrunk, or made afresh
-            question = example.question
-            answer = reference_answer(question)
-            case = Case(example.case, tier_of(question), question, answer, working=example.working)
+            case = reference_case(example.case, example.question, tier_of(example.question))
+            case = replace(case, working=example.working)
         paths.append(folder / f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', label)[:80]}.json")
         save_case(case, paths[-1])
     return paths

@@ -1,1 +1,1 @@
-"""The commands that judge an evaluator, one a module."""
+"""The commands, one a module, and the options that they share."""

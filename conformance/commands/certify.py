@@ -1,31 +1,23 @@
 """refmap certify"""
 
 import math
-from pathlib import Path
 from typing import Any
 
 import click
 from msgspec.structs import replace
 
-from refmap.terminal import printable
-
 from ..adapters import open_evaluator
-from ..certification.baseline import (
-    Baseline,
-    changes_since,
-    check_applies,
-    read_baseline,
-    write_baseline,
-)
+from ..certification.baseline import Baseline, check_applies, read_baseline, write_baseline
+from ..certification.changes import changes_since
 from ..certification.judging import diagnosed, judge, measured
 from ..certification.smallest_cases import save_smallest_cases
-from ..reports.progress import progress_line
+from ..reports.printing import print_note, progress_line
 from ..suite.replay import replay_selection
 from ..suite.scope import Scope
 from ..suite.selection import suite_selection
 from .data_options import data_options, data_question
 from .evaluator_options import evaluator_options, evaluator_spec
-from .output import FILE, check_outputs, deliver, output_options, reproducing_command
+from .output import FILE, FOLDER, check_outputs, deliver, output_options, reproducing_command
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 
 
@@ -50,7 +42,7 @@ from .scope_options import scope_of, strict_option, target_options, tolerance_op
 )
 @click.option(
     "--save-cases",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Save the smallest case of each cause here.",
 )
 @click.option("--baseline", type=FILE, help="Fail only on a change from this record.")
@@ -95,13 +87,13 @@ def command(context: click.Context, /, **options: Any) -> None:
     certificate = replace(certificate, command=reproducing_command(context))
     if options["update_baseline"]:
         write_baseline(options["baseline"], judgement)
-        note(f"wrote the baseline {options['baseline']}")
+        print_note(f"wrote the baseline {options['baseline']}")
         certificate = replace(certificate, baseline=[])
     elif baseline and not certificate.stopped:
         certificate = replace(certificate, baseline=changes_since(baseline, judgement))
     if options["save_cases"]:
         for path in save_smallest_cases(certificate, judgement, options["save_cases"]):
-            note(f"saved {path}; replay it with --case")
+            print_note(f"saved {path}; replay it with --case")
     deliver(certificate, options)
 
 
@@ -129,7 +121,3 @@ def baseline_of(options: dict[str, Any], scope: Scope) -> Baseline | None:
     baseline = read_baseline(path)
     check_applies(baseline, scope)
     return baseline
-
-
-def note(message: str) -> None:
-    click.echo(f"refmap: {printable(message)}", err=True)

@@ -6,12 +6,10 @@ from typing import Any
 import click
 
 from ..adapters import EvaluatorSpec, open_evaluator
-from ..cases.case import Case, reference_answer
-from ..documents import json_bytes
+from ..cases.case import reference_case
 from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
-from ..reports.progress import progress_line
-from ..reports.terminal import print_lines
+from ..reports.printing import print_json, print_lines, progress_line
 from ..suite.selection import suite_selection
 from .data_options import data_options, data_question
 from .evaluator_options import evaluator_options, evaluator_spec
@@ -55,11 +53,11 @@ def command(context: click.Context, /, **options: Any) -> None:
     with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
         cases = suite_selection(scope)
         question = data_question(options, scope)
-        data = [Case(DATA, "required", question, reference_answer(question))] if question else []
+        data = [reference_case(DATA, question)] if question else []
         with progress_line() as progress:
             comparison = compare(old, new, chain(cases, data), scope, progress)
     if options["as_json"]:
-        click.echo(json_bytes(comparison), nl=False)
+        print_json(comparison)
     else:
         print_lines(comparison_lines(comparison))
     if comparison.changes:

@@ -8,10 +8,10 @@ import click
 import refmap
 from refmap.commands.options import reading_options, together
 from refmap.formats import ReadOptions
-from refmap.terminal import printable
 
 from ..cases.case import Question
 from ..cases.from_data import question_of
+from ..reports.printing import print_note
 from ..suite.scope import Scope
 
 data_options = together(
@@ -42,7 +42,7 @@ def data_question(options: dict[str, Any], scope: Scope) -> Question | None:
     protocol = options["protocol"] if scope.protocol == "coco" else scope.protocol
     result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
     for warning in result.warnings:
-        click.echo(f"refmap: warning: {printable(warning)}", err=True)
+        print_note(f"warning: {warning}")
     sigmas = list(result.run.protocol.settings.sigmas or ()) if options["sigmas"] else None
     dataset = result.inputs.dataset
     return question_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)

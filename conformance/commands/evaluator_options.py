@@ -1,15 +1,14 @@
 """The options that say how to run an evaluator, shared by the commands that run one."""
 
 import math
-from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from ..adapters.spec import DEFAULT_TIMEOUT, EvaluatorSpec, ScriptOptions
+from refmap.commands.options import together
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from ..adapters.spec import DEFAULT_TIMEOUT, EvaluatorSpec, ScriptOptions
 
 
 def positive(context: click.Context, parameter: click.Parameter, value: float) -> float:
@@ -18,7 +17,8 @@ def positive(context: click.Context, parameter: click.Parameter, value: float) -
     return value
 
 
-OPTIONS = (
+# A command takes these as **options, and hands those to `evaluator_spec`.
+evaluator_options = together(
     click.option("--python", metavar="EXE", help="The Python of the evaluator's environment."),
     click.option(
         "--timeout",
@@ -88,13 +88,6 @@ OPTIONS = (
         help="Script: the exit status with which it declines a case.",
     ),
 )
-
-
-def evaluator_options(command: Command) -> Command:
-    """The command takes them as **options, and hands those to `evaluator_spec`."""
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
 
 
 def evaluator_spec(evaluator: str | None, **options: Any) -> EvaluatorSpec:

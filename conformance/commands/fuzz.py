@@ -1,24 +1,20 @@
 """refmap fuzz"""
 
 from dataclasses import replace
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from refmap.terminal import printable
-
 from ..adapters import open_evaluator
 from ..cases.saved import save_case
-from ..documents import json_bytes
-from ..fuzzing import Finding, fuzz
+from ..fuzzing import Disagreement, fuzz
 from ..grading.outcomes import widened
-from ..reports.fuzzing import document, path_of, report_lines
-from ..reports.progress import progress_line
+from ..reports.fuzzing import fuzzing_document, fuzzing_lines, path_of
+from ..reports.printing import print_json, print_lines, progress_line
 from .evaluator_options import evaluator_options, evaluator_spec, positive
-from .output import FELL_SHORT, json_option
+from .output import FELL_SHORT, FOLDER, json_option
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 
 
@@ -33,7 +29,7 @@ from .scope_options import scope_of, strict_option, target_options, tolerance_op
 @tolerance_option
 @click.option(
     "--save-cases",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="fuzz-cases",
     show_default=True,
     help="Save each disagreement here.",
@@ -53,7 +49,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     scope = scope_of(options, spec.default_protocol)
     folder = options["save_cases"]
 
-    def save(finding: Finding) -> None:
+    def save(finding: Disagreement) -> None:
         path = path_of(finding, folder)
         title = f"Found by refmap fuzz with the seed {scope.seed}"
         save_case(replace(finding.graded.case, name=f"fuzz/{path.stem}", title=title), path)
@@ -66,10 +62,9 @@ def command(context: click.Context, /, **options: Any) -> None:
             findings = fuzz(evaluator, scope, options["seconds"], save, progress)
 
     if options["as_json"]:
-        click.echo(json_bytes(document(findings, spec.name, scope, folder)), nl=False)
+        print_json(fuzzing_document(findings, spec.name, scope, folder))
     else:
         replay = ["refmap", "certify", *spec.arguments()]
-        for line in report_lines(findings, scope, folder, replay):
-            click.echo(printable(line))
+        print_lines(fuzzing_lines(findings, scope, folder, replay))
     if findings.distinct or findings.declined or not findings.outcomes["passed"]:
         context.exit(FELL_SHORT)

@@ -11,12 +11,12 @@ from refmap.protocols import build_protocol
 from refmap.settings import IOU_TYPES, PROTOCOLS, Settings, checked_settings
 from refmap.terminal import printable
 
-from ..documents import json_bytes
 from ..identification.findings import identify
 from ..identification.reported import parse_reported
 from ..identification.trials import METRICS
 from ..reports.identification import identification_lines
-from ..reports.progress import progress_line
+from ..reports.printing import print_json, print_lines, progress_line
+from .output import json_option
 
 
 @click.command()
@@ -27,7 +27,7 @@ from ..reports.progress import progress_line
 @choice("--metric", METRICS, "Try only this metric.")
 @choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default.", default="bbox")
 @click.option("--iou", metavar="LIST", help="The IoU thresholds, if they are known.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+@json_option
 @reading_options
 def command(
     ground_truth: str,
@@ -54,10 +54,10 @@ def command(
         found = identify(
             inputs.dataset, protocols, number, [metric] if metric else METRICS, progress
         )
-    click.echo(
-        json_bytes(found).decode() if as_json else "\n".join(identification_lines(found)),
-        nl=not as_json,
-    )
+    if as_json:
+        print_json(found)
+    else:
+        print_lines(identification_lines(found))
 
 
 def those_that_apply(chosen: list[Settings], inputs: Inputs) -> list[Settings]:
@@ -70,8 +70,9 @@ def those_that_apply(chosen: list[Settings], inputs: Inputs) -> list[Settings]:
         except InputError as refusal:
             refusals.append(refusal)
             continue
-        for warning in () if accepted else warnings:
-            click.echo(f"warning: {printable(warning)}", err=True)
+        if not accepted:
+            for warning in warnings:
+                click.echo(f"warning: {printable(warning)}", err=True)
         accepted.append(settings)
     if not accepted:
         raise refusals[0]

@@ -14,13 +14,16 @@ from refmap.terminal import printable
 
 from ..certification.certificate import Certificate
 from ..documents import json_bytes
+from ..reports.printing import print_json
 from ..reports.terminal import print_certificate
 
 FELL_SHORT = 1
+FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUTS = ("certificate", "junit", "html")
 NOT_REPRODUCED = {*OUTPUTS, "as_json", "save_cases", "update_baseline"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
 output_options = together(
     json_option,
     click.option("--certificate", type=FILE, help="Write the certificate as JSON."),
@@ -72,7 +75,7 @@ def deliver(certificate: Certificate, options: dict[str, Any]) -> None:
         write_files(certificate, options)
     finally:
         if options["as_json"]:
-            click.echo(json_bytes(certificate), nl=False)
+            print_json(certificate)
         else:
             print_certificate(certificate)
     if not certificate.is_acceptable:

@@ -14,16 +14,13 @@ from ..adapters import export as exports
 from ..cases.case import TIERS, Case
 from ..cases.features import FEATURES
 from ..certification.judging import judge
-from ..documents import json_bytes
-from ..reports.terminal import print_lines
+from ..reports.printing import print_json, print_lines
 from ..reports.text import case_lines
 from ..suite.replay import find_case
 from ..suite.selection import Selection, target_cases
 from ..wording import counted
-from .output import check_outputs, deliver, json_option, output_options, reproducing_command
+from .output import FOLDER, check_outputs, deliver, json_option, output_options, reproducing_command
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
-
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.group()
@@ -50,7 +47,7 @@ def list_cases(tier: str | None, rule: str | None, tags: bool, **options: Any) -
     ]
     if options["as_json"]:
         identity = {"format_version": 1, "version": suite.VERSION, "hash": suite.CONTENT_HASH}
-        click.echo(json_bytes(identity | {"cases": list(map(summary_of, cases))}), nl=False)
+        print_json(identity | {"cases": list(map(summary_of, cases))})
         return
     if tags:
         counts = Counter(tag for case in cases for tag in case.features)

@@ -26,14 +26,14 @@ def applicable(protocol: str, iou_type: str = "bbox") -> list[Deviation]:
     return [each for each in CATALOGUE.values() if each.applies_to(protocol, iou_type)]
 
 
-def instance(label: str) -> Instance:
+def instance_of(label: str) -> Instance:
     """From "name", which takes the likeliest value of any parameter, or from "name=value"."""
     name, _, value = label.partition("=")
     return Instance(CATALOGUE[name], float(value)) if value else CATALOGUE[name].instances()[0]
 
 
 def model_of(*labels: str) -> Model:
-    return frozenset(map(instance, labels))
+    return frozenset(map(instance_of, labels))
 
 
 def in_order(model: Iterable[Instance]) -> list[Instance]:

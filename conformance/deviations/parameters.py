@@ -1,25 +1,26 @@
-"""Inputs that tell two neighbouring values of a parameter apart, so that it can be bisected."""
+"""Parameters that can be bisected, each with inputs that tell two neighbouring values apart."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .record import Parameter, Rows
+from ..cases.case import Row
+from .record import Parameter
 
 
-def row(x: float, y: float, **more: Any) -> dict[str, Any]:
+def row(x: float, y: float, **more: Any) -> Row:
     return {"image_id": 1, "category_id": 1, "bbox": [x, y, 40, 40], **more}
 
 
-def one_hit_scored_between(low: float, high: float) -> tuple[Rows, Rows]:
+def one_hit_scored_between(low: float, high: float) -> tuple[list[Row], list[Row]]:
     score = low if high == just_above(low) else (low + high) / 2
     return [row(8, 8)], [row(8, 8, score=score)]
 
 
 def one_hit_after_misses(
     place: Callable[[int], dict[str, int]], low: float, high: float
-) -> tuple[Rows, Rows]:
+) -> tuple[list[Row], list[Row]]:
     """The hit is the first detection that the lower cap cuts."""
     misses = [
         row(100 + index % 480, 100 + index // 480, score=0.96875 - index / 2**17, **place(index))
@@ -42,6 +43,10 @@ def in_other_images(index: int) -> dict[str, int]:
 
 def just_above(score: float) -> float:
     return math.nextafter(score, math.inf)
+
+
+def just_below(bound: float) -> float:
+    return math.nextafter(bound, -math.inf)
 
 
 def spell_score(score: float) -> str:

@@ -5,15 +5,22 @@ diagnosis. Accidents of pycocotools that need odd input (the robustness tier) ar
 and so are percentages, since `identify` reads the scale off the number that it is given.
 """
 
+from typing import NamedTuple
 
-def profile(protocol: str, labels: str = "") -> tuple[str, tuple[str, ...]]:
-    return protocol, tuple(labels.split())
+
+class Profile(NamedTuple):
+    protocol: str
+    labels: tuple[str, ...]  # of its deviations
+
+
+def profile(protocol: str, labels: str = "") -> Profile:
+    return Profile(protocol, tuple(labels.split()))
 
 
 GLOBOX = "touching-empty-boxes-match areas-from-corners ties-by-file-name ignored-objects-counted"
 MMEVAL = "float32-corner-iou ties-by-image-id iou-tie-counted-object"
 
-PROFILES: dict[str, tuple[str, tuple[str, ...]]] = {
+PROFILES = {
     "pycocotools": profile("coco"),
     "faster-coco-eval": profile("coco"),
     "hotcoco": profile("coco"),

@@ -1,12 +1,12 @@
 """A deviation is a known mistake, written as a function from protocol to protocol."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from refmap.protocols.record import Protocol
 
-from ..cases.case import Tier
+from ..cases.case import Row, Tier
 from ..cases.rules import rules_under
 
 COCO = frozenset({"coco"})
@@ -18,7 +18,6 @@ KEYPOINTS = frozenset({"keypoints"})
 EVERY_IOU_TYPE = BOXES | MASKS | KEYPOINTS
 
 Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
-Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +25,7 @@ class Parameter:
     common: tuple[float, ...]  # tried first, the likeliest in front
     others: tuple[float, ...] = ()
     # Objects and detections on which two neighbouring values give different numbers.
-    separate: Callable[[float, float], tuple[Rows, Rows]] | None = None
+    separate: Callable[[float, float], tuple[list[Row], list[Row]]] | None = None
     spell: Callable[[float], str] = "{:g}".format
 
     @property
@@ -63,8 +62,9 @@ class Deviation:
 
     def instances(self) -> list["Instance"]:
         """With each common value of its parameter."""
-        values: Iterable[float | None] = self.parameter.common if self.parameter else [None]
-        return [Instance(self, value) for value in values]
+        if not self.parameter:
+            return [Instance(self)]
+        return [Instance(self, value) for value in self.parameter.common]
 
 
 class Instance(NamedTuple):

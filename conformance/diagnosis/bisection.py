@@ -1,9 +1,10 @@
 """Finds a cap or a score threshold exactly, by bisection with questions made for it."""
 
+from ..cases.case import reference_case
 from ..cases.questions import make_question
 from ..deviations import Model, adding, in_order
 from ..deviations.record import Instance
-from .inquiry import Inquiry, case_of
+from .inquiry import Inquiry
 
 
 def pinned(inquiry: Inquiry, model: Model) -> Model:
@@ -27,7 +28,7 @@ def bisected(inquiry: Inquiry, model: Model, rough: Instance) -> Instance:
             continue
         objects, detections = parameter.separate(values[split], values[split + 1])
         question = make_question(asked["protocol"], "bbox", objects, detections)
-        sighting = inquiry.look(case_of("diagnosis/bisection", question))
+        sighting = inquiry.look(reference_case("diagnosis/bisection", question))
         if not sighting:
             return rough
         below, above = (

@@ -8,7 +8,7 @@ from .bench import NO_MISTAKES
 from .evidence import Sighting, names_of
 from .examples import example_of, shrunk
 from .fitting import Finding, Fit
-from .record import Cause, Example
+from .record import Cause, Example, Status
 
 FEW_BOXES = 12
 LEAST_FRESH_TO_CONFIRM = 2
@@ -22,18 +22,15 @@ def cause_of(
     instance, deviation = finding.instance, finding.instance.deviation
     is_in_doubt = any(each.case.tier in ("required", deviation.tier) for each in left)
     is_tested = sum(each.is_fresh for each in finding.borne_out) >= LEAST_FRESH_TO_CONFIRM
+    status: Status = "confirmed" if is_tested and not is_in_doubt else "likely"
     return Cause(
         name=deviation.name,
         kind=deviation.kind,
         parameter=None if instance.value is None or math.isnan(instance.value) else instance.value,
         mistake=instance.mistake,
         fix=deviation.fix,
-        rules=deviation.rules_under(fit.fresh.protocol),
-        status="ambiguous"
-        if finding.rivals
-        else "confirmed"
-        if is_tested and not is_in_doubt
-        else "likely",
+        rules=deviation.rules_under(fit.fresh.scope.protocol),
+        status="ambiguous" if finding.rivals else status,
         alternatives=[f"{each.deviation.name}: {each.mistake}" for each in finding.rivals],
         failures=len(names_of(finding.relevant).intersection(failing)),
         example=clearest_example(finding, fit),
@@ -49,14 +46,14 @@ def clearest_example(finding: Finding, fit: Fit) -> Example:
         return bench.telling(model, model - alone, sighting.case, noise)
 
     def obscurity(sighting: Sighting) -> tuple[object, ...]:
-        is_of_its_rule = finding.instance.deviation.rules.split()
+        its_rules = finding.instance.deviation.rules.split()
         return (
             bench.fits(NO_MISTAKES, sighting),
             TIERS.index(sighting.case.tier),
             not sighting.case.working,
             not bench.fits(alone, sighting),
             "AP" not in telling(sighting),
-            not set(sighting.case.rules[:1]).intersection(is_of_its_rule),
+            not set(sighting.case.rules[:1]).intersection(its_rules),
             sighting.size + 3 * len(sighting.case.features),
         )
 
@@ -70,5 +67,5 @@ def clearest_example(finding: Finding, fit: Fit) -> Example:
     candidates = sorted(finding.borne_out or finding.relevant, key=lambda each: each.size)
     best = min(candidates[:80], key=obscurity)
     if not best.case.working and best.size > FEW_BOXES:
-        best = shrunk(fit.inquiry, best, shows_it, SECONDS_TO_SHRINK)
+        best, _ = shrunk(fit.inquiry, best, shows_it, SECONDS_TO_SHRINK)
     return example_of(best, telling(best))

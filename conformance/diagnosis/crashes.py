@@ -1,16 +1,16 @@
 """Groups the cases that got no answer, and finds what triggers each group."""
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 
 from ..adapters.interface import Failed, Reply
-from ..cases.case import Case, box_count
+from ..cases.case import Case, box_count, reference_case
 from ..cases.features import FEATURES
+from ..shrinking.needs import only_with
 from ..shrinking.search import shrink
 from .examples import example, needs_in_words
-from .inquiry import Inquiry, case_of
+from .inquiry import Inquiry
 from .record import Crash
 
 SECONDS = 6.0  # for shrinking, over all groups
@@ -35,19 +35,18 @@ def crash_of(inquiry: Inquiry, group: Sequence[tuple[Case, Failed]], seconds: fl
     smallest, reply = group[0]
     in_common = frozenset.intersection(*(case.features for case in cases))
     answered = frozenset().union(*(each.case.features for each in inquiry.sightings))
-    trigger = [f"only with {FEATURES[feature]}" for feature in sorted(in_common - answered)]
+    trigger = [only_with(FEATURES[feature]) for feature in sorted(in_common - answered)]
 
     if smallest.expected and reply.cause != "timed-out":  # each try would cost the time-out
         inquiry.progress("shrinking a crash")
-        started = time.monotonic()
-        question = shrink(
+        question, is_smallest = shrink(
             smallest.question,
             lambda each: signature(inquiry.reply(each)) == signature(reply),
             seconds,
         )
         if question is not smallest.question:
-            smallest = case_of(f"{smallest.name}, shrunk", question)
-        trigger = trigger or needs_in_words(question, cases, time.monotonic() - started < seconds)
+            smallest = reference_case(f"{smallest.name}, shrunk", question)
+        trigger = trigger or needs_in_words(question, cases, is_smallest)
     expected = smallest.expected.metrics["AP"] if smallest.expected else None
     shown = example(smallest, "AP", expected, reply.cause)
     return Crash(reply.message, [case.name for case in cases], trigger, shown)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from random import Random
 
-from ..adapters.interface import Evaluator, Failed, Reply
-from ..cases.case import Case
+from ..adapters.asking import Observation
+from ..adapters.interface import Evaluator, Failed
 from ..cases.values import MISSING
 from ..deviations import Model
 from ..grading.differences import differences
 from ..progress import Progress
+from ..suite.scope import Scope
 from . import ties
 from .bench import NO_MISTAKES
 from .causes import cause_of
@@ -18,7 +19,7 @@ from .examples import remainder_of
 from .fitting import Finding, Fit
 from .fresh import FreshCases
 from .inquiry import Inquiry, inquiry_from
-from .record import Diagnosis, Remainder
+from .record import Cause, Diagnosis, Remainder
 from .starts import other_protocol
 from .state import kept_state_in
 
@@ -27,65 +28,65 @@ SECONDS_TO_SHRINK = 6.0
 
 def diagnose(
     evaluator: Evaluator,
-    observations: Sequence[tuple[Case, Reply]],
-    failing: Collection[str],
-    tolerance: float,
-    seed: int,
+    observations: Sequence[Observation],
+    failing: set[str],
+    scope: Scope,
     progress: Progress,
 ) -> Diagnosis:
     """`failing` names the cases that count against the verdict."""
-    inquiry = inquiry_from(evaluator, observations, tolerance, progress)
+    inquiry = inquiry_from(evaluator, observations, scope.tolerance, progress)
     crashed = [
-        (c, reply) for c, reply in observations if c.name in failing and isinstance(reply, Failed)
+        (case, reply)
+        for case, reply in observations
+        if case.name in failing and isinstance(reply, Failed)
     ]
     crashes = crashes_in(inquiry, crashed)
     explained = {name for crash in crashes if crash.trigger for name in crash.cases}
-    wrong_numbers = set(failing) - {case.name for case, _ in crashed}
+    wrong_numbers = failing - {case.name for case, _ in crashed}
 
     causes, by_state = kept_state_in(inquiry, wrong_numbers)
     explained |= by_state
-    model: Model = NO_MISTAKES
-    remainder = None
+    model, remainder = NO_MISTAKES, None
     if inquiry.sightings:
-        fit = Fit(inquiry, fresh_cases_for(inquiry, seed))
-        findings, model = fit.run(), fit.model
-        left = inquiry.bench.misfits(model, inquiry.sightings)
-        required = [each for each in left if each.case.tier == "required"]
-        if coarse := ties.coarse_scores(inquiry, model, required):
-            findings.append(Finding(coarse[0], coarse[1], [], []))
-            left = [each for each in left if each not in coarse[1]]
-        on_ties = ties.wrong_only_on_ties(inquiry, model, left)
-        left = [each for each in left if each not in on_ties]
-        causes += [cause_of(each, fit, failing, left) for each in findings]
-        if on_ties:
-            causes.append(ties.unstable_ties(on_ties, len(names_of(on_ties) & wrong_numbers)))
-        explained |= names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings)) - names_of(
-            left
-        )
+        model, fitted, left = fitted_causes(inquiry, scope, wrong_numbers)
+        causes += fitted
+        wrong = inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings)
+        explained |= names_of(wrong) - names_of(left)
         remainder = remainder_in(inquiry, model, left, wrong_numbers - explained)
 
-    claimed = observations[0][0].question["protocol"]
     return Diagnosis(
-        other_protocol=other_protocol(claimed, model),
+        other_protocol=other_protocol(scope.protocol, model),
         causes=sorted((each for each in causes if each.failures), key=lambda each: -each.failures),
         other_causes=[each for each in causes if not each.failures],
         crashes=crashes,
         failing=len(failing),
-        unexplained=len(set(failing) - explained),
+        unexplained=len(failing - explained),
         remainder=remainder,
         fresh_cases=sum(each.is_fresh for each in inquiry.sightings),
     )
 
 
-def fresh_cases_for(inquiry: Inquiry, seed: int) -> FreshCases:
-    question = inquiry.sightings[0].case.question
-    variant = {
-        name: value
-        for name, value in question["settings"].items()
-        if name in ("interpolation", "coordinates")
-    }
+def fitted_causes(
+    inquiry: Inquiry, scope: Scope, failing: set[str]
+) -> tuple[Model, list[Cause], list[Sighting]]:
+    """The model, its causes with those that only ties can show, and the cases that they leave."""
     features = frozenset().union(*(each.case.features for each in inquiry.sightings))
-    return FreshCases(question["protocol"], question["iou_type"], variant, features, Random(seed))
+    fit = Fit(inquiry, FreshCases(scope, features, Random(scope.seed)))
+    findings = fit.run()
+    left = inquiry.bench.misfits(fit.model, inquiry.sightings)
+
+    required = [each for each in left if each.case.tier == "required"]
+    if coarse := ties.coarse_scores(inquiry, fit.model, required):
+        instance, tied = coarse
+        findings.append(Finding(instance, relevant=tied, borne_out=[], rivals=[]))
+        left = [each for each in left if each not in tied]
+    on_ties = ties.wrong_only_on_ties(inquiry, fit.model, left)
+    left = [each for each in left if each not in on_ties]
+
+    causes = [cause_of(each, fit, failing, left) for each in findings]
+    if on_ties:
+        causes.append(ties.unstable_ties(on_ties, len(names_of(on_ties) & failing)))
+    return fit.model, causes, left
 
 
 def remainder_in(

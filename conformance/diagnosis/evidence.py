@@ -44,7 +44,7 @@ def names_of(sightings: Sequence[Sighting]) -> set[str]:
     return {each.case.name for each in sightings}
 
 
-def varied(sightings: Sequence[Sighting]) -> list[Sighting]:
+def by_topic_in_turn(sightings: Sequence[Sighting]) -> list[Sighting]:
     """Each topic's cases in turn, so that one mistake's many cases do not hide another's few."""
     by_topic = defaultdict(list)
     for each in sightings:
@@ -52,5 +52,5 @@ def varied(sightings: Sequence[Sighting]) -> list[Sighting]:
     return [each for turn in zip_longest(*by_topic.values()) for each in turn if each]
 
 
-def spread(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
+def sample_of(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
     return sightings[:: max(len(sightings) // count, 1)][:count]

@@ -1,21 +1,21 @@
 """The small cases that a diagnosis shows."""
 
-import time
 from collections.abc import Callable, Sequence
 
 from refmap.curves import FALSE, TRUE
 from refmap.evaluation import judge_each_size
 from refmap.protocols import build_protocol
 
-from ..cases.case import Case, Question, dataset_of, settings_of
+from ..cases.case import Case, Question, dataset_of, reference_case, settings_of
 from ..cases.features import FEATURES
 from ..cases.values import CLASSES, MISSING, Shown
 from ..grading.differences import differences
-from ..shrinking.needs import needs
+from ..shrinking.needs import needs, only_with
 from ..shrinking.search import shrink
 from ..suite.conventions import tier_of
+from ..suite.scope import DEFAULT_TOLERANCE
 from .evidence import Sighting
-from .inquiry import Inquiry, case_of
+from .inquiry import Inquiry
 from .record import Example, Remainder
 
 MOST_LINES = 6
@@ -26,7 +26,9 @@ def example_of(sighting: Sighting, preferred: Sequence[str] = ()) -> Example:
     """Shows a preferred metric that is wrong, or else any that is."""
     case, owed = sighting.case, [*sighting.expected, CLASSES]
     wrong = [
-        each for least in (1e-6, 0) for each in differences(case, sighting.answer, least, owed)
+        each
+        for least in (DEFAULT_TOLERANCE, 0)
+        for each in differences(case, sighting.answer, least, owed)
     ]
     wrong.sort(key=lambda each: (each.actual == MISSING, each.metric not in preferred))
     if not wrong:  # right by the protocol, and not by the model
@@ -61,18 +63,21 @@ def outcomes_in_words(question: Question) -> str:
 
 def shrunk(
     inquiry: Inquiry, sighting: Sighting, shows: Callable[[Sighting], bool], seconds: float
-) -> Sighting:
+) -> tuple[Sighting, bool]:
+    """The smallest sighting found that shows it, and whether there is none smaller."""
     smallest = sighting
 
     def still_shows(question: Question) -> bool:
         nonlocal smallest
-        seen = inquiry.look(case_of(f"{sighting.case.name}, shrunk", question, tier_of(question)))
-        if is_shown := bool(seen and shows(seen)):
-            smallest = seen or smallest
-        return is_shown
+        case = reference_case(f"{sighting.case.name}, shrunk", question, tier_of(question))
+        seen = inquiry.look(case)
+        if not (seen and shows(seen)):
+            return False
+        smallest = seen
+        return True
 
-    shrink(sighting.case.question, still_shows, seconds)
-    return smallest
+    is_smallest = shrink(sighting.case.question, still_shows, seconds).is_smallest
+    return smallest, is_smallest
 
 
 def remainder_of(
@@ -82,19 +87,18 @@ def remainder_of(
     seconds: float,
 ) -> Remainder:
     """Shrinks the first of the cases."""
-    started = time.monotonic()
-    smallest = shrunk(inquiry, wrong[0], is_wrong, seconds)
-    has_finished = time.monotonic() - started < seconds and is_wrong(smallest)
+    smallest, is_smallest = shrunk(inquiry, wrong[0], is_wrong, seconds)
+    has_finished = is_smallest and is_wrong(smallest)
     needed = needs_in_words(smallest.case.question, [each.case for each in wrong], has_finished)
     return Remainder(example_of(smallest), needed)
 
 
-def needs_in_words(shrunk: Question, cases: Sequence[Case], is_smallest: bool) -> list[str]:
+def needs_in_words(question: Question, cases: Sequence[Case], is_smallest: bool) -> list[str]:
     """A feature is not needed if another of the cases goes wrong without it.
 
     Nor is anything known to be needed unless the question shrinks no further.
     """
     in_common = frozenset.intersection(*(case.features for case in cases))
-    needless = {f"only with {FEATURES[feature]}" for feature in FEATURES.keys() - in_common}
-    needed = [each for each in needs(shrunk) if each not in needless]
+    needless = {only_with(FEATURES[feature]) for feature in FEATURES.keys() - in_common}
+    needed = [each for each in needs(question) if each not in needless]
     return [each if is_smallest else f"perhaps {each}" for each in needed]

@@ -46,19 +46,21 @@ class Fit:
 
     def run(self) -> list[Finding]:
         """Tier by tier, so that a convention is never asked to explain a required case's fault."""
-        starts = starting_models(self.fresh.protocol, self.fresh.iou_type, self.inquiry.sightings)
+        scope = self.fresh.scope
+        starts = starting_models(scope.protocol, scope.iou_type, self.inquiry.sightings)
         self.settle("required", starts)
         required = small(self.evidence("required"))
         misfits = partial(self.inquiry.bench.misfits, self.model)
-        for tier in TIERS[1:] if len(misfits(required)) < len(required) / 4 else ():
-            if misfits(self.inquiry.of_tiers(tier)):
-                self.settle(tier, [self.model])
+        if len(misfits(required)) < len(required) / 4:  # else an unknown fault drowns the rest
+            for tier in TIERS[1:]:
+                if misfits(self.inquiry.of_tiers(tier)):
+                    self.settle(tier, [self.model])
         return [self.finding(each) for each in in_order(self.model)]
 
     def settle(self, tier: Tier, starts: list[Model]) -> None:
         bench = self.inquiry.bench
         limit = bench.work + WORK[tier]
-        for is_first in (True, *[False] * REFITS):
+        for refits in range(REFITS + 1):
             self.inquiry.progress(f"fitting the {tier} cases")
             self.model = self.search(tier, max(limit - bench.work, WORK[tier] / 8)).fit(starts)
             starts = [self.model]
@@ -68,12 +70,13 @@ class Fit:
                 if each not in self.rivals:
                     self.inquiry.progress(f"testing {each.deviation.name} on fresh cases")
                     self.put_to_the_test(each, tier)
-            if is_first and tier == "required":
+            if not refits and tier == "required":
                 self.look_for_what_is_hidden()
             has_news = bench.misfits(self.model, self.inquiry.sightings[seen:])
             if not has_news or bench.work > limit + WORK[tier] / 4:
                 break
-            self.rivals = {} if tier == "required" else self.rivals
+            if tier == "required":
+                self.rivals = {}  # the next model may have others
         self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
 
     def evidence(self, tier: Tier) -> list[Sighting]:
@@ -83,8 +86,8 @@ class Fit:
         return [
             each
             for each in CATALOGUE.values()
-            if self.fresh.protocol in each.protocols | each.latent_in
-            and self.fresh.iou_type in each.iou_types
+            if self.fresh.scope.protocol in each.protocols | each.latent_in
+            and self.fresh.scope.iou_type in each.iou_types
             and (each.tier == tier or (tier, each.tier) == ("required", "convention"))
             and each not in {ROUNDING, CONSTANT, *self.refuted}
         ]
@@ -113,8 +116,8 @@ class Fit:
 
     def look_for_what_is_hidden(self) -> None:
         """One mistake can hide another on every case of the suite, and not on their variations."""
-        models = [each.case for each in self.evidence("required") if each.size <= 30]
-        for case in self.fresh.like(models, "required", FRESH_AT_RANDOM if self.model else 0):
+        originals = [each.case for each in self.evidence("required") if each.size <= 30]
+        for case in self.fresh.like(originals, "required", FRESH_AT_RANDOM if self.model else 0):
             self.inquiry.record(case)
 
     def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
@@ -124,17 +127,17 @@ class Fit:
                 self.inquiry.record(case)
         without = self.model - {cause}
         relevant = self.most_telling(cause, self.evidence(tier))
-        models = [each.case for each in sorted(relevant, key=lambda each: each.size)[:12]]
+        originals = [each.case for each in sorted(relevant, key=lambda each: each.size)[:12]]
         tries = 60 if any(each.size <= SMALL for each in relevant) else 9
         self.ask_where_they_differ(
-            [without], self.fresh.like(models, tier, tries), FRESH_FOR_A_CAUSE
+            [without], self.fresh.like(originals, tier, tries), FRESH_FOR_A_CAUSE
         )
 
         search = self.search(tier, 0)
         search.working = sorted(relevant, key=lambda each: each.size)[:3]
         stand_ins = {adding(without, each): each for each in stand_ins_for(cause, search.pool)}
         rivals = search.as_good(stand_ins, self.model, without)
-        cases = chain(self.fresh.at_every_scale(), self.fresh.like(models, tier, 2 * tries))
+        cases = chain(self.fresh.at_every_scale(), self.fresh.like(originals, tier, 2 * tries))
         rivals = self.ask_where_they_differ(rivals, cases, 1)
         self.rivals[cause] = [stand_ins[each] for each in rivals]
 
@@ -144,14 +147,15 @@ class Fit:
         """Until each has been told from the model so many times. Returns those that were not."""
         bench, noise = self.inquiry.bench, self.noise()
         owed = dict.fromkeys(others, times)
-        for case in cases if others else ():
+        if not others:
+            return []
+        for case in cases:
             told = [
                 each for each in islice(owed, 8) if bench.telling(self.model, each, case, noise)
             ]
             if told and self.inquiry.record(case):
-                owed = {
-                    each: left for each, count in owed.items() if (left := count - (each in told))
-                }
+                owed |= {each: owed[each] - 1 for each in told}
+                owed = {each: count for each, count in owed.items() if count}
             if not owed:
                 break
         return list(owed)
@@ -195,14 +199,8 @@ class Fit:
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
     """Every other deviation, and its own other values unless bisection has settled those."""
-    parameter = cause.deviation.parameter
-    is_open = parameter and not parameter.separate and cause.deviation in pool
-    own = (
-        [Instance(cause.deviation, value) for value in parameter.every]
-        if parameter and is_open
-        else []
-    )
-    return [
-        *(each for other in pool if other is not cause.deviation for each in other.instances()),
-        *own,
-    ]
+    own, parameter = cause.deviation, cause.deviation.parameter
+    stand_ins = [each for other in pool if other is not own for each in other.instances()]
+    if parameter and not parameter.separate and own in pool:
+        stand_ins += [Instance(own, value) for value in parameter.every]
+    return stand_ins

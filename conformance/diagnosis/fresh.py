@@ -4,54 +4,54 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from ..cases.case import Case, Question, Tier
+from ..cases.case import Case, Question, Row, Tier, reference_case
 from ..cases.edits import (
     ids_of,
+    joined,
+    numbered_after,
     part_of,
     with_box,
     with_each,
-    with_ids,
     with_parts,
     with_settings,
     without_rows,
 )
 from ..cases.features import features_of
-from ..cases.questions import Row, make_question
+from ..cases.questions import make_question
 from ..suite.conventions import tier_of
 from ..suite.generated import random_case
-from .inquiry import case_of
+from ..suite.scope import Scope
 
 
 @dataclass(eq=False)
 class FreshCases:
-    protocol: str
-    iou_type: str
-    settings: dict[str, object]  # of a declared variant
+    scope: Scope
     features: frozenset[str]  # those that the evaluator has been judged on
     chance: Random
     made: int = field(default=0, init=False)
 
-    def like(self, models: Sequence[Case], tier: Tier, tries: int) -> Iterator[Case]:
-        """Random cases in turn with variations on the models, none of a later tier than this."""
+    def like(self, originals: Sequence[Case], tier: Tier, tries: int) -> Iterator[Case]:
+        """Random cases in turn with variations on the originals, none of a later tier."""
         allowed = {"required", tier}
         for attempt in range(tries):
-            if models and attempt % 3:
-                question = self.varied(self.chance.choice(models).question)
+            if originals and attempt % 3:
+                question = self.varied(self.chance.choice(originals).question)
             else:
                 question = self.random("required" if tier == "robustness" else tier)
             is_in_scope = features_of(question) <= self.features
             if is_in_scope and (its_tier := tier_of(question)) in allowed:
                 self.made += 1
-                yield case_of(f"diagnosis/fresh-{self.made}", question, its_tier)
+                yield reference_case(f"diagnosis/fresh-{self.made}", question, its_tier)
 
     def random(self, tier: Tier) -> Question:
         seed = self.chance.getrandbits(48)
-        return self.in_variant(random_case(self.protocol, self.iou_type, seed, tier).question)
+        case = random_case(self.scope.protocol, self.scope.iou_type, seed, tier)
+        return self.in_variant(case.question)
 
     def varied(self, question: Question) -> Question:
         changes: list[Callable[[Question], Question]] = [self.thinned, self.rescored, self.doubled]
-        if self.iou_type == "bbox":
-            changes += [self.joined, self.joined, self.nudged]
+        if self.scope.iou_type == "bbox":
+            changes += [self.beside_another, self.beside_another, self.nudged]
         for change in self.chance.sample(changes, self.chance.randint(1, 2)):
             question = change(question)
         return question
@@ -77,7 +77,7 @@ class FreshCases:
         """With its own copy in other images, scored afresh."""
         return beside(question, with_each(question, detections=self.new_score))
 
-    def joined(self, question: Question) -> Question:
+    def beside_another(self, question: Question) -> Question:
         return beside(question, self.random("required"))
 
     def nudged(self, question: Question) -> Question:
@@ -90,7 +90,7 @@ class FreshCases:
 
     def at_every_scale(self) -> Iterator[Case]:
         """An IoU of exactly 1/2, and of 1: only the boxes' size tells an epsilon from a `>`."""
-        is_coco = self.protocol == "coco"
+        is_coco = self.scope.protocol == "coco"
         for power in range(-26, 17, 2) if is_coco else range(2, 23, 2):
             yield from self.one_pair(2**power, 1 / 2)
             yield from self.one_pair(2**power, 1) if is_coco else ()
@@ -105,28 +105,22 @@ class FreshCases:
         for pixel in (0, 1) if side >= 2 else (0,):
             whole, part = ([0, 0, side - pixel, each - pixel] for each in (side, side * iou))
             question = make_question(
-                self.protocol,
+                self.scope.protocol,
                 "bbox",
                 [{"image_id": 1, "category_id": 1, "bbox": whole}],
                 [{"image_id": 1, "category_id": 1, "bbox": part, "score": 0.9}],
                 image_size=(int(max(side, 640)), int(max(side, 480))),
             )
-            if self.iou_type == "bbox" and features_of(question) <= self.features:
-                yield case_of(f"diagnosis/side-{side:g}", self.in_variant(question))
+            if self.scope.iou_type == "bbox" and features_of(question) <= self.features:
+                yield reference_case(f"diagnosis/side-{side:g}", self.in_variant(question))
 
     def in_variant(self, question: Question) -> Question:
-        return with_settings(question, **self.settings)
+        return with_settings(question, **self.scope.variant)
 
 
 def beside(question: Question, other: Question) -> Question:
     """The other's images, numbered on from the question's own, added to it."""
-    for part in ("images", "annotations"):
-        start = max(ids_of(question, part), default=0) + 1
-        other = with_ids(other, part, range(start, start + len(part_of(other, part))))
+    other = numbered_after(other, question, ("images", "annotations"))
     listed = ids_of(question, "categories")
     new_classes = [each for each in part_of(other, "categories") if each["id"] not in listed]
-    other = with_parts(other, categories=new_classes)
-    parts = ("images", "categories", "annotations", "detections")
-    return with_parts(
-        question, **{part: part_of(question, part) + part_of(other, part) for part in parts}
-    )
+    return joined(question, with_parts(other, categories=new_classes))

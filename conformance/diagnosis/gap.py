@@ -4,14 +4,14 @@ import math
 from itertools import pairwise
 
 from ..adapters.interface import Evaluator, Failed
-from ..cases.case import Question
+from ..cases.case import Question, reference_case
 from ..cases.values import MISSING, Shown
 from ..deviations import CATALOGUE, Model, in_order
 from ..deviations.record import Instance
 from ..progress import Progress
 from .evidence import Sighting
 from .examples import remainder_of
-from .inquiry import case_of, inquiry_from
+from .inquiry import inquiry_from
 from .record import DataGap, Diagnosis, Effect
 
 SECONDS_TO_SHRINK = 60.0
@@ -27,7 +27,7 @@ def measure_gap(
     """Causes are applied one after another, so that their effects and the rest sum to the gap."""
     progress("evaluating the data")
     evaluator.restart()  # so that nothing kept from the suite plays a part
-    case = case_of("data", question)
+    case = reference_case("data", question)
     assert case.expected
     expected = case.expected.metrics["AP"]
     [reply] = evaluator.ask([question])
@@ -37,6 +37,7 @@ def measure_gap(
         return DataGap(expected, reason, None, [], None, None)
 
     [sighting], bench = inquiry.sightings, inquiry.bench
+    bench.reported &= {"AP"}  # each cause costs an evaluation, and one size range will do for it
     actual = sighting.values.get("AP", MISSING)
     causes = in_order(model_in(diagnosis))
     steps = [
@@ -60,7 +61,7 @@ def measure_gap(
 
 
 def model_in(diagnosis: Diagnosis | None) -> Model:
-    causes = [*diagnosis.causes, *diagnosis.other_causes] if diagnosis else []
+    causes = diagnosis.every_cause if diagnosis else []
     # JSON has no NaN, so a cause whose parameter is NaN carries none.
     return frozenset(
         Instance(

@@ -4,9 +4,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..adapters.asking import Observation
 from ..adapters.interface import Declined, Evaluator, Reply
-from ..cases.case import Answer, Case, Question, Tier, reference_answer
-from ..cases.values import family, values_of
+from ..cases.case import Answer, Case, Question, Tier
+from ..cases.values import families_in
 from ..progress import Progress
 from .bench import Bench
 from .evidence import Sighting
@@ -49,7 +50,7 @@ class Inquiry:
 
 def inquiry_from(
     evaluator: Evaluator,
-    observations: Sequence[tuple[Case, Reply]],
+    observations: Sequence[Observation],
     tolerance: float,
     progress: Progress,
 ) -> Inquiry:
@@ -58,10 +59,5 @@ def inquiry_from(
         for case, reply in observations
         if case.expected and isinstance(reply, Answer)
     ]
-    reported = frozenset(family(name) for each in sightings for name in values_of(each.answer))
-    bench = Bench(reported, tolerance)
+    bench = Bench(families_in(each.answer for each in sightings), tolerance)
     return Inquiry(evaluator, bench, progress, sightings)
-
-
-def case_of(name: str, question: Question, tier: Tier = "required") -> Case:
-    return Case(name, tier, question, reference_answer(question))

@@ -6,6 +6,12 @@ from msgspec import Struct
 
 from ..cases.case import Question
 
+Status = Literal[
+    "confirmed",  # fresh cases bear it out
+    "likely",  # it fits, but something else is at work too
+    "ambiguous",  # it, or one of its alternatives: the evidence cannot separate them
+]
+
 
 class Example(Struct, frozen=True):
     """A small case on which the evaluator goes wrong."""
@@ -25,9 +31,7 @@ class Cause(Struct, frozen=True):
     mistake: str
     fix: str
     rules: list[str]
-    # confirmed: fresh cases bear it out. likely: it fits, but something else is at work too.
-    # ambiguous: it, or one of its alternatives; the evidence cannot separate them.
-    status: Literal["confirmed", "likely", "ambiguous"]
+    status: Status
     alternatives: list[str]  # each as "name: mistake"
     failures: int  # the failing cases that it has a part in
     example: Example
@@ -58,6 +62,10 @@ class Diagnosis(Struct, frozen=True):
     unexplained: int  # those of them that the causes and the crashes' triggers leave
     remainder: Remainder | None
     fresh_cases: int  # asked after the fit, to test it
+
+    @property
+    def every_cause(self) -> list[Cause]:
+        return [*self.causes, *self.other_causes]
 
 
 class Effect(Struct, frozen=True):

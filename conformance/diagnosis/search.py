@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 
-from ..deviations import CATALOGUE, Model, adding, in_order, instance
+from ..deviations import CATALOGUE, Model, adding, in_order, instance_of
 from ..deviations.record import Deviation, Instance
 from .bench import ROUNDING, Bench
-from .evidence import Sighting, small, spread, varied
+from .evidence import Sighting, by_topic_in_turn, sample_of, small
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
@@ -35,16 +35,17 @@ class Search:
 
     def fit(self, starts: Sequence[Model]) -> Model:
         wrong, right = self.split(starts[0], small(self.sightings))
-        self.working = [*wrong[:20], *spread(wrong[20:], 25), *spread(right, 25)]
+        self.working = [*wrong[:20], *sample_of(wrong[20:], 25), *sample_of(right, 25)]
         model = min(starts, key=self.score)
         while True:
             model = self.simplified(model)
-            if better := self.improved(model, thoroughly=False):
-                model = better[0]
-            elif not self.widen(model):
-                if not (better := self.improved(model, thoroughly=True)):
+            better = self.improved(model, thoroughly=False)
+            if better is None and not self.widen(model):
+                better = self.improved(model, thoroughly=True)
+                if better is None:
                     return self.polished(model)
-                model = better[0]
+            if better is not None:
+                model = better
 
     @property
     def may_go_on(self) -> bool:
@@ -53,7 +54,7 @@ class Search:
     def split(self, model: Model, sightings: Sequence[Sighting]) -> list[list[Sighting]]:
         """Those that the model gets wrong, and those that it gets right."""
         right = sorted((s for s in sightings if self.bench.fits(model, s)), key=lambda s: s.size)
-        return [varied(self.bench.misfits(model, sightings)), varied(right)]
+        return [by_topic_in_turn(self.bench.misfits(model, sightings)), by_topic_in_turn(right)]
 
     def widen(self, model: Model) -> bool:
         """Brings in cases that the model gets wrong: large ones last, as they slow every step."""
@@ -73,13 +74,12 @@ class Search:
     def score(self, model: Model) -> float:
         return self.total(model, self.working)
 
-    def improved(self, model: Model, *, thoroughly: bool) -> list[Model]:
+    def improved(self, model: Model, *, thoroughly: bool) -> Model | None:
         """A better model, if one can be found: by the cheapest kind of move that finds one."""
         targets = self.split(model, self.working)[0]
-        if (
-            len(targets) > 30 and not thoroughly
-        ):  # what goes wrong this often shows in any case, and matters most
-            targets = [*reversed(spread(targets, 3)), *targets]
+        if len(targets) > 30 and not thoroughly:
+            # What goes wrong this often shows in any case, and matters most.
+            targets = [*reversed(sample_of(targets, 3)), *targets]
         plan: list[tuple[Moves, int]] = [
             (self.additions, 3),
             (self.rarer_values, 1),
@@ -92,12 +92,14 @@ class Search:
             for target in targets[:count]:
                 attempt = moves, target, self.bench.cost(model, target)
                 if self.may_go_on and attempt not in self.exhausted:
-                    if better := self.best_of(moves(model, target), model, target):
-                        return better
+                    best = self.best_of(moves(model, target), model, target)
+                    if best is not model:
+                        return best
                     self.exhausted.add(attempt)
-        return []
+        return None
 
-    def best_of(self, candidates: Iterable[Model], model: Model, target: Sighting) -> list[Model]:
+    def best_of(self, candidates: Iterable[Model], model: Model, target: Sighting) -> Model:
+        """The model itself, unless a candidate that helps on the target beats it overall."""
         cost = self.bench.cost(model, target)
         helpful = [
             each
@@ -109,7 +111,12 @@ class Search:
         wrong, right = self.split(model, small(self.working))
         for count, kept in ((2, 4 * FINALISTS), (8, FINALISTS)):
             if len(helpful) > kept:
-                sample = [target, *wrong[:count], *spread(wrong, count), *spread(right, count)]
+                sample = [
+                    target,
+                    *wrong[:count],
+                    *sample_of(wrong, count),
+                    *sample_of(right, count),
+                ]
                 helpful = sorted(helpful, key=lambda each: self.total(each, sample))[:kept]
         # The newcomer may be the true form of a deviation that is already there.
         fewer = [
@@ -122,7 +129,7 @@ class Search:
         for candidate in [*helpful, *(each for each in fewer if self.bench.fits(each, target))]:
             if self.beats(candidate, best):
                 best = candidate
-        return [] if best is model else [min(self.pin(best), best, key=self.score)]
+        return model if best is model else min(self.pin(best), best, key=self.score)
 
     def beats(self, candidate: Model, model: Model) -> bool:
         """Stops as soon as the cases still to come could not make up the difference."""
@@ -140,7 +147,7 @@ class Search:
         for each in self.instances():
             yield adding(model, each)
             if CATALOGUE.get(each.deviation.masks) in self.pool:
-                yield adding(adding(model, each), instance(each.deviation.masks))
+                yield adding(adding(model, each), instance_of(each.deviation.masks))
 
     def rarer_values(self, model: Model, target: Sighting) -> Iterator[Model]:
         for deviation in self.pool:
@@ -158,7 +165,7 @@ class Search:
 
         One of them changes it alone, and tends to change the wrong cases and not the right ones.
         """
-        wrong, right = (spread(each, 8) for each in self.split(model, small(self.working)))
+        wrong, right = (sample_of(each, 8) for each in self.split(model, small(self.working)))
 
         def aim(halfway: Model) -> float:
             hits = sum(self.changes(model, halfway, each) for each in wrong)
@@ -201,16 +208,14 @@ class Search:
             for value in each.parameter.every
         ]
         self.work_limit = max(self.work_limit, self.bench.work + 1000)
-        for target in spread(inexact, 3):
-            better = self.best_of((adding(model, each) for each in epsilons), model, target)
-            model = better[0] if better else model
+        for target in sample_of(inexact, 3):
+            model = self.best_of([adding(model, each) for each in epsilons], model, target)
         for first, second in combinations(in_order(model), 2):
             if first.deviation.kind == second.deviation.kind and {first, second} <= model:
                 rest = model - {first, second}
                 kindred = (e for e in self.instances() if e.deviation.kind == first.deviation.kind)
-                model = next(
-                    iter(self.as_good((adding(rest, e) for e in kindred), model, rest)), model
-                )
+                if simpler := self.as_good((adding(rest, e) for e in kindred), model, rest):
+                    model = simpler[0]
         return model
 
     def as_good(self, candidates: Iterable[Model], model: Model, without: Model) -> list[Model]:

@@ -7,7 +7,7 @@ from ..adapters.interface import Reply
 from ..cases.case import Answer
 from ..cases.values import distance, values_of
 from .bench import NO_MISTAKES
-from .evidence import Sighting, names_of, small, spread
+from .evidence import Sighting, names_of, sample_of, small
 from .examples import example_of
 from .inquiry import Inquiry
 from .record import Cause
@@ -23,9 +23,9 @@ def kept_state_in(inquiry: Inquiry, failing: set[str]) -> tuple[list[Cause], set
     ask_all_afresh(inquiry, failing)
     still_wrong = names_of(inquiry.bench.misfits(NO_MISTAKES, inquiry.sightings))
     # If every case asked afresh came right, so would those for which there was no time.
-    cured = (
-        (names_of(inquiry.sightings) - still_wrong) & failing if still_wrong & failing else failing
-    )
+    cured = failing
+    if still_wrong & failing:
+        cured = (names_of(inquiry.sightings) - still_wrong) & failing
     is_certain = is_repeatable(inquiry)
     if not is_certain:  # answers that do not hold still cannot be fitted, and may account for all
         inquiry.sightings, cured = [], failing
@@ -50,7 +50,7 @@ def answered_otherwise(inquiry: Inquiry, failing: Collection[str]) -> Sighting |
     if suspects:
         inquiry.progress("asking again, in a new process")
         inquiry.evaluator.restart()
-    for each in reversed(spread(suspects, 6)):
+    for each in reversed(sample_of(suspects, 6)):
         if differ(each.answer, inquiry.reply(each.case.question), inquiry.bench.tolerance):
             return each
     return None
@@ -73,7 +73,7 @@ def is_repeatable(inquiry: Inquiry) -> bool:
     tolerance = inquiry.bench.tolerance
     return not any(
         differ(each.answer, inquiry.reply(each.case.question), tolerance)
-        for each in spread(inquiry.sightings, 4)
+        for each in sample_of(inquiry.sightings, 4)
     )
 
 

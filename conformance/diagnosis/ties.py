@@ -1,18 +1,18 @@
-"""An order of tied scores that follows no rule. It is found by making and breaking the ties."""
+"""Tied scores in an order that follows no rule, found by making and breaking the ties."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from ..cases.case import Answer, Question, dataset_of, settings_of
+from ..cases.case import Answer, Question, Row, dataset_of, reference_case, settings_of
 from ..cases.edits import short_score, with_parts, with_scores
 from ..deviations import CATALOGUE, Model, deviated
 from ..deviations.kinds.score_ties import TIES
 from ..deviations.record import Instance
 from .evidence import Sighting, small
 from .examples import example_of
-from .inquiry import Inquiry, case_of
+from .inquiry import Inquiry
 from .record import Cause
 from .state import differ
 
@@ -41,18 +41,28 @@ def may_hang_on_an_unstable_sort(cause: Instance, sighting: Sighting) -> bool:
 
 def untied(question: Question) -> Question:
     """Equal scores are moved apart, by less than the gap to any other score."""
-    scores = sorted({row["score"] for row in question["detections"]})
+    rows = question["detections"]
+    scores = sorted({row["score"] for row in rows})
     gap = min((high - low for low, high in pairwise(scores)), default=0.1)
-    count = len(question["detections"])
-    rows = [
-        row
-        | {
-            "score": row["score"]
-            - gap * index / (count + 1) * (1 if row["score"] > gap else -1) / 2
-        }
-        for index, row in enumerate(question["detections"])
-    ]
-    return with_parts(question, detections=rows)
+
+    def moved(index: int, row: Row) -> Row:
+        step = gap * index / (len(rows) + 1) / 2
+        is_near_zero = row["score"] <= gap  # going down could make it negative, and so unusual
+        return row | {"score": row["score"] + (step if is_near_zero else -step)}
+
+    return with_parts(question, detections=list(starmap(moved, enumerate(rows))))
+
+
+def spread_apart(question: Question) -> Question:
+    """Scores keep their order and their ties, but even a coarse number type can tell them apart."""
+    return with_scores(question, short_score)
+
+
+def is_cured_by(
+    change: Callable[[Question], Question], inquiry: Inquiry, model: Model, sighting: Sighting
+) -> bool:
+    again = inquiry.look(reference_case(sighting.case.name, change(sighting.case.question)))
+    return again is not None and inquiry.bench.fits(model, again)
 
 
 def wrong_only_on_ties(
@@ -62,9 +72,7 @@ def wrong_only_on_ties(
     return [
         each
         for each in misfits
-        if "tied-scores" in each.case.features
-        and (again := inquiry.look(case_of(each.case.name, untied(each.case.question))))
-        and inquiry.bench.fits(model, again)
+        if "tied-scores" in each.case.features and is_cured_by(untied, inquiry, model, each)
     ]
 
 
@@ -92,7 +100,7 @@ def coarse_scores(
     But the evaluator shows it: it is right when the scores are spread apart, and gives the same
     answer when they come already coarsened.
     """
-    if sum(is_cured_by_spreading(inquiry, model, each) for each in small(wrong)[:10]) < 3:
+    if sum(is_cured_by(spread_apart, inquiry, model, each) for each in small(wrong)[:10]) < 3:
         return None
     for candidate in ways_to_coarsen():
         tied = {each: question for each in wrong if (question := coarsened(each, candidate))}
@@ -105,12 +113,6 @@ def coarse_scores(
             ):
                 return candidate, list(tied)
     return None
-
-
-def is_cured_by_spreading(inquiry: Inquiry, model: Model, sighting: Sighting) -> bool:
-    question = with_scores(sighting.case.question, short_score)
-    again = inquiry.look(case_of(sighting.case.name, question))
-    return again is not None and inquiry.bench.fits(model, again)
 
 
 def ways_to_coarsen() -> Iterator[Instance]:

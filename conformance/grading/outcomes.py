@@ -10,7 +10,7 @@ from ..adapters.asking import Observation
 from ..adapters.interface import Declined, Evaluator, Failed, Reply
 from ..cases.case import Answer, Case
 from ..cases.features import CUSTOM_SETTINGS
-from ..cases.values import distance, family, values_of
+from ..cases.values import distance, families_in
 from ..suite.scope import Scope
 from .differences import Difference, comparisons, differences
 from .refusals import unusual_traits
@@ -57,15 +57,12 @@ def widened(scope: Scope, evaluator: Evaluator) -> Scope:
 
 def grade(observations: Sequence[Observation], scope: Scope) -> list[Graded]:
     """What an evaluator answers on one case sets what it owes on the others."""
-    answers = [
-        (case, reply)
-        for case, reply in observations
-        if isinstance(reply, Answer) and case.tier != "robustness"
-    ]
-    owed = {family(metric) for _, answer in answers for metric in values_of(answer)}
+    valid = [(case, reply) for case, reply in observations if case.tier != "robustness"]
+    answers = {case: reply for case, reply in valid if isinstance(reply, Answer)}
+    owed = families_in(answers.values())
     accepted: set[str] = set()
-    if any(not isinstance(reply, Answer) and c.tier != "robustness" for c, reply in observations):
-        accepted = {trait for case, _ in answers for trait in unusual_traits(case)}
+    if len(answers) < len(valid):  # traits are slow to read, and matter only to a refusal
+        accepted = {trait for case in answers for trait in unusual_traits(case)}
     return [grade_one(case, reply, scope, owed, accepted) for case, reply in observations]
 
 

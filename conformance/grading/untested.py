@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from ..cases.case import Answer
 from ..cases.features import CUSTOM_SETTINGS, FEATURES, UNUSUAL
-from ..cases.values import family, values_of
+from ..cases.values import families_in, family, values_of
+from ..suite.scope import Scope
 from .outcomes import Graded
 
 
-class Gap(Struct, frozen=True):
+class Unanswered(Struct, frozen=True):
     """Cases that got no answer, and the feature that sets them apart."""
 
     tag: str | None  # None: no feature does
@@ -21,10 +22,14 @@ class Gap(Struct, frozen=True):
 
 class Untested(Struct, frozen=True):
     metrics: list[str]  # never returned
-    declined: list[Gap]  # part of the protocol
-    refused: list[Gap]  # unusual input
-    optional: list[Gap]  # non-default settings, and conventions
+    declined: list[Unanswered]  # part of the protocol
+    refused: list[Unanswered]  # unusual input
+    optional: list[Unanswered]  # non-default settings, and conventions
     left_out: int  # cases, by `without`
+
+    def owes_ap(self, scope: Scope) -> bool:
+        """AP is part of the protocol, so it must be returned or scoped out."""
+        return "AP" in self.metrics and "AP" not in scope.without
 
 
 def untested(graded: Sequence[Graded], left_out: int) -> Untested:
@@ -41,16 +46,15 @@ def untested(graded: Sequence[Graded], left_out: int) -> Untested:
     unsupported = FEATURES.keys() - supported if answered else set()
     return Untested(
         metrics=never_returned(valid),
-        declined=gaps(cases("declined"), unsupported),
-        refused=gaps(cases("refused"), UNUSUAL),
-        optional=gaps(cases("untested"), CUSTOM_SETTINGS),
+        declined=grouped(cases("declined"), unsupported),
+        refused=grouped(cases("refused"), UNUSUAL),
+        optional=grouped(cases("untested"), CUSTOM_SETTINGS),
         left_out=left_out,
     )
 
 
 def never_returned(graded: Sequence[Graded]) -> list[str]:
-    answers = [each.reply for each in graded if isinstance(each.reply, Answer)]
-    returned = {family(metric) for answer in answers for metric in values_of(answer)}
+    returned = families_in(each.reply for each in graded if isinstance(each.reply, Answer))
     is_wanted: dict[str, bool] = {}
     for each in graded:
         for metric, value in values_of(each.case.expected or Answer({})).items():
@@ -58,7 +62,7 @@ def never_returned(graded: Sequence[Graded]) -> list[str]:
     return [metric for metric, wanted in is_wanted.items() if wanted and metric not in returned]
 
 
-def gaps(graded: Sequence[Graded], tags: Collection[str]) -> list[Gap]:
+def grouped(graded: Sequence[Graded], tags: Collection[str]) -> list[Unanswered]:
     """Groups the cases under as few of the tags as will do, the commonest first."""
     if not graded:
         return []
@@ -66,4 +70,7 @@ def gaps(graded: Sequence[Graded], tags: Collection[str]) -> list[Gap]:
     tag = max(FEATURES, key=counts.__getitem__) if counts else None
     group = [each for each in graded if tag is None or tag in each.case.features]
     rest = [each for each in graded if each not in group]
-    return [Gap(tag, [each.case.name for each in group], group[0].reason), *gaps(rest, tags)]
+    return [
+        Unanswered(tag, [each.case.name for each in group], group[0].reason),
+        *grouped(rest, tags),
+    ]

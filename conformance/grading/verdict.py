@@ -36,10 +36,10 @@ def shortfalls_of(graded: Sequence[Graded], scope: Scope, missed: Untested) -> l
     answered = (each.case for each in graded if each.numbers and each.case.tier == "required")
     if not any(CUSTOM_SETTINGS.isdisjoint(case.features) for case in answered):
         return ["it gives no number on any required case under the protocol's own settings"]
-    declined = sum(len(gap.cases) for gap in missed.declined)
+    declined = sum(len(group.cases) for group in missed.declined)
     checks = {
         f"it declines {counted(declined, 'case')}": declined > 0,
-        "it never returns AP": "AP" in missed.metrics and "AP" not in scope.without,
+        "it never returns AP": missed.owes_ap(scope),
         "it gives too few digits to tell right from wrong": scope.tolerance > WIDEST_TOLERANCE,
     }
     return [words for words, holds in checks.items() if holds]

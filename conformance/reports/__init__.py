@@ -1,1 +1,1 @@
-"""A certificate as text, JSON, JUnit XML or an HTML page."""
+"""What the commands found, as text, JSON, JUnit XML or an HTML page."""

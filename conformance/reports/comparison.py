@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..adapters import Identity
 from ..grading.comparison import DATA, ChangedCase, Comparison, Move
 from ..wording import counted, spelt
-from .terminal import first_of
+from .text import first_of
 
 DIRECTIONS = {
     "away": "away from the reference",

@@ -1,9 +1,9 @@
 """Where a case's boxes go in a picture: one panel an image, cropped to what it holds."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..cases.case import Question
+from ..cases.case import Question, Row
 
 MOST_PANELS = 4
 MOST_BOXES = 100  # of objects, and of detections
@@ -37,13 +37,13 @@ def panels(question: Question) -> list[Panel]:
     return [panel(image, shapes) for image, shapes in list(by_image.items())[:MOST_PANELS]]
 
 
-def kind_of(row: dict[str, Any]) -> str:
+def kind_of(row: Row) -> str:
     if "score" in row:
         return "detection"
     return "ignored" if row.get("iscrowd") or row.get("difficult") else "object"
 
 
-def box_of(row: dict[str, Any]) -> tuple[float, ...]:
+def box_of(row: Row) -> tuple[float, ...]:
     """A detected mask or pose has no bbox, and is drawn as the box around it."""
     if "bbox" in row:
         x, y, width, height = row["bbox"]

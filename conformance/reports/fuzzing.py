@@ -10,20 +10,20 @@ from msgspec import to_builtins
 from refmap.version import VERSION
 
 from ..certification.recording import failure_of
-from ..fuzzing import Finding, Findings
+from ..fuzzing import Disagreement, Findings
 from ..suite.hashes import fingerprint
 from ..suite.scope import Scope
 from ..wording import counted
 from .text import failure_lines, indented, question_lines
 
 
-def path_of(finding: Finding, folder: Path) -> Path:
+def path_of(finding: Disagreement, folder: Path) -> Path:
     """Named by its content, so that no earlier finding is overwritten."""
     case = finding.graded.case
     return folder / f"{case.question['protocol']}-{fingerprint(case)}.json"
 
 
-def document(findings: Findings, name: str, scope: Scope, folder: Path) -> dict[str, Any]:
+def fuzzing_document(findings: Findings, name: str, scope: Scope, folder: Path) -> dict[str, Any]:
     return {
         "format_version": 1,
         "refmap": VERSION,
@@ -45,7 +45,7 @@ def document(findings: Findings, name: str, scope: Scope, folder: Path) -> dict[
     }
 
 
-def report_lines(
+def fuzzing_lines(
     findings: Findings, scope: Scope, folder: Path, replay: list[str]
 ) -> Iterator[str]:
     for number, finding in enumerate(findings.distinct, start=1):
@@ -73,7 +73,7 @@ def report_lines(
         yield f"It gave no answer to {skipped:,} with unusual input or other settings."
 
 
-def notes(finding: Finding) -> Iterator[str]:
+def notes(finding: Disagreement) -> Iterator[str]:
     if finding.graded.case.tier == "convention":
         yield "The case has a convention, on which correct evaluators may differ."
     if finding.needs:

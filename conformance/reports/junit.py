@@ -23,8 +23,7 @@ def junit_xml(certificate: Certificate) -> bytes:
     report = [certificate.headline, *report_lines(certificate)]
     add(verdict, "system-out" if certificate.is_acceptable else "failure", report)
 
-    wrong = certificate.failures + certificate.conventions + certificate.robustness
-    failures = {failure.case: failure for failure in wrong}
+    failures = certificate.failures_by_case()
     broken = {change.case: change for change in certificate.baseline or () if change.fails}
     is_gated = certificate.baseline is not None or certificate.gate is not None
     for result in certificate.cases:

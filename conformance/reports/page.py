@@ -1,7 +1,6 @@
 """The certificate as one self-contained HTML page."""
 
 from importlib.resources import files
-from itertools import chain
 
 from jinja2 import Environment, StrictUndefined
 
@@ -22,11 +21,10 @@ def html_page(certificate: Certificate) -> bytes:
         finalize=printable_text,
     )
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    wrong = chain(certificate.failures, certificate.conventions, certificate.robustness)
     return template.render(
         certificate=certificate,
-        results={result.case: result for result in certificate.cases},
-        failures={failure.case: failure for failure in wrong},
+        results=certificate.results_by_case(),
+        failures=certificate.failures_by_case(),
         rules=RULES,
         drawing=drawing,
         sentences=sentences,

@@ -9,7 +9,7 @@ from ..cases.features import FEATURES
 from ..cases.values import CLASSES
 from ..certification.certificate import Certificate, Change, Failure
 from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
-from ..grading.untested import Gap
+from ..grading.untested import Unanswered
 from ..wording import counted, mismatch, some_of
 
 LONGEST_REASON = 80
@@ -31,15 +31,17 @@ def coverage(certificate: Certificate) -> Iterator[tuple[str, str]]:
     if certificate.largest_error is not None:
         yield "Largest error", f"{certificate.largest_error:.2g}"
     missed = certificate.untested
-    for gap in missed.declined:
-        remedy = f"; --without {gap.tag} scopes them out" if gap.tag else ""
-        yield "Declined", gap_text(gap) + remedy
+    for group in missed.declined:
+        remedy = f"; --without {group.tag} scopes them out" if group.tag else ""
+        yield "Declined", unanswered_text(group) + remedy
     if missed.declined and not certificate.metrics:
         return  # nothing at all was tested
-    yield from (("Refused", f"{gap_text(gap)}; that is allowed") for gap in missed.refused)
-    yield from (("Not tested", gap_text(gap)) for gap in missed.optional)
+    for group in missed.refused:
+        yield "Refused", f"{unanswered_text(group)}; that is allowed"
+    for group in missed.optional:
+        yield "Not tested", unanswered_text(group)
     if missed.metrics:
-        is_owed = "AP" in missed.metrics and "AP" not in certificate.scope.without
+        is_owed = missed.owes_ap(certificate.scope)
         remedy = "; --without AP scopes AP out" if is_owed and certificate.metrics else ""
         yield "Not tested", f"{metric_names(missed.metrics)} (never returned){remedy}"
     if missed.left_out:
@@ -63,10 +65,10 @@ def metric_names(metrics: Sequence[str]) -> str:
     return ", ".join([*names, "each class's AP"] if CLASSES in metrics else names)
 
 
-def gap_text(gap: Gap) -> str:
-    which = f"with {FEATURES[gap.tag]}" if gap.tag else f"({some_of(gap.cases, 2)})"
-    said = f', saying "{shorten(gap.reason, LONGEST_REASON)}"' if gap.reason else ""
-    return f"{counted(len(gap.cases), 'case')} {which}{said}"
+def unanswered_text(group: Unanswered) -> str:
+    which = f"with {FEATURES[group.tag]}" if group.tag else f"({some_of(group.cases, 2)})"
+    said = f', saying "{shorten(group.reason, LONGEST_REASON)}"' if group.reason else ""
+    return f"{counted(len(group.cases), 'case')} {which}{said}"
 
 
 def differing(failures: Sequence[Failure]) -> str:

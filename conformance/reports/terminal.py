@@ -1,25 +1,28 @@
 """The certificate as a short report for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 import click
 
 from refmap.terminal import printable
 
-from ..certification.certificate import Certificate
-from ..diagnosis.record import Example, Remainder
+from ..certification.certificate import Certificate, Failure
+from ..diagnosis.record import Cause, Crash, Example, Remainder
 from ..wording import counted, mismatch
 from . import sentences
-from .text import crash_lines, example_lines, failed_case_lines, indented, rule_lines, titled
+from .printing import print_lines
+from .text import (
+    crash_lines,
+    example_lines,
+    failed_case_lines,
+    first_of,
+    indented,
+    rule_lines,
+    titled,
+)
 
 COLOURS = {"conforms": "green", "partial": "yellow", "deviates": "red"}
-MOST_LISTED = 8
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(printable(line))
 
 
 def print_certificate(certificate: Certificate) -> None:
@@ -44,9 +47,7 @@ def stopped_lines(certificate: Certificate) -> Iterator[str]:
 
 
 def smallest_failure_lines(certificate: Certificate) -> Iterator[str]:
-    wrong = chain(certificate.failures, certificate.conventions, certificate.robustness)
-    failures = {failure.case: failure for failure in wrong}
-    results = {result.case: result for result in certificate.cases}
+    failures, results = certificate.failures_by_case(), certificate.results_by_case()
     for example in certificate.examples:
         failure, result = failures[example.case], results[example.case]
         yield from ("", titled(result.case, result.title))
@@ -62,34 +63,11 @@ def smallest_failure_lines(certificate: Certificate) -> Iterator[str]:
         yield from ("", "Other failures:" if shown else "Failures:", *first_of(rest))
 
 
-def first_of(lines: Sequence[str]) -> Iterator[str]:
-    yield from indented(lines[:MOST_LISTED])
-    if len(lines) > MOST_LISTED:
-        yield f"  and {len(lines) - MOST_LISTED:,} more; --json lists them all."
-
-
 def diagnosis_lines(certificate: Certificate) -> Iterator[str]:
     diagnosis = certificate.diagnosis
-    findings = []
-    for cause in diagnosis.causes:
-        findings.append(
-            [
-                cause.mistake,
-                sentences.cause_standing(cause),
-                *(f"Or: {alternative}" for alternative in cause.alternatives),
-                *rule_lines(cause.rules),
-                *smallest_case_lines(cause.example),
-                f"Fix: {cause.fix}",
-            ]
-        )
-    failures = {failure.case: failure for failure in certificate.failures}
-    for crash in diagnosis.crashes:
-        first = next((failures[name] for name in crash.cases if name in failures), None)
-        said = crash_lines(first) if first else [f"Message: {crash.message}"]
-        findings.append(
-            [sentences.crash_heading(crash), *said, *smallest_case_lines(crash.example)]
-        )
-
+    failures = certificate.failures_by_case()
+    findings = list(map(cause_lines, diagnosis.causes))
+    findings += [crash_group_lines(each, failures[each.cases[0]]) for each in diagnosis.crashes]
     if diagnosis.other_protocol:
         yield from ("", sentences.other_protocol(diagnosis, certificate.scope.protocol))
     yield from ("", sentences.diagnosis_summary(diagnosis))
@@ -103,6 +81,22 @@ def diagnosis_lines(certificate: Certificate) -> Iterator[str]:
         yield from smallest_failure_lines(certificate)
     if diagnosis.other_causes:
         yield from ("", *map(sentences.other_cause, diagnosis.other_causes))
+
+
+def cause_lines(cause: Cause) -> list[str]:
+    return [
+        cause.mistake,
+        sentences.cause_standing(cause),
+        *(f"Or: {alternative}" for alternative in cause.alternatives),
+        *rule_lines(cause.rules),
+        *smallest_case_lines(cause.example),
+        f"Fix: {cause.fix}",
+    ]
+
+
+def crash_group_lines(crash: Crash, first: Failure) -> list[str]:
+    heading = sentences.crash_heading(crash)
+    return [heading, *crash_lines(first), *smallest_case_lines(crash.example)]
 
 
 def smallest_case_lines(example: Example) -> list[str]:

@@ -1,23 +1,30 @@
 """A case and its failure, as lines of plain text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from refmap.protocols import default_settings
 from refmap.settings import changed_settings
 
-from ..cases.case import Case, Question, settings_of
+from ..cases.case import Case, Question, Row, settings_of
 from ..cases.rules import RULES
 from ..certification.certificate import Failure
 from ..diagnosis.record import Example
 from ..wording import counted, mismatch, some_of, spelt
 
 MOST_ROWS = 12  # of objects, and of detections
+MOST_LISTED = 8
+
 STDERR_LINES = 6
 
 
 def indented(lines: Iterable[str], depth: int = 2) -> Iterator[str]:
     return (" " * depth + line if line else "" for line in lines)
+
+
+def first_of(lines: Sequence[str]) -> Iterator[str]:
+    yield from indented(lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield f"  and {len(lines) - MOST_LISTED:,} more; --json lists them all."
 
 
 def rule_lines(rules: Iterable[str]) -> list[str]:
@@ -49,7 +56,7 @@ def setting_lines(question: Question) -> list[str]:
     return changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
 
 
-def row_text(row: dict[str, Any]) -> str:
+def row_text(row: Row) -> str:
     parts = [f"image {row['image_id']}", f"class {row['category_id']}"]
     if "bbox" in row:
         parts.append(f"box {row['bbox']}")

@@ -39,4 +39,8 @@ def needs(question: Question) -> list[str]:
         features -= OF_SHAPES
     present = [words for feature, words in FEATURES.items() if feature in features]
     conventions = [each for each in conventions_in(question) if each != "tied scores"]
-    return [f"only with {words}" for words in many + present + conventions]
+    return list(map(only_with, many + present + conventions))
+
+
+def only_with(words: str) -> str:
+    return f"only with {words}"

@@ -1,9 +1,9 @@
-"""Cuts a failing question down to the few boxes that show the fault."""
+"""Removes and simplifies rows for as long as the question still fails."""
 
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from typing import NamedTuple
 
 from refmap.errors import InputError
 
@@ -14,11 +14,16 @@ from ..suite.conventions import conventions_in, without_conventions
 from .simpler import simplifying_steps
 
 
+class Shrunk(NamedTuple):
+    question: Question
+    is_smallest: bool  # false if time ran out first
+
+
 class OutOfTime(Exception):
     pass
 
 
-class Search:
+class Shrinker:
     """Holds the smallest failing question so far."""
 
     def __init__(
@@ -51,71 +56,73 @@ class Search:
         return True
 
 
-def shrink(question: Question, still_fails: Callable[[Question], bool], seconds: float) -> Question:
+def shrink(question: Question, still_fails: Callable[[Question], bool], seconds: float) -> Shrunk:
     """The simplest question found in the time that still fails. It keeps a detection.
 
     The time is looked at between calls to still_fails, so one slow call can overrun it.
     """
     try:
-        search = Search(question, still_fails, seconds)
+        shrinker = Shrinker(question, still_fails, seconds)
     except InputError:  # with no right answer, nothing smaller can be compared with it
-        return question
-    with suppress(OutOfTime):
+        return Shrunk(question, is_smallest=False)
+    try:
         before = None
-        while search.best is not before:
-            before = search.best
-            remove_rows(search, most_pieces=4)
-            trim(search)
-            simplify(search)
-            remove_rows(search, most_pieces=math.inf)
-    return search.best
+        while shrinker.best is not before:
+            before = shrinker.best
+            remove_rows(shrinker, most_pieces=4)
+            trim(shrinker)
+            simplify(shrinker)
+            remove_rows(shrinker, most_pieces=math.inf)
+    except OutOfTime:
+        return Shrunk(shrinker.best, is_smallest=False)
+    return Shrunk(shrinker.best, is_smallest=True)
 
 
-def remove_rows(search: Search, most_pieces: float) -> None:
+def remove_rows(shrinker: Shrinker, most_pieces: float) -> None:
     """Delta debugging: halves of every list, then quarters, down to single rows.
 
     The lists take turns, so that one which cannot shrink does not use up the time.
     """
     pieces = 1
     while True:
-        longest = max(len(part_of(search.best, part)) for part in PARTS)
-        has_shrunk = [remove_pieces(search, part, pieces) for part in PARTS]
+        longest = max(len(part_of(shrinker.best, part)) for part in PARTS)
+        has_shrunk = [remove_pieces(shrinker, part, pieces) for part in PARTS]
         if not any(has_shrunk):
             if pieces >= min(longest, most_pieces):
                 return
             pieces *= 2
 
 
-def remove_pieces(search: Search, part: str, pieces: int) -> bool:
-    before = search.best
+def remove_pieces(shrinker: Shrinker, part: str, pieces: int) -> bool:
+    before = shrinker.best
     count = len(part_of(before, part))
     length = -(-count // pieces)
     for start in reversed(range(0, count, length or 1)):
-        search.adopt(without_rows(search.best, part, range(start, start + length)))
-    return search.best is not before
+        shrinker.adopt(without_rows(shrinker.best, part, range(start, start + length)))
+    return shrinker.best is not before
 
 
-def trim(search: Search) -> None:
+def trim(shrinker: Shrinker) -> None:
     """Finds in a few tries how many rows are needed, where any rows will do."""
     for part in PARTS:
-        length = len(part_of(search.best, part))
+        length = len(part_of(shrinker.best, part))
         while length := length // 2:
             for share in (1, 0.5, 0):
-                while remove_run(search, part, share, length):
+                while remove_run(shrinker, part, share, length):
                     pass
 
 
-def remove_run(search: Search, part: str, share: float, length: int) -> bool:
+def remove_run(shrinker: Shrinker, part: str, share: float, length: int) -> bool:
     """Tries without `length` rows, this share of the way along the list."""
-    rows = part_of(search.best, part)
+    rows = part_of(shrinker.best, part)
     start = int((len(rows) - length) * share)
-    return length < len(rows) and search.adopt(
-        without_rows(search.best, part, range(start, start + length))
+    return length < len(rows) and shrinker.adopt(
+        without_rows(shrinker.best, part, range(start, start + length))
     )
 
 
-def simplify(search: Search) -> None:
-    if search.conventions and search.adopt(without_conventions(search.best)):
-        search.conventions.clear()
-    for step in simplifying_steps(search.best):
-        search.adopt(step(search.best))
+def simplify(shrinker: Shrinker) -> None:
+    if shrinker.conventions and shrinker.adopt(without_conventions(shrinker.best)):
+        shrinker.conventions.clear()
+    for step in simplifying_steps(shrinker.best):
+        shrinker.adopt(step(shrinker.best))

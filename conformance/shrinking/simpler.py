@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..cases.case import Question
+from ..cases.case import Question, Row
 from ..cases.edits import (
     Box,
+    moved_by,
     part_of,
     short_score,
     with_box,
@@ -19,7 +20,7 @@ from ..cases.edits import (
     with_settings,
 )
 from ..cases.features import features_of
-from ..cases.questions import Row, make_question
+from ..cases.questions import own_settings
 
 Step = Callable[[Question], Question]
 MOST_ROWS_ONE_BY_ONE = 40
@@ -27,7 +28,7 @@ MOST_ROWS_ONE_BY_ONE = 40
 
 def simplifying_steps(question: Question) -> Iterator[Step]:
     """Each step, if taken again and again, ends at a question that it leaves as it is."""
-    yield own_settings
+    yield with_own_settings
     yield from (partial(at_one_threshold, end=end) for end in (min, max))
     yield from (partial(in_one, part=part) for part in ("images", "categories"))
     for part in ("images", "categories", "annotations"):
@@ -50,10 +51,9 @@ def simplifying_steps(question: Question) -> Iterator[Step]:
                     yield partial(with_row, part=part, position=position, change=change)
 
 
-def own_settings(question: Question) -> Question:
+def with_own_settings(question: Question) -> Question:
     """The protocol's thresholds and caps. A declared variant stays."""
-    own = make_question(question["protocol"], question["iou_type"], [], [])["settings"]
-    return with_settings(question, **own)
+    return with_settings(question, **own_settings(question["protocol"], question["iou_type"]))
 
 
 def at_one_threshold(question: Question, end: Callable[[list[float]], float]) -> Question:
@@ -146,7 +146,7 @@ def boxes_of(question: Question) -> list[Box]:
 def near_the_origin(question: Question) -> Question:
     """Moved by whole pixels, so that the first boxes start at 10."""
     left, top = (int(min(box[axis] for box in boxes_of(question)) // 1) - 10 for axis in (0, 1))
-    return with_boxes(question, lambda box: [box[0] - left, box[1] - top, *box[2:]])
+    return moved_by(question, -left, -top)
 
 
 def in_a_roomy_image(question: Question) -> Question:

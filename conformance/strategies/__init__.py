@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from ..cases.case import Case, Question, reference_answer
+from ..cases.case import Case, Question, reference_case
 from ..cases.features import features_of
 from ..suite.accidents import accidents_in
 from ..suite.conventions import tier_of, without_conventions
@@ -38,7 +38,7 @@ def questions(
     No question has a feature whose tag is in `without`.
     """
     scope = checked_scope(protocol, iou_type, without=without)
-    return drawn_questions(scope.protocol, scope.iou_type, strict, scope.without)
+    return changed_scenes(scope.protocol, scope.iou_type, strict, scope.without)
 
 
 def cases(
@@ -49,15 +49,15 @@ def cases(
     without: Iterable[str] = (),
 ) -> st.SearchStrategy[Case]:
     """The same questions as `case.question`, with the reference's answer as `case.expected`."""
-    return questions(protocol, iou_type, strict=strict, without=without).map(case_of)
+    return questions(protocol, iou_type, strict=strict, without=without).map(drawn_case)
 
 
-def case_of(question: Question) -> Case:
-    return Case("drawn", tier_of(question), question, reference_answer(question))
+def drawn_case(question: Question) -> Case:
+    return reference_case("drawn", question, tier_of(question))
 
 
 @st.composite
-def drawn_questions(
+def changed_scenes(
     draw: st.DrawFn, protocol: str, iou_type: str, strict: bool, without: Collection[str]
 ) -> Question:
     """A scene, and then any few of the changes that take it away from the plain."""

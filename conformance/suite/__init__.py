@@ -1,4 +1,6 @@
-"""The cases that an evaluator is judged on."""
+"""The cases that an evaluator is judged on: worked and generated, their tiers, and the scope
+that chooses among them.
+"""
 
 from collections.abc import Iterator
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from ..cases.case import Answer, Case, Tier
-from ..cases.questions import Row, make_question
+from ..cases.case import Answer, Case, Row, Tier
+from ..cases.questions import make_question
 from ..cases.rules import rules_under
 
 Number = int | float  # whole numbers stay whole, for evaluators that need them so

@@ -1,12 +1,12 @@
 """What `Result.explain` gives."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from ..dataset import Identifier
 from ..errors import InputError
-from ..files import write_whole
 from ..result import Result
 from .confidence import OperatingPoint, operating_point
 from .focus import Focus, focus_on, index_of
@@ -107,12 +107,10 @@ class Explanation:
         from . import drawing, figures, plots
 
         if image is not None:
-            content = figures.rendered(
-                Path(path), drawing.boxes, self.image(image, class_name, confidence)
-            )
+            draw = partial(drawing.boxes, self.image(image, class_name, confidence))
         elif class_name is not None:
-            content = figures.rendered(Path(path), plots.curve, self.ranked(class_name))
+            draw = partial(plots.curve, self.ranked(class_name))
         else:
             caption = self.result.signature + (f" | size {self.size}" if self.size else "")
-            content = figures.rendered(Path(path), plots.ap_by_class, self.classes(), caption)
-        write_whole(Path(path), content)
+            draw = partial(plots.ap_by_class, self.classes(), caption)
+        figures.write_figure(Path(path), draw)

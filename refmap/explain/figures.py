@@ -1,17 +1,15 @@
-"""From a drawing function to the bytes of a PNG or SVG file."""
+"""From a drawing function to a PNG or SVG file."""
 
 import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec
 
 from matplotlib import style
 from matplotlib.figure import Figure
 
 from ..errors import InputError
-
-Drawn = ParamSpec("Drawn")
+from ..files import write_whole
 
 # Told apart with any colour vision.
 BLUE, ORANGE, GREEN, GREY, BLACK = "#0072b2", "#d55e00", "#009e73", "#8c8c8c", "#1a1a1a"
@@ -29,14 +27,13 @@ STYLE = {
 }
 
 
-def rendered(
-    path: Path, draw: Callable[Drawn, Figure], *data: Drawn.args, **named: Drawn.kwargs
-) -> bytes:
+def write_figure(path: Path, draw: Callable[[], Figure]) -> None:
+    """It is drawn here, since the style must be in force while it is."""
     kind = path.suffix.lower()[1:]
     if kind not in ("png", "svg"):
         raise InputError(f"cannot plot to {path}: the name must end in .png or .svg")
     content = io.BytesIO()
     with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        draw(*data, **named).savefig(content, format=kind, dpi=130, metadata={"Date": None})
-    return content.getvalue()
+        draw().savefig(content, format=kind, dpi=130, metadata={"Date": None})
+    write_whole(path, content.getvalue())

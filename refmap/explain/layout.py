@@ -19,9 +19,8 @@ def screen_width() -> int:
 
 def prose(text: str, indent: str = "") -> list[str]:
     text, width = printable(text), min(screen_width(), 80)
-    wide_characters = max(
-        width_on_screen(text) - len(text), 0
-    )  # textwrap takes them for narrow ones
+    # textwrap takes wide characters for narrow ones.
+    wide_characters = max(width_on_screen(text) - len(text), 0)
     return textwrap.wrap(
         text,
         width - min(wide_characters, width // 2),

@@ -70,11 +70,13 @@ def ranked_table(focus: Focus, category: int, found: Iterator[Verdict]) -> Ranke
     protocol, ranked = focus.protocol, focus.judged.ranked(category)
     terms: tuple[Term, ...] = ()
     by_threshold: tuple[AtThreshold, ...] = ()
+    average_precision = None
     if ranked.object_count:
         integrated = protocol.integrate(ranked)
         terms = tuple(merged_terms(focus, category, integrated))
         values = integrated.average_precision.tolist()
         by_threshold = tuple(map(AtThreshold, protocol.thresholds, values))
+        average_precision = values[focus.threshold_index]
     return RankedTable(
         class_name=focus.dataset.classes.names[category],
         iou=focus.threshold,
@@ -84,9 +86,7 @@ def ranked_table(focus: Focus, category: int, found: Iterator[Verdict]) -> Ranke
         detection_count=len(ranked.scores),
         rows=tuple(running_rows(found, ranked.object_count)),
         terms=terms,
-        average_precision=by_threshold[focus.threshold_index].average_precision
-        if by_threshold
-        else None,
+        average_precision=average_precision,
         by_threshold=by_threshold,
     )
 

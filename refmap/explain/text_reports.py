@@ -101,19 +101,19 @@ def tie_lines(report: TieReport, limit: int | None) -> list[str]:
 
 
 def protocol_lines(scores: Sequence[ProtocolScore], limit: int | None) -> list[str]:
-    def cells(values: dict[str, float | None], name: str) -> str | None:
-        return decimal(values[name]) if name in values else None
+    def cell(values: dict[str, float | None], name: str, absent: str = "-") -> str:
+        return decimal(values[name]) if name in values else absent
 
     names = dict.fromkeys(
         name for each in scores for name, value in each.classes.items() if value is not None
     )
-    rows = [("AP", *(cells(each.metrics, "AP") or "refused" for each in scores))]
+    rows = [("AP", *(cell(each.metrics, "AP", "refused") for each in scores))]
     rows += [
-        (f"  {name}", *(cells(each.classes, name) or "-" for each in scores))
+        (f"  {name}", *(cell(each.classes, name) for each in scores))
         for name in list(names)[:limit]
     ]
     if any(each.metrics.get("AP50") is not None for each in scores):
-        rows.append(("AP50", *(cells(each.metrics, "AP50") or "-" for each in scores)))
+        rows.append(("AP50", *(cell(each.metrics, "AP50") for each in scores)))
     lines = ["The same data under each protocol"]
     lines += table(("~", *(each.protocol for each in scores)), rows)
     lines += left_out(len(names), limit, "class")

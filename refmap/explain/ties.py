@@ -21,6 +21,7 @@ from ..protocols.coco import lower_image_id
 from ..protocols.record import Judged, Matching, Protocol, Value
 from ..protocols.shared import higher_score, is_outside, is_within_cap
 from .contests import Contest, Entrant, Tie
+from .focus import by_preference
 
 
 @dataclass(frozen=True)
@@ -180,11 +181,11 @@ def swayed(pairs: Pairs, tie: Integers, straddles_cap: Flags) -> Flags:
 def wish_lists(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, float]]]:
     """For each detection, the objects that it would take and their overlaps, favourite first."""
     protocol = matching.protocol
-    keys = [key(matching.dataset, pairs, matching.is_ignored) for key in protocol.preference]
+    pairs = by_preference(matching, pairs, matching.is_ignored)
     # Ask the matcher whether a detection that finds its favourite taken may try another.
     tries_again = 1 in protocol.match([(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], 0.5, [False] * 2)
     wishes: dict[int, list[tuple[int, float]]] = defaultdict(list)
-    columns = (column.tolist() for column in vars(pairs.take(order_by(keys))).values())
+    columns = pairs.detection.tolist(), pairs.object.tolist(), pairs.overlap.tolist()
     for detection, candidate, overlap in zip(*columns, strict=True):
         if tries_again or not wishes[detection]:
             wishes[detection].append((candidate, overlap))

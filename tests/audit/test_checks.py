@@ -12,7 +12,7 @@ from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import model_of
 from refmap_conformance.deviations.profiles import PROFILES
 from refmap_conformance.diagnosis.record import Cause
-from refmap_conformance.grading.untested import Gap
+from refmap_conformance.grading.untested import Unanswered
 
 
 @pytest.fixture(scope="module")
@@ -68,5 +68,5 @@ def test_a_finding_is_shown_under_our_name_for_it(clean):
 
 @pytest.mark.parametrize(("tag", "verdict"), [(None, "partial"), ("custom-thresholds", "conforms")])
 def test_strictly_only_other_settings_may_be_declined(clean, tag, verdict):
-    untested = replace(clean.untested, optional=[Gap(tag, ["a/case"], "not offered")])
+    untested = replace(clean.untested, optional=[Unanswered(tag, ["a/case"], "not offered")])
     assert strict_verdict(replace(clean, untested=untested)) == verdict

@@ -11,6 +11,7 @@ from mistaken import with_mistakes
 
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
 from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.specimens import trapezoid
 
 SHARED = {"extra-pixel-left-out", "ignored-objects-counted"}
 SPECIMENS = {
@@ -48,9 +49,10 @@ def test_a_specimen_gets_its_mistakes_and_no_other(diagnosis_of, name):
 
 
 def test_an_evaluator_that_always_says_0_has_that_one_cause(diagnosis_of):
-    from refmap_conformance.specimens.trapezoid import evaluate_as_published
+    def discards_every_detection(case):
+        return trapezoid.evaluate(case | {"detections": []})
 
-    assert found(diagnosis_of(evaluate_as_published)) == {"constant-output": 0}
+    assert found(diagnosis_of(discards_every_detection)) == {"constant-output": 0}
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from accidents import FAULTS
 from plain_evaluator import Float32, Plain
+from plain_faults import FAULTS
 
 from refmap_conformance import fuzzing
 from refmap_conformance.adapters import InProcess

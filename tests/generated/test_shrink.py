@@ -2,8 +2,8 @@ import copy
 from functools import partial
 
 import pytest
-from accidents import FAULTS
 from plain_evaluator import Plain
+from plain_faults import FAULTS
 
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.cases.edits import ids_of
@@ -37,8 +37,8 @@ def test_a_realistic_question_shrinks_to_what_the_fault_needs(suite):
         asked.append(question)
         return differs(CountsCrowds, question)
 
-    shrunk = shrink(start, still_fails, AMPLE)
-    assert start == before
+    shrunk, is_smallest = shrink(start, still_fails, AMPLE)
+    assert is_smallest and start == before
     assert box_count(shrunk) == 2 and differs(CountsCrowds, shrunk)
     assert needs(shrunk) == ["only with a crowd region"]
     assert ids_of(shrunk, "images") == ids_of(shrunk, "categories") == [1]
@@ -61,7 +61,7 @@ def test_a_realistic_question_shrinks_to_what_the_fault_needs(suite):
     ],
 )
 def test_needs_names_what_is_left(suite, fault, case, expected):
-    shrunk = shrink(named(suite, case), partial(differs, FAULTS[fault][0]), AMPLE)
+    shrunk = shrink(named(suite, case), partial(differs, FAULTS[fault][0]), AMPLE).question
     assert expected in needs(shrunk)
 
 
@@ -70,26 +70,29 @@ def test_fractions_go_unless_the_fault_needs_them(suite):
         return 0.1 < (Plain()(question) or 0) < 0.9
 
     for case in ("normalised-boxes", "tiny-boxes", "decimal-detections"):
-        shrunk = shrink(named(suite, case), is_partly_found, AMPLE)
+        shrunk = shrink(named(suite, case), is_partly_found, AMPLE).question
         assert "only with a coordinate that is not a whole number" not in needs(shrunk)
     rounds = FAULTS["coordinates to 2 decimals"][0]
-    shrunk = shrink(named(suite, "normalised-boxes"), partial(differs, rounds), AMPLE)
+    shrunk = shrink(named(suite, "normalised-boxes"), partial(differs, rounds), AMPLE).question
     assert "only with a coordinate that is not a whole number" in needs(shrunk)
 
 
 def test_a_fault_that_needs_nothing_keeps_one_detection():
-    shrunk = shrink(random_case("coco", "segm", 3).question, lambda question: True, AMPLE)
+    shrunk = shrink(random_case("coco", "segm", 3).question, lambda question: True, AMPLE).question
     assert (box_count(shrunk), len(shrunk["detections"]), needs(shrunk)) == (1, 1, [])
 
 
 def test_a_convention_goes_unless_the_fault_needs_it(suite):
     start = named(suite, "coarse-scores")
-    without = shrink(start, lambda question: len(question["detections"]) > 2, AMPLE)
+    without = shrink(start, lambda question: len(question["detections"]) > 2, AMPLE).question
     assert not conventions_in(without)
-    needed = shrink(start, lambda question: "tied scores" in conventions_in(question), AMPLE)
+    needed = shrink(
+        start, lambda question: "tied scores" in conventions_in(question), AMPLE
+    ).question
     assert (box_count(needed), needs(needed)) == (2, ["only with equal scores"])
 
 
 def test_with_no_time_nothing_is_asked():
     start = random_case("coco", "bbox", 0).question
-    assert shrink(start, lambda question: pytest.fail("asked"), 0) is start
+    shrunk, is_smallest = shrink(start, lambda question: pytest.fail("asked"), 0)
+    assert shrunk is start and not is_smallest

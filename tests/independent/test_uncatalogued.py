@@ -3,7 +3,7 @@
 from functools import cache
 
 import pytest
-from ordinary_evaluator import Plain
+from ordinary_evaluator import Ordinary
 from uncatalogued import FAULTS
 
 from refmap_conformance import certify
@@ -28,7 +28,7 @@ def verdict_on(cases, evaluator, protocol):
 
 @pytest.mark.parametrize("protocol", ["voc2007", "voc2010", "coco"])
 def test_without_a_fault_it_conforms(protocol):
-    assert verdict_on(required_cases(protocol), Plain, protocol) == "conforms"
+    assert verdict_on(required_cases(protocol), Ordinary, protocol) == "conforms"
 
 
 @pytest.mark.parametrize("name", FAULTS)

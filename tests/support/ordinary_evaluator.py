@@ -25,7 +25,7 @@ def defined(values):
     return [value for value in values if value is not None]
 
 
-class Plain:
+class Ordinary:
     """Scores one case. The class method `evaluate` is the adapter."""
 
     @classmethod

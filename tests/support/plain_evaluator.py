@@ -1,4 +1,8 @@
-"""AP for boxes in plain Python, sharing no code with refmap. Each method is a place to go wrong."""
+"""AP for boxes in plain Python, sharing no code with refmap. Each method is a place to go wrong.
+
+`plain_faults.py` overrides them. It is kept apart from `ordinary_evaluator.py`, so that two
+implementations which share nothing both vouch for the generated cases' answers.
+"""
 
 import struct
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Realistic faults that the catalogue does not hold, each one change to the plain evaluator.
+"""Realistic faults that the catalogue does not hold, each a change to the ordinary evaluator.
 
 They test the certifier on evaluators that it has not seen: each must deviate, and no catalogued
 cause may be confirmed for it. Keep them out of the catalogue, or replace the one that goes in.
@@ -8,7 +8,7 @@ from itertools import accumulate
 from math import hypot
 from statistics import median
 
-from ordinary_evaluator import Plain, defined, grouped, mean
+from ordinary_evaluator import Ordinary, defined, grouped, mean
 
 FAULTS = {}
 
@@ -28,7 +28,7 @@ def enclosing_sides(a, b):
 
 
 @fault("voc2010")
-class PixelInWidthOnly(Plain):
+class PixelInWidthOnly(Ordinary):
     """The extra pixel is added to widths and not to heights."""
 
     def overlap(self, found, true, row):
@@ -36,7 +36,7 @@ class PixelInWidthOnly(Plain):
 
 
 @fault("voc2007")
-class TwoExtraPixels(Plain):
+class TwoExtraPixels(Ordinary):
     """The extra pixel is added when boxes are loaded, and again in IoU."""
 
     def prepare(self):
@@ -44,7 +44,7 @@ class TwoExtraPixels(Plain):
 
 
 @fault("voc2010")
-class DetectionsShifted(Plain):
+class DetectionsShifted(Ordinary):
     """Detections are moved to 1-based pixels, and objects are not."""
 
     def overlap(self, found, true, row):
@@ -52,7 +52,7 @@ class DetectionsShifted(Plain):
 
 
 @fault("coco")
-class GeneralisedIou(Plain):
+class GeneralisedIou(Ordinary):
     """The training loss's GIoU is used for IoU."""
 
     def iou(self, shared, found, true):
@@ -62,7 +62,7 @@ class GeneralisedIou(Plain):
 
 
 @fault("voc2010")
-class DistanceIou(Plain):
+class DistanceIou(Ordinary):
     """The training loss's DIoU is used for IoU."""
 
     def iou(self, shared, found, true):
@@ -72,7 +72,7 @@ class DistanceIou(Plain):
 
 
 @fault("voc2007")
-class DiceForIou(Plain):
+class DiceForIou(Ordinary):
     """Overlap is the Dice coefficient."""
 
     def iou(self, shared, found, true):
@@ -80,7 +80,7 @@ class DiceForIou(Plain):
 
 
 @fault("coco")
-class CrowdOverlapOverCrowd(Plain):
+class CrowdOverlapOverCrowd(Ordinary):
     """Overlap with a crowd is divided by the crowd's area, not the detection's."""
 
     def crowd_overlap(self, shared, found, true):
@@ -88,7 +88,7 @@ class CrowdOverlapOverCrowd(Plain):
 
 
 @fault("voc2010")
-class ThresholdRaised(Plain):
+class ThresholdRaised(Ordinary):
     """IoU must reach the threshold plus 0.001."""
 
     def passes(self, overlap, threshold):
@@ -96,7 +96,7 @@ class ThresholdRaised(Plain):
 
 
 @fault("voc2007")
-class ThresholdLowered(Plain):
+class ThresholdLowered(Ordinary):
     """A generous tolerance of 0.01 is taken off the threshold."""
 
     def passes(self, overlap, threshold):
@@ -104,7 +104,7 @@ class ThresholdLowered(Plain):
 
 
 @fault("voc2010")
-class TinyDetectionsDropped(Plain):
+class TinyDetectionsDropped(Ordinary):
     """Detections with a side under 2 pixels are dropped."""
 
     def prepare(self):
@@ -112,7 +112,7 @@ class TinyDetectionsDropped(Plain):
 
 
 @fault("voc2007")
-class LastPartialBatchDropped(Plain):
+class LastPartialBatchDropped(Ordinary):
     """Images come in batches of 8, and after the first an incomplete one is dropped."""
 
     def prepare(self):
@@ -122,7 +122,7 @@ class LastPartialBatchDropped(Plain):
 
 
 @fault("voc2010")
-class ObjectsPaddedToFifty(Plain):
+class ObjectsPaddedToFifty(Ordinary):
     """An image's objects are held in an array of 50, and the rest are lost."""
 
     def prepare(self):
@@ -131,7 +131,7 @@ class ObjectsPaddedToFifty(Plain):
 
 
 @fault("voc2007")
-class ImageIdsInFloat32(Plain):
+class ImageIdsInFloat32(Ordinary):
     """Image ids pass through a float32 column, so large ones run together."""
 
     def prepare(self):
@@ -144,7 +144,7 @@ class ImageIdsInFloat32(Plain):
 
 
 @fault("voc2010")
-class RankedByScoreTimesIou(Plain):
+class RankedByScoreTimesIou(Ordinary):
     """Detections are ranked by their score times their best IoU."""
 
     def score_class(self, objects, detections):
@@ -158,7 +158,7 @@ class RankedByScoreTimesIou(Plain):
 
 
 @fault("voc2007")
-class RankedByMagnitude(Plain):
+class RankedByMagnitude(Ordinary):
     """Scores lose their sign."""
 
     def ranked(self, detections):
@@ -166,7 +166,7 @@ class RankedByMagnitude(Plain):
 
 
 @fault("coco")
-class WorstObjectChosen(Plain):
+class WorstObjectChosen(Ordinary):
     """Of the objects that pass, the one of least overlap is taken."""
 
     def choose(self, pairs, taken, bounds):
@@ -174,7 +174,7 @@ class WorstObjectChosen(Plain):
 
 
 @fault("voc2010")
-class TakenByIndexAcrossImages(Plain):
+class TakenByIndexAcrossImages(Ordinary):
     """One set of taken objects, keyed by the index within an image, serves every image."""
 
     def score_class(self, objects, detections):
@@ -191,7 +191,7 @@ class TakenByIndexAcrossImages(Plain):
 
 
 @fault("coco")
-class SizeFromLongerSide(Plain):
+class SizeFromLongerSide(Ordinary):
     """An object's size is the square of its longer side."""
 
     def object_size(self, row):
@@ -199,7 +199,7 @@ class SizeFromLongerSide(Plain):
 
 
 @fault("voc2010")
-class CounterInUint8(Plain):
+class CounterInUint8(Ordinary):
     """The running count of true detections wraps at 256."""
 
     def running_total(self, hits):
@@ -207,7 +207,7 @@ class CounterInUint8(Plain):
 
 
 @fault("voc2007")
-class LastDetectionLeftOut(Plain):
+class LastDetectionLeftOut(Ordinary):
     """The loop over the ranking stops one short."""
 
     def curve(self, outcomes, count):
@@ -215,7 +215,7 @@ class LastDetectionLeftOut(Plain):
 
 
 @fault("voc2010")
-class EnvelopeRunsForward(Plain):
+class EnvelopeRunsForward(Ordinary):
     """The running maximum of precision goes from the first rank to the last."""
 
     def envelope(self, precisions):
@@ -223,7 +223,7 @@ class EnvelopeRunsForward(Plain):
 
 
 @fault("voc2010")
-class EnvelopeLooksOneAhead(Plain):
+class EnvelopeLooksOneAhead(Ordinary):
     """Each precision is compared with the next raw one, not with all that follow."""
 
     def envelope(self, precisions):
@@ -231,7 +231,7 @@ class EnvelopeLooksOneAhead(Plain):
 
 
 @fault("voc2007")
-class PrecisionOneAtRecallZero(Plain):
+class PrecisionOneAtRecallZero(Ordinary):
     """The curve is given a first point of precision 1, which the level 0 then reads."""
 
     def sample(self, recalls, heights):
@@ -239,7 +239,7 @@ class PrecisionOneAtRecallZero(Plain):
 
 
 @fault("coco")
-class UnreachedLevelsLeftOut(Plain):
+class UnreachedLevelsLeftOut(Ordinary):
     """Recall levels that are never reached stay out of the mean."""
 
     def sample(self, recalls, heights):
@@ -247,7 +247,7 @@ class UnreachedLevelsLeftOut(Plain):
 
 
 @fault("voc2010")
-class MedianOverClasses(Plain):
+class MedianOverClasses(Ordinary):
     """The median of the classes is reported."""
 
     def over_classes(self, values):
@@ -255,7 +255,7 @@ class MedianOverClasses(Plain):
 
 
 @fault("voc2007")
-class ZeroClassesSkipped(Plain):
+class ZeroClassesSkipped(Ordinary):
     """A test for a missing AP also throws out the classes that score 0."""
 
     def over_classes(self, values):
@@ -263,7 +263,7 @@ class ZeroClassesSkipped(Plain):
 
 
 @fault("coco")
-class RecallAtFirstThreshold(Plain):
+class RecallAtFirstThreshold(Ordinary):
     """AR is the recall at the first threshold, not the mean over all."""
 
     def score_class(self, objects, detections):
@@ -275,7 +275,7 @@ class RecallAtFirstThreshold(Plain):
 
 
 @fault("coco")
-class MeanOfSizes(Plain):
+class MeanOfSizes(Ordinary):
     """AP is the mean of APs, APm and APl."""
 
     def score_class(self, objects, detections):

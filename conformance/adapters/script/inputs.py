@@ -4,8 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from refmap.protocols import default_settings
-
+from ...cases.questions import own_settings
 from ..standalone import files
 from .plan import Plan
 
@@ -13,11 +12,7 @@ TEXT_LAYOUTS = {"text": "xyxy", "text-xywh": "xywh"}
 
 
 def decline_what_it_cannot_take(case: dict[str, Any], plan: Plan, integers: str | None) -> None:
-    defaults = default_settings(case["protocol"], case["iou_type"])
-    usual = {
-        "iou_thresholds": list(defaults.iou_thresholds or ()),
-        "max_detections": defaults.max_detections and list(defaults.max_detections),
-    }
+    usual = own_settings(case["protocol"], case["iou_type"])
     if "settings" not in plan.places and case["settings"] != usual:
         raise NotImplementedError("other settings go only to a command that takes {settings}")
     if integers:

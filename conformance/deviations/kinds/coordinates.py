@@ -10,7 +10,7 @@ from refmap.overlap.pairs import everywhere
 from refmap.protocols.record import Protocol
 
 from ..record import BOXES, Kind
-from ..steps.edits import selecting, with_detections, with_objects
+from ..steps.edits import rounded_to, selecting, with_detections, with_objects
 
 coordinates = Kind("geometry", iou_types=BOXES)
 
@@ -116,7 +116,7 @@ def boxes_rounded(protocol: Protocol) -> Protocol:
     replaces="digits float-width",
 )
 def float32_boxes(protocol: Protocol) -> Protocol:
-    return editing_boxes(protocol, lambda box, _: box.astype(np.float32).astype(np.float64))
+    return editing_boxes(protocol, lambda box, _: rounded_to(np.float32, box))
 
 
 @coordinates(

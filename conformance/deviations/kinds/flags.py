@@ -12,7 +12,7 @@ from refmap.overlap.pairs import Pairs
 from refmap.protocols.record import Candidates, Matching, Protocol
 
 from ..record import BOXES, COCO, VOC, Kind
-from ..steps.edits import matched_again, measuring
+from ..steps.edits import matched_again, matched_by, measuring
 from .ignore_rules import IGNORE, unflagged
 
 flags = Kind("ignore-rules")
@@ -79,8 +79,7 @@ def excusing_repeats(
             repeats.append([each for each, choice in choices.items() if takers[choice] != each])
             return choices
 
-        excusing = replace(done, protocol=replace(done.protocol, match=match))
-        outcomes = protocol.judge(matched_again(excusing, done.pairs))
+        outcomes = protocol.judge(matched_by(match, done))
         for row, detections in zip(outcomes, repeats, strict=False):  # a later step may match again
             row[detections] = IGNORED
         return outcomes

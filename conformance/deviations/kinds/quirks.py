@@ -10,8 +10,8 @@ from refmap.dataset import Dataset
 from refmap.protocols.record import Matching, Numbers, Protocol
 
 from ..record import BOXES, COCO, Kind
-from ..steps.edits import reporting, selecting
-from .size_rules import moving_bound
+from ..steps.edits import amending_report, selecting
+from .size_rules import replacing_bounds
 
 quirks = Kind("pycocotools-quirks", tier="robustness", protocols=COCO, iou_types=BOXES)
 
@@ -59,7 +59,7 @@ def ap_needs_cap_of_100(protocol: Protocol) -> Protocol:
         return Numbers(numbers.metrics | {"AP": None}, numbers.by_curve)
 
     has_100 = 100 in (protocol.settings.max_detections or ())
-    return protocol if has_100 else reporting(protocol, without_ap)
+    return protocol if has_100 else amending_report(protocol, without_ap)
 
 
 @quirks(
@@ -68,4 +68,4 @@ def ap_needs_cap_of_100(protocol: Protocol) -> Protocol:
     "C13",
 )
 def no_upper_area_limit(protocol: Protocol) -> Protocol:
-    return moving_bound(protocol, {1e10: math.inf})
+    return replacing_bounds(protocol, {1e10: math.inf})

@@ -6,6 +6,7 @@ from refmap.dataset import Floats
 from refmap.protocols.record import Protocol
 
 from ..record import COCO, Kind
+from ..steps.edits import rounded_to
 from ..steps.raw_curve import moving_points
 from .integration import ON_A_GRID
 
@@ -35,7 +36,7 @@ def decimal_recall_points(protocol: Protocol) -> Protocol:
     **ON_A_GRID,
 )
 def float32_recall_points(protocol: Protocol) -> Protocol:
-    return moving_points(protocol, lambda points: points.astype(np.float32).astype(np.float64))
+    return moving_points(protocol, lambda points: rounded_to(np.float32, points))
 
 
 @recall_points(
@@ -52,7 +53,7 @@ def torch_recall_points(protocol: Protocol) -> Protocol:
         count = len(points)
         steps = np.arange(count) * float(np.float32(1 / (count - 1)))
         both_ends = np.concatenate([steps[: count // 2], 1 - steps[::-1][count // 2 :]])
-        return both_ends.astype(np.float32).astype(np.float64)
+        return rounded_to(np.float32, both_ends)
 
     return moving_points(protocol, spaced)
 

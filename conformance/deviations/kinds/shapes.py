@@ -14,7 +14,7 @@ from refmap.protocols.keypoints import KEYPOINTS as KEYPOINT_SETTINGS
 from refmap.protocols.keypoints import is_unlabelled
 from refmap.protocols.record import Protocol
 
-from ..record import COCO, KEYPOINTS, MASKS, Kind, Parameter
+from ..record import COCO, KEYPOINTS, MASKS, VOC, Kind, Parameter
 from ..steps.edits import adjusting_overlaps, keeping_objects, selecting, with_detections
 
 shape_geometry = Kind("geometry", protocols=COCO, iou_types=KEYPOINTS)
@@ -29,7 +29,7 @@ DETECTION_SIZE = "Take a detection's size from its `bbox` if it has one, and els
     "The boxes' IoU is used for masks.",
     "Count the pixels in both masks, over the pixels in either.",
     "M1",
-    protocols=COCO | {"voc2007", "voc2010"},
+    protocols=COCO | VOC,
     iou_types=MASKS,
 )
 def box_iou_for_masks(protocol: Protocol) -> Protocol:

@@ -13,9 +13,16 @@ from refmap.ordering import by_image_and_class
 from refmap.protocols.record import Candidates, Matching, Protocol, SizeRange
 from refmap.protocols.shared import is_outside
 
-from ..parameters import just_above
+from ..parameters import just_above, just_below
 from ..record import BOXES, COCO, MASKS, Kind, Parameter
-from ..steps.edits import amending_outcomes, matched_again, selecting, with_detections, with_objects
+from ..steps.edits import (
+    amending_outcomes,
+    matched_again,
+    matched_by,
+    selecting,
+    with_detections,
+    with_objects,
+)
 
 size_rules = Kind("ignore-rules", protocols=COCO)
 
@@ -107,8 +114,7 @@ def free_object_blocks_ignored(protocol: Protocol) -> Protocol:
                     to_find[group_of[candidate]] -= not is_ignored[candidate]
             return matches
 
-        blocking = replace(done, protocol=replace(done.protocol, match=match))
-        return protocol.judge(matched_again(blocking, done.pairs))
+        return protocol.judge(matched_by(match, done))
 
     return replace(protocol, judge=judge)
 
@@ -151,7 +157,7 @@ def moving_bounds(
     return replace(protocol, metrics=tuple(metrics))
 
 
-def moving_bound(protocol: Protocol, moves: dict[float, float]) -> Protocol:
+def replacing_bounds(protocol: Protocol, moves: dict[float, float]) -> Protocol:
     def moved(bound: float) -> float:
         return moves.get(bound, bound)
 
@@ -167,7 +173,7 @@ def moving_bound(protocol: Protocol, moves: dict[float, float]) -> Protocol:
     parameter=Parameter((30, 36), tuple(side for side in range(8, 65) if side != 32)),
 )
 def small_bound_moved(protocol: Protocol, side: float) -> Protocol:
-    return moving_bound(protocol, {INNER_BOUNDS[0]: side**2})
+    return replacing_bounds(protocol, {INNER_BOUNDS[0]: side**2})
 
 
 @size_rules(
@@ -178,7 +184,7 @@ def small_bound_moved(protocol: Protocol, side: float) -> Protocol:
     parameter=Parameter((64, 100, 128), (*range(48, 96), *range(97, 129), 144, 160, 192, 256)),
 )
 def large_bound_moved(protocol: Protocol, side: float) -> Protocol:
-    return moving_bound(protocol, {INNER_BOUNDS[1]: side**2})
+    return replacing_bounds(protocol, {INNER_BOUNDS[1]: side**2})
 
 
 @size_rules(
@@ -188,11 +194,7 @@ def large_bound_moved(protocol: Protocol, side: float) -> Protocol:
     replaces="small-bound large-bound",
 )
 def bounds_not_squared(protocol: Protocol) -> Protocol:
-    return moving_bound(protocol, {bound: math.sqrt(bound) for bound in INNER_BOUNDS})
-
-
-def just_below(bound: float) -> float:
-    return math.nextafter(bound, -math.inf)
+    return replacing_bounds(protocol, {bound: math.sqrt(bound) for bound in INNER_BOUNDS})
 
 
 @size_rules("A size range excludes its upper bound.", BOUNDS, "C9", replaces="open-bounds")

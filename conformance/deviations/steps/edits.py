@@ -11,7 +11,7 @@ from refmap.dataset import Dataset, Flags, Floats, Integers
 from refmap.matching import match_pairs
 from refmap.ordering import Groups, order_by
 from refmap.overlap.pairs import Pairs
-from refmap.protocols.record import Matching, Numbers, Preference, Protocol, Value
+from refmap.protocols.record import Matcher, Matching, Numbers, Preference, Protocol, Value
 
 
 def selecting(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
@@ -70,12 +70,18 @@ def amending_outcomes(protocol: Protocol, amend: Callable[[Outcomes, Matching], 
     return replace(protocol, judge=judge)
 
 
+def matched_by(match: Matcher, matching: Matching) -> Matching:
+    """For a matcher that needs more of the run than a protocol's own is given."""
+    other = replace(matching, protocol=replace(matching.protocol, match=match))
+    return matched_again(other, matching.pairs)
+
+
 def matched_again(matching: Matching, pairs: Pairs) -> Matching:
     matches = match_pairs(matching.protocol, matching.dataset, pairs, matching.is_ignored)
     return replace(matching, pairs=pairs, matches=matches)
 
 
-def reporting(protocol: Protocol, edit: Callable[[Numbers], Numbers]) -> Protocol:
+def amending_report(protocol: Protocol, edit: Callable[[Numbers], Numbers]) -> Protocol:
     return replace(protocol, report=lambda numbers: edit(protocol.report(numbers)))
 
 
@@ -84,7 +90,7 @@ def reporting_classes(protocol: Protocol, edit: Callable[[Value], Value]) -> Pro
         by_curve = {name: list(map(edit, values)) for name, values in numbers.by_curve.items()}
         return Numbers(numbers.metrics, by_curve)
 
-    return reporting(protocol, edit_classes)
+    return amending_report(protocol, edit_classes)
 
 
 def reporting_all(protocol: Protocol, edit: Callable[[Value], Value]) -> Protocol:
@@ -92,7 +98,7 @@ def reporting_all(protocol: Protocol, edit: Callable[[Value], Value]) -> Protoco
         metrics = {name: edit(value) for name, value in numbers.metrics.items()}
         return Numbers(metrics, numbers.by_curve)
 
-    return reporting(reporting_classes(protocol, edit), edit_metrics)
+    return amending_report(reporting_classes(protocol, edit), edit_metrics)
 
 
 def order_across_classes(protocol: Protocol, dataset: Dataset) -> Integers:
@@ -109,3 +115,8 @@ def inverse(order: Integers) -> Integers:
 
 def by_image(dataset: Dataset) -> Groups:
     return Groups(dataset.objects.image, dataset.detections.image, len(dataset.images.ids))
+
+
+def rounded_to(width: type[np.floating[Any]], values: Floats) -> Floats:
+    """As they come back from a narrower type of float."""
+    return values.astype(width).astype(np.float64)

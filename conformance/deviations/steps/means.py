@@ -38,6 +38,10 @@ class Curves:
         return 1 if self.is_pooled else max(len(dataset.classes.ids), 1)
 
 
+def curves_of(protocol: Protocol) -> Curves:
+    return protocol.curve_groups if isinstance(protocol.curve_groups, Curves) else Curves()
+
+
 def has_detections(judged: Judged) -> Flags:
     return np.diff(judged.boundaries) > 0
 
@@ -71,15 +75,10 @@ class Mean:
             weights *= has_detections(judged)
         if self.is_weighted:
             weights *= judged.object_counts
-        grouping = judged.matching.protocol.curve_groups
-        shape = (
-            -1,
-            grouping.per_batch(judged.matching.dataset)
-            if isinstance(grouping, Curves)
-            else len(values),
-        )
         if not weights.any():
             return None
+        grouping = curves_of(judged.matching.protocol)
+        shape = -1, grouping.per_batch(judged.matching.dataset)
         totals = np.where(weights > 0, filled * weights, 0).reshape(shape).sum(axis=1)
         counts = weights.reshape(shape).sum(axis=1)
         return float((totals[counts > 0] / counts[counts > 0]).mean())
@@ -91,8 +90,7 @@ def averaging_with(protocol: Protocol, **switches: Any) -> Protocol:
 
 
 def grouping_with(protocol: Protocol, **switches: Any) -> Protocol:
-    curves = protocol.curve_groups if isinstance(protocol.curve_groups, Curves) else Curves()
-    return replace(averaging_with(protocol), curve_groups=replace(curves, **switches))
+    return replace(averaging_with(protocol), curve_groups=replace(curves_of(protocol), **switches))
 
 
 def filling(protocol: Protocol, fills: Callable[[Judged], Flags], filler: float) -> Protocol:

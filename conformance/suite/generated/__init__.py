@@ -33,8 +33,6 @@ def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
 
 def random_case(protocol: str, iou_type: str, seed: int, tier: Tier = "required") -> Case:
     """A small case, of 2 to 25 boxes. In the convention tier it has ties or exact thresholds."""
-    if tier not in RANDOM_CASES:
-        raise ValueError(f"a random case is of the tier required or convention, not {tier}")
     return case_from(random_recipe(f"from-seed-{seed}", tier), protocol, iou_type, seed)
 
 

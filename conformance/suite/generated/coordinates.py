@@ -6,9 +6,10 @@ from itertools import cycle, islice
 
 from refmap.protocols import default_settings
 
-from ...cases.case import Question
+from ...cases.case import Question, Row
 from ...cases.edits import (
     Box,
+    moved_by,
     part_of,
     with_box,
     with_boxes,
@@ -16,7 +17,6 @@ from ...cases.edits import (
     with_image_size,
     with_parts,
 )
-from ...cases.questions import Row
 from .draft import Draft, Place, numbered
 from .grid import ANY_FIT, add_found, cell
 from .recipe import Make, Recipe
@@ -31,19 +31,14 @@ def moved(move: Callable[[Box], Box], image_size: tuple[int, int] = (640, 480)) 
 
 def shifted(across: int, down: int) -> Make:
     size = (640 + max(across, 0), 480 + max(down, 0))
-    return moved(lambda box: [box[0] + across, box[1] + down, *box[2:]], size)
-
-
-def scaled(factor: float, image_size: tuple[int, int] = (640, 480)) -> Make:
-    return moved(lambda box: [each * factor for each in box], image_size)
+    return lambda draft: with_image_size(moved_by(plain(draft), across, down), *size)
 
 
 def straddling(limit: int, draft: Draft) -> Question:
     """Every box lies near the limit on both axes, and many cross it."""
     question = plain(draft, image_size=(120, 120), sides=[(14, 90)])
     shift = limit - 60
-    question = with_boxes(question, lambda box: [box[0] + shift, box[1] + shift, *box[2:]])
-    return with_image_size(question, limit + 60, limit + 60)
+    return with_image_size(moved_by(question, shift, shift), limit + 60, limit + 60)
 
 
 def with_decimals(draft: Draft, part: str, is_whole: Callable[[int], bool]) -> Question:
@@ -164,7 +159,7 @@ RECIPES = (
         "normalised-boxes",
         "Every coordinate is between 0 and 1",
         "An epsilon or a least area that is large beside the boxes.",
-        scaled(2**-10),
+        moved(lambda box: [each / 1024 for each in box]),
         "coco",
     ),
     recipe(

@@ -15,7 +15,7 @@ from .recipe import ANY_SHAPE, VOC, Make, Recipe
 UNDER_THE_CAP = 97
 
 
-def spread(draft: Draft, count: int, wanted: int) -> list[int]:
+def positions_to_fill(draft: Draft, count: int, wanted: int) -> list[int]:
     """Positions from 0: the first, the last, the powers of two, then any others."""
     powers = [2**power for power in reversed(range(count.bit_length())) if 2**power < count]
     others = [draft.dice.whole(0, count - 1) for _ in range(wanted)]
@@ -43,14 +43,14 @@ def full_batches(images: int, each: int, draft: Draft) -> Question:
 
 def mostly_empty_images(draft: Draft) -> Question:
     images = numbered(10_007)
-    for position in spread(draft, len(images), 41):
+    for position in positions_to_fill(draft, len(images), 41):
         add_mixture(draft, Place(images[position]), 3)
     return draft.question(room_for(3), images=images)
 
 
 def mostly_empty_classes(draft: Draft) -> Question:
     classes = numbered(1031)
-    for position in spread(draft, len(classes), 17):
+    for position in positions_to_fill(draft, len(classes), 17):
         add_mixture(draft, Place(1, classes[position]), 3)
     return draft.question(room_for(3), classes=classes)
 
@@ -112,7 +112,7 @@ def many_objects_in_an_image(count: int, found: int, draft: Draft) -> Question:
     draft.add_detection(Place(), cell(draft, count), merit=2)
     for index in range(count):
         draft.add_object(Place(), cell(draft, index))
-    for index in spread(draft, count, found):
+    for index in positions_to_fill(draft, count, found):
         draft.add_detection(Place(), cell(draft, index))
     return draft.question(room_for(count + 1))
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...cases.case import Question
+from ...cases.case import Question, Row
 from ...cases.edits import Box, short_score
-from ...cases.questions import Row, make_question
+from ...cases.questions import make_question
 from .dice import Dice
 from .shapes import with_shapes
 

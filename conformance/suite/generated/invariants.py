@@ -11,8 +11,10 @@ from ...cases.case import Answer, Question
 from ...cases.edits import (
     PARTS,
     ids_of,
+    joined,
+    moved_by,
+    numbered_after,
     part_of,
-    with_boxes,
     with_each,
     with_ids,
     with_parts,
@@ -69,7 +71,7 @@ def shuffled(question: Question, dice: Dice, parts: Sequence[str] = PARTS) -> Qu
 def translated(question: Question, dice: Dice) -> Question:
     across, down = dice.whole(1, 2000), dice.whole(1, 2000)
     return with_each(
-        with_boxes(question, lambda box: [box[0] + across, box[1] + down, *box[2:]]),
+        moved_by(question, across, down),
         images=lambda row: row | {"width": row["width"] + across, "height": row["height"] + down},
     )
 
@@ -96,15 +98,10 @@ def with_last_false_positive(question: Question, dice: Dice) -> Question:
 
 def with_twin_classes(question: Question, dice: Dice) -> Question:
     """Each class gets a twin with the same boxes, and scores that fall between its own."""
-    twin = question
-    for part in ("categories", "annotations"):
-        ids = ids_of(question, part)
-        start = max(ids, default=0) + 1
-        twin = with_ids(twin, part, range(start, start + len(ids)))
+    twin = numbered_after(question, question, ("categories", "annotations"))
     first = with_scores(question, lambda place, count: (2 * place + 1) / (2 * count + 1))
     twin = with_scores(twin, lambda place, count: (2 * place + 2) / (2 * count + 1))
-    parts = ("categories", "annotations", "detections")
-    return with_parts(first, **{part: part_of(first, part) + part_of(twin, part) for part in parts})
+    return joined(first, twin, ("categories", "annotations", "detections"))
 
 
 NO_TIES = "no two scores of a class are equal"

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...cases.case import Question
+from ...cases.case import Question, Row
 from ...cases.edits import ids_of, part_of, with_ids, with_parts
-from ...cases.questions import Row
 from .draft import Draft, numbered
 from .grid import mixtures, signatures
 from .invariants import shuffled

@@ -10,7 +10,7 @@ from .draft import Draft, Place, numbered
 from .grid import GOOD_FIT, add_found, cell
 from .invariants import shuffled
 from .recipe import ANY_SHAPE, Make, Recipe
-from .scenes import SIDES, Scenery, add_cluster, box_anywhere, plain, question_of
+from .scenes import SIDES, Scenery, add_cluster, box_anywhere, image_by_image, plain
 
 EVERY_RULE = "S2 S3 S4 S5 S6 V4 V8 V10 C6 C10 C12"
 
@@ -32,7 +32,7 @@ def data_set(draft: Draft, scenery: Scenery) -> Question:
         for _ in range(dice.whole(0, 9)):
             place = Place(image, dice.pick(common))
             draft.add_detection(place, box_anywhere(dice, scenery), merit=dice.fraction() / 3)
-    return question_of(draft, scenery)
+    return image_by_image(draft, scenery)
 
 
 def like_a_benchmark(draft: Draft) -> Question:
@@ -69,7 +69,7 @@ def all_found(draft: Draft) -> Question:
             place, box = Place(image, category), box_anywhere(draft.dice, scenery)
             draft.add_object(place, box)
             draft.add_detection(place, box)
-    return question_of(draft, scenery)
+    return image_by_image(draft, scenery)
 
 
 def thresholds_recipe(name: str, title: str, catches: str, thresholds: list[float]) -> Recipe:
@@ -88,11 +88,7 @@ def ordinary(name: str, title: str, make: Make, rules: str = EVERY_RULE) -> Reci
 RECIPES = (
     *(ordinary(f"plain-{number}", "Five cluttered images", plain) for number in (1, 2, 3)),
     *(
-        ordinary(
-            f"dense-{number}",
-            "Many objects that overlap one another",
-            dense,
-        )
+        ordinary(f"dense-{number}", "Many objects that overlap one another", dense)
         for number in (1, 2, 3)
     ),
     *(

@@ -59,7 +59,6 @@ def is_in_tier(question: Question, tier: Tier) -> bool:
 
 def settled(question: Question) -> Question:
     """Free of conventions, and under voc2010 of those of 2007's recall grid too."""
-    sampled = "voc2007" if question["protocol"] == "voc2010" else question["protocol"]
-    return without_conventions(question | {"protocol": sampled}) | {
-        "protocol": question["protocol"]
-    }
+    own = question["protocol"]
+    on_a_grid = question | {"protocol": "voc2007" if own == "voc2010" else own}
+    return without_conventions(on_a_grid) | {"protocol": own}

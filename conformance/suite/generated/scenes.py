@@ -27,14 +27,14 @@ class Scenery:
 
 
 def clutter(draft: Draft, scenery: Scenery, clusters: int) -> Question:
-    """Rows go image by image. With enough clusters, every image and class has some."""
+    """With enough clusters, every image and class has some."""
     places = [Place(image, each) for image in scenery.images for each in scenery.classes]
     for place in islice(cycle(draft.dice.shuffled(places)), clusters):
         add_cluster(draft, scenery, place)
-    return question_of(draft, scenery)
+    return image_by_image(draft, scenery)
 
 
-def question_of(draft: Draft, scenery: Scenery) -> Question:
+def image_by_image(draft: Draft, scenery: Scenery) -> Question:
     for rows in (draft.objects, draft.detections):
         rows.sort(key=lambda row: row["image_id"])
     return draft.question(scenery.image_size, images=scenery.images, classes=scenery.classes)

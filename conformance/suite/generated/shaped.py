@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from ...cases.case import Question
+from ...cases.case import Question, Row
 from ...cases.edits import part_of, with_each, with_parts, with_settings
-from ...cases.questions import Row
 from .dice import Dice
 from .draft import Draft, Place
 from .recipe import Make, Recipe

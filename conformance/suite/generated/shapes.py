@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...cases.questions import Row
+from ...cases.case import Row
 from .dice import Dice
 
 # Each of COCO's 17 keypoints on a standing figure, in hundredths of its box.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...cases.case import Question, Tier
-from ...cases.edits import Box, with_boxes, with_ids, with_scores, with_settings
+from ...cases.edits import Box, moved_by, with_boxes, with_ids, with_scores, with_settings
 from .dice import Dice
 from .draft import Draft, Place, numbered
 from .scenes import SIDES, Scenery, add_cluster, any_place, box_anywhere
@@ -71,7 +71,7 @@ def with_other_coordinates(question: Question, dice: Dice, tier: Tier) -> Questi
         return with_boxes(question, lambda box: [each * 3 / parts for each in box])
     if dice.chance(0.06):
         shift = dice.pick((-100, 90))
-        return with_boxes(question, lambda box: [box[0] + shift, box[1] + shift, *box[2:]])
+        return moved_by(question, shift, shift)
     return question
 
 

@@ -1,8 +1,8 @@
 """No accidental fault passes the required cases, and no correct evaluator fails them."""
 
 import pytest
-from accidents import FAULTS
 from plain_evaluator import Float32, Plain
+from plain_faults import FAULTS
 
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.suite.conventions import conventions_in
