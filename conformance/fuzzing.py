@@ -15,7 +15,7 @@ from .adapters.interface import Evaluator, Failed
 from .cases.case import Answer, Question
 from .cases.edits import with_settings
 from .cases.features import features_of
-from .cases.values import family, values_of
+from .cases.values import families_in, family
 from .grading.outcomes import Graded, grade_one
 from .grading.refusals import unusual_traits
 from .progress import Progress, quietly
@@ -45,6 +45,7 @@ class Findings:
     distinct: list[Disagreement] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)  # of the questions drawn
     declined: Counter[str] = field(default_factory=Counter)  # by the reason given
+    has_a_number: bool = False  # passing is not enough: an empty reply does where none is defined
 
 
 class Examiner:
@@ -59,7 +60,7 @@ class Examiner:
         case = drawn_case(question)
         [reply] = self.evaluator.ask([question])
         if isinstance(reply, Answer):
-            self.owed.update(map(family, values_of(reply)))
+            self.owed |= families_in([reply])
             self.accepted.update(unusual_traits(case))
         return grade_one(case, reply, self.scope, self.owed, self.accepted)
 
@@ -82,6 +83,7 @@ def fuzz(
     for question in chain([first], drawn):
         graded = examiner.grade(question)
         findings.outcomes[graded.outcome] += 1
+        findings.has_a_number |= bool(graded.numbers)
         progress(f"{findings.outcomes.total():,} cases, {len(findings.distinct)} disagreements")
         if graded.outcome == "declined":
             findings.declined[graded.reason] += 1

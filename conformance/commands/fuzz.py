@@ -66,5 +66,5 @@ def command(context: click.Context, /, **options: Any) -> None:
     else:
         replay = ["refmap", "certify", *spec.arguments()]
         print_lines(fuzzing_lines(findings, scope, folder, replay))
-    if findings.distinct or findings.declined or not findings.outcomes["passed"]:
+    if findings.distinct or findings.declined or not findings.has_a_number:
         context.exit(FELL_SHORT)

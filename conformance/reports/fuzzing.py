@@ -63,7 +63,7 @@ def fuzzing_lines(
     )
     if findings.distinct:
         yield "One fault can show in several ways. `refmap certify` names the causes."
-    elif not outcomes["passed"]:
+    elif not findings.has_a_number:
         yield "The evaluator answered none of them, so nothing was compared."
     for reason, times in findings.declined.most_common(3):
         yield f"It declined {times:,}: {reason or 'no reason given'}"

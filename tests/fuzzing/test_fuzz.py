@@ -108,9 +108,8 @@ def test_kept_state_is_said_to_be_so(tmp_path):
     assert "It passes in a fresh process" in done.stdout
 
 
-def test_answering_nothing_is_no_pass(tmp_path):
-    done = refmap(
-        tmp_path, "fuzz", adapter(tmp_path, "raise NotImplementedError"), "--seconds", "1"
-    )
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "return {}"])
+def test_answering_nothing_is_no_pass(tmp_path, body):
+    done = refmap(tmp_path, "fuzz", adapter(tmp_path, body), "--seconds", "1")
     assert done.returncode == 1
     assert "nothing was compared" in done.stdout
