@@ -1,7 +1,7 @@
 """What the hypotheses say of a reported number. A fit is "consistent with", never "certified"."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,12 +10,19 @@ from refmap.dataset import Dataset
 from refmap.settings import Settings
 
 from ..deviations import in_order
+from ..progress import Progress
 from .hypotheses import Hypothesis, hypotheses, single_mistakes
 from .reported import Reported
-from .trials import Values, try_all
+from .trials import Trials, Values
 
 SAME = 1e-9
 NEAREST = 3
+
+Conclusion = Literal[
+    "consistent",  # every fit has one value
+    "too-few-digits",  # more digits would rule some out
+    "nothing-fits",
+]
 
 
 class Way(Struct, frozen=True):
@@ -31,8 +38,7 @@ class Way(Struct, frozen=True):
 class Identification(Struct, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     reported: str
-    # consistent: every fit has one value. too-few-digits: more digits would rule some out.
-    conclusion: Literal["consistent", "too-few-digits", "nothing-fits"]
+    conclusion: Conclusion
     fits: list[Way]  # simplest first; no mistake is listed on top of a protocol that fits
     nearest: list[Way]  # if nothing fits
     # Of the mistakes that could be made under the first fit's settings and metric:
@@ -47,10 +53,10 @@ def identify(
     protocols: list[Settings],
     reported: Reported,
     metrics: Sequence[str],
-    progress: Callable[[str], None],
+    progress: Progress,
 ) -> Identification:
-    every = list(hypotheses(protocols))
-    values = try_all(every, dataset, progress)
+    every, trials = list(hypotheses(protocols)), Trials(dataset, metrics, progress)
+    values = trials.values_of(every)
     ways = [
         (hypothesis, way_of(hypothesis, metric, value, reported))
         for hypothesis, numbers in values.items()
@@ -70,19 +76,14 @@ def identify(
     fits.sort(key=lambda fit: bool(fit[0].model) and fit[1].is_cut)
     moves = {}
     if fits:
-        settings, metric = fits[0][0].settings, fits[0][1].metric
-        untried = [each for each in single_mistakes(settings) if each not in every]
-        moves = moves_under(settings, metric, values | try_all(untried, dataset, progress))
+        simplest, way = fits[0]
+        untried = [each for each in single_mistakes(simplest.settings) if each not in every]
+        moves = moves_under(simplest.settings, way.metric, values | trials.values_of(untried))
     hidden = [name for name, (move, to) in moves.items() if move > SAME and reported.admits(to)]
-    is_one_value = fits and all(abs(way.value - fits[0][1].value) <= SAME for _, way in fits)
     by_distance = sorted((way for _, way in ways), key=lambda way: abs(way.value - reported.value))
     return Identification(
         reported=reported.text,
-        conclusion="nothing-fits"
-        if not fits
-        else "consistent"
-        if is_one_value
-        else "too-few-digits",
+        conclusion=conclusion_of([way.value for _, way in fits]),
         fits=[way for _, way in fits],
         nearest=[] if fits else by_distance[:NEAREST],
         not_exposed=[name for name, (move, _) in moves.items() if move <= SAME],
@@ -90,6 +91,13 @@ def identify(
         tried=len(ways),
         not_tried=[each.describe("AP") for each in every if each not in values],
     )
+
+
+def conclusion_of(fitting: list[float]) -> Conclusion:
+    if not fitting:
+        return "nothing-fits"
+    is_one_value = all(abs(value - fitting[0]) <= SAME for value in fitting)
+    return "consistent" if is_one_value else "too-few-digits"
 
 
 def way_of(hypothesis: Hypothesis, metric: str, value: float, reported: Reported) -> Way:

@@ -30,6 +30,10 @@ class Hypothesis:
     evaluator: str | None = None  # a known one, whose deviations the model holds
 
     @property
+    def family(self) -> str:
+        return family_of(self.settings.protocol)
+
+    @property
     def changes(self) -> list[str]:
         settings = self.settings
         changed = changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
@@ -44,13 +48,18 @@ class Hypothesis:
         return ", ".join([*parts, *(each.label for each in in_order(self.model))])
 
 
+def family_of(protocol: str) -> str:
+    """The two VOC protocols differ only in how they integrate."""
+    return "coco" if protocol == "coco" else "voc"
+
+
 def hypotheses(protocols: list[Settings]) -> Iterator[Hypothesis]:
     yield from map(Hypothesis, protocols)
     others = (Hypothesis(each) for settings in protocols for each in variants(settings))
     yield from sorted(others, key=lambda each: len(each.changes))
     for name, (protocol, labels) in PROFILES.items():
         for settings in protocols:
-            is_its_family = (settings.protocol == "coco") == (protocol == "coco")
+            is_its_family = family_of(settings.protocol) == family_of(protocol)
             if labels and is_its_family and settings.iou_type == "bbox":
                 yield Hypothesis(settings, model_of(*labels), name)
     for settings in protocols:

@@ -1,19 +1,21 @@
-"""Computes each hypothesis on the data. Those that match alike share the matching."""
+"""Computes each hypothesis on the data, doing only once what several have in common."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.evaluation import judge_each_size, summarise
+from refmap.evaluation import summarise
 from refmap.protocols import build_protocol
-from refmap.protocols.record import Protocol, Value
+from refmap.protocols.record import Judged, Protocol, Value
 
 from ..deviations import deviated
+from ..progress import Progress
 from .hypotheses import Hypothesis
+from .resuming import judge_one_size, resumed
 
 METRICS = ("AP", "AP50", "AP75")
 AFTER_MATCHING = {"metrics", "ranked", "integrate", "mean", "report"}
@@ -22,10 +24,54 @@ MOST_PAIRS = 100_000_000  # to measure for one hypothesis
 Values = dict[str, Value]
 
 
+@dataclass(eq=False)
+class Trials:
+    dataset: Dataset
+    metrics: Sequence[str]  # those asked for, of METRICS
+    progress: Progress
+    plain_runs: dict[str, Judged] = field(default_factory=dict)  # one for each family
+
+    def values_of(self, hypotheses: Sequence[Hypothesis]) -> dict[Hypothesis, Values]:
+        """In the order given, less any that would take too long on this data."""
+        by_matching = defaultdict(list)
+        for each in hypotheses:
+            by_matching[matching_key(each)].append(each)
+            if each.family not in self.plain_runs:
+                plain = steps_of(Hypothesis(each.settings))
+                self.plain_runs[each.family] = judge_one_size(plain, self.dataset)
+
+        groups = list(by_matching.values())
+        values: dict[Hypothesis, Values] = {}
+        pool = ThreadPoolExecutor(2)  # numpy lets go of the lock for much of the work
+        try:
+            for alike, found in zip(groups, pool.map(self.values_alike, groups), strict=True):
+                values.update(zip(alike, found, strict=False))
+                self.progress(f"tried {len(values)} of {len(hypotheses)} ways")
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return {each: values[each] for each in hypotheses if each in values}
+
+    def values_alike(self, alike: Sequence[Hypothesis]) -> list[Values]:
+        """For hypotheses that share a matching; empty if that would take too long."""
+        first, steps = alike[0], steps_of(alike[0])
+        if first.model and not is_affordable(steps, self.dataset):
+            return []
+        with np.errstate(all="ignore"):  # mistakes may overflow or divide by 0, as real code does
+            judged = resumed(self.plain_runs[first.family], steps, self.dataset)
+            return [self.summarised(steps_of(each), judged) for each in alike]
+
+    def summarised(self, steps: Protocol, judged: Judged) -> Values:
+        asked = tuple(each for each in steps.metrics if each.name in self.metrics)
+        if len(steps.thresholds) == 1:  # AP50 is then AP again, and no second way to a number
+            asked = asked[:1]
+        return summarise(replace(steps, metrics=asked), {judged.matching.size: judged}).metrics
+
+
 def steps_of(hypothesis: Hypothesis) -> Protocol:
+    """Without the metrics of other size ranges, each of which would need a matching of its own."""
     protocol = deviated(hypothesis.settings, hypothesis.model)
     metrics = tuple(each for each in protocol.metrics if each.name in METRICS)
-    return replace(protocol, metrics=metrics[:1] if len(protocol.thresholds) == 1 else metrics)
+    return replace(protocol, metrics=metrics)
 
 
 def matching_key(hypothesis: Hypothesis) -> object:
@@ -35,8 +81,8 @@ def matching_key(hypothesis: Hypothesis) -> object:
     changes_matching = any(
         step is not plain[name] for name, step in vars(steps).items() if name not in AFTER_MATCHING
     )
-    family = replace(settings, protocol=settings.protocol[:3], interpolation=None)
-    return family, hypothesis.model if changes_matching else None, steps.metrics[0].size
+    for_matching = replace(settings, protocol=hypothesis.family, interpolation=None)
+    return for_matching, hypothesis.model if changes_matching else None, steps.metrics[0].size
 
 
 def is_affordable(steps: Protocol, dataset: Dataset) -> bool:
@@ -48,33 +94,3 @@ def is_affordable(steps: Protocol, dataset: Dataset) -> bool:
         return True
     objects_in_group = np.bincount(groups.objects, minlength=groups.count)
     return bool(objects_in_group[groups.detections].sum() <= MOST_PAIRS)
-
-
-def values_sharing_a_matching(
-    alike: Sequence[Hypothesis], dataset: Dataset
-) -> dict[Hypothesis, Values]:
-    if alike[0].model and not is_affordable(steps_of(alike[0]), dataset):
-        return {}
-    with np.errstate(all="ignore"):
-        judged = judge_each_size(steps_of(alike[0]), dataset)
-        return {each: summarise(steps_of(each), judged).metrics for each in alike}
-
-
-def try_all(
-    hypotheses: Sequence[Hypothesis], dataset: Dataset, progress: Callable[[str], None]
-) -> dict[Hypothesis, Values]:
-    """In the order given, less any that would take too long on this data."""
-    by_matching = defaultdict(list)
-    for each in hypotheses:
-        by_matching[matching_key(each)].append(each)
-    values: dict[Hypothesis, Values] = {}
-    pool = ThreadPoolExecutor(2)  # numpy lets go of the lock for much of the work
-    try:
-        for more in pool.map(
-            lambda alike: values_sharing_a_matching(alike, dataset), by_matching.values()
-        ):
-            values |= more
-            progress(f"tried {len(values)} of {len(hypotheses)} ways")
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return {each: values[each] for each in hypotheses if each in values}

@@ -1,0 +1,62 @@
+"""Takes up the plain protocol's run at the first step that a hypothesis changes.
+
+Most mistakes leave the ranking as it is, and many the pairs and the matches too.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from refmap.dataset import Dataset
+from refmap.evaluation import judge_each_size
+from refmap.matching import candidate_pairs, match_pairs
+from refmap.ordering import SortKey
+from refmap.protocols.record import Judged, Matching, Protocol
+from refmap.protocols.shared import unchanged
+
+# What each stage depends on, besides the stages before it.
+RANKING = ("curve_groups", "ranking")
+PAIRING = (
+    *("select", "places", "cap", "match_groups", "windows", "overlap"),
+    *("thresholds", "passing_overlap", "lowest_overlap"),
+)
+MATCHING = ("reusable", "preference", "match")
+
+
+def judge_one_size(steps: Protocol, dataset: Dataset) -> Judged:
+    """The metrics must all be of one size range."""
+    [judged] = judge_each_size(steps, dataset).values()
+    return judged
+
+
+def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
+    """The outcomes of `judge_one_size(steps, dataset)`, given those of another protocol.
+
+    That one must select nothing, so that its ranked data are still the data as read.
+    """
+    known, size = plain.matching, steps.metrics[0].size
+
+    def keeps(*names: str) -> bool:
+        return all(getattr(steps, name) == getattr(known.protocol, name) for name in names)
+
+    if not keeps(*RANKING):
+        return judge_one_size(steps, dataset)
+    ranked = steps.select(known.dataset)
+    if ranked.detections.score is not known.dataset.detections.score:  # edited, or some dropped
+        again = replace(steps, select=unchanged, ranking=(*steps.ranking, earlier_in_file))
+        return judge_one_size(again, ranked)
+
+    places = known.places if keeps("places") else steps.places(ranked)
+    pairs = known.pairs if keeps(*PAIRING) else candidate_pairs(steps, ranked, places)
+    is_ignored = steps.ignored(ranked, size)
+    matches = known.matches
+    if not (keeps(*PAIRING, *MATCHING) and np.array_equal(is_ignored, known.is_ignored)):
+        matches = match_pairs(steps, ranked, pairs, is_ignored)
+    matching = Matching(steps, ranked, places, pairs, size, is_ignored, matches)
+    curves = steps.curve_groups(ranked)
+    counts = np.bincount(curves.objects[steps.to_find(matching)], minlength=curves.count)
+    return Judged(matching, steps.judge(matching), curves, plain.boundaries, counts.tolist())
+
+
+def earlier_in_file(dataset: Dataset) -> SortKey:
+    return dataset.detections.position
