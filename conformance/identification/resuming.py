@@ -9,9 +9,9 @@ import numpy as np
 
 from refmap.dataset import Dataset
 from refmap.evaluation import judge_each_size
-from refmap.matching import candidate_pairs, match_pairs
+from refmap.matching import candidate_pairs, match_lone_pairs, match_pairs, untangled
 from refmap.ordering import SortKey
-from refmap.protocols.record import Judged, Matching, Protocol
+from refmap.protocols.record import Judged, Matches, Matching, Protocol
 from refmap.protocols.shared import unchanged
 
 # What each stage depends on, besides the stages before it.
@@ -41,7 +41,7 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
 
     if not keeps(*RANKING):
         return judge_one_size(steps, dataset)
-    ranked = steps.select(known.dataset)
+    ranked = steps.select(known.dataset)  # no selection reads the order of the rows
     if ranked.detections.score is not known.dataset.detections.score:  # edited, or some dropped
         again = replace(steps, select=unchanged, ranking=(*steps.ranking, earlier_in_file))
         return judge_one_size(again, ranked)
@@ -51,7 +51,9 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
     is_ignored = steps.ignored(ranked, size)
     matches = known.matches
     if not (keeps(*PAIRING, *MATCHING) and np.array_equal(is_ignored, known.is_ignored)):
-        matches = match_pairs(steps, ranked, pairs, is_ignored)
+        lone, *tangles = untangled(pairs, len(ranked.objects))
+        decided = [match_pairs(steps, ranked, each, is_ignored) for each in tangles]
+        matches = Matches.joined([match_lone_pairs(steps, lone), *decided])
     matching = Matching(steps, ranked, places, pairs, size, is_ignored, matches)
     curves = steps.curve_groups(ranked)
     counts = np.bincount(curves.objects[steps.to_find(matching)], minlength=curves.count)

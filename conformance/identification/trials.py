@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from refmap import cores
 from refmap.dataset import Dataset
 from refmap.evaluation import summarise
 from refmap.protocols import build_protocol
@@ -41,14 +41,14 @@ class Trials:
                 self.plain_runs[each.family] = judge_one_size(plain, self.dataset)
 
         groups = list(by_matching.values())
+
+        def values_at(number: int) -> list[Values]:
+            self.progress(f"matching {number + 1} of {len(groups)}")
+            return self.values_alike(groups[number])
+
         values: dict[Hypothesis, Values] = {}
-        pool = ThreadPoolExecutor(2)  # numpy lets go of the lock for much of the work
-        try:
-            for alike, found in zip(groups, pool.map(self.values_alike, groups), strict=True):
-                values.update(zip(alike, found, strict=False))
-                self.progress(f"tried {len(values)} of {len(hypotheses)} ways")
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for alike, found in zip(groups, cores.each(values_at, range(len(groups))), strict=True):
+            values.update(zip(alike, found, strict=False))
         return {each: values[each] for each in hypotheses if each in values}
 
     def values_alike(self, alike: Sequence[Hypothesis]) -> list[Values]:

@@ -1,5 +1,6 @@
 """Printing lines, JSON, notes and progress, so that users' text stays text."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,14 +24,26 @@ def print_json(document: object) -> None:
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    """One line of progress on stderr, on a terminal only."""
+    """One line of progress on stderr, on a terminal only.
+
+    No thread redraws it, since work is shared among the cores only by a process that has none.
+    """
     if not sys.stderr.isatty():
         yield quietly
         return
+    from rich.live import Live
+    from rich.spinner import Spinner
     from rich.text import Text
 
-    with console(stderr=True).status("starting") as status:
-        yield lambda message: status.update(Text(printable(message)))
+    spinner, owner = Spinner("dots", "starting", style="status.spinner"), os.getpid()
+
+    def show(message: str) -> None:
+        if os.getpid() == owner:  # and not a process that shares the work
+            spinner.update(text=Text(printable(message)))
+            line.refresh()
+
+    with Live(spinner, console=console(stderr=True), auto_refresh=False, transient=True) as line:
+        yield show
 
 
 def print_note(message: str) -> None:

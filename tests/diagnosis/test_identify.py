@@ -5,7 +5,14 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from refmap.settings import PROTOCOLS, Settings
+from refmap_conformance.cases.case import dataset_of
 from refmap_conformance.cli import main
+from refmap_conformance.deviations import answer_under, deviated
+from refmap_conformance.identification.hypotheses import hypotheses
+from refmap_conformance.identification.trials import METRICS, Trials
+from refmap_conformance.progress import quietly
+from refmap_conformance.suite.generated import generated_cases
 from refmap_conformance.suite.worked import worked_cases
 
 
@@ -16,9 +23,11 @@ def identify(tmp_path_factory):
         for case in worked_cases("voc2010")
         if case.name.startswith("examples/") and case.exact["AP"] == "356/1449"
     ]
-    paths = [
-        tmp_path_factory.mktemp("data") / f"{part}.json" for part in ("ground_truth", "detections")
-    ]
+    return identifier(case, tmp_path_factory.mktemp("data"))
+
+
+def identifier(case, folder):
+    paths = [folder / f"{part}.json" for part in ("ground_truth", "detections")]
     for path in paths:
         path.write_text(json.dumps(case.question[path.stem]))
 
@@ -77,3 +86,34 @@ def test_what_is_not_an_ap_is_refused(identify, reported):
     outcome = identify(reported)
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert "is not an AP" in outcome.stderr
+
+
+def test_ap50_is_tried_when_its_threshold_is_the_only_one(tmp_path):
+    [case] = [each for each in worked_cases("coco") if each.name == "examples/nine-objects-boxes"]
+    options = ["--protocol", "coco", "--metric", "AP50", "--iou", "0.5", "--json"]
+    outcome = identifier(case, tmp_path)(f"{case.expected.metrics['AP50']:.6f}", *options)
+    assert found(outcome)["fits"][0]["description"] == "coco AP50, iou_thresholds=0.5"
+
+
+@pytest.mark.parametrize(
+    ("iou_type", "name"),
+    [
+        ("bbox", "coarse-scores"),
+        ("bbox", "ignored-1"),
+        ("bbox", "realistic"),
+        ("segm", "ignored-1"),
+        ("keypoints", "keypoints-unlabelled"),
+    ],
+)
+def test_sharing_stages_changes_no_hypothesis_value(iou_type, name):
+    cases = generated_cases("coco", iou_type, 0)
+    dataset = dataset_of(next(each for each in cases if each.name == f"generated/{name}").question)
+    protocols = ["coco"] if iou_type == "keypoints" else PROTOCOLS
+    every = list(hypotheses([Settings(protocol, iou_type) for protocol in protocols]))
+    shared = Trials(dataset, METRICS, quietly).values_of(every)
+    assert list(shared) == every
+    for each, values in shared.items():
+        alone = answer_under(deviated(each.settings, each.model), dataset).metrics
+        assert "AP" in values
+        expected = {metric: alone[metric] for metric in values}
+        assert values == pytest.approx(expected, rel=0, abs=0, nan_ok=True), each.describe("AP")
