@@ -104,13 +104,13 @@ class Explanation:
         confidence: float | None = None,
     ) -> None:
         """Write a .png or .svg: an image's boxes, else a class's curve, else AP by class."""
-        from . import drawing, figures, plots
+        from .figures import boxes, charts, writing
 
         if image is not None:
-            draw = partial(drawing.boxes, self.image(image, class_name, confidence))
+            draw = partial(boxes.drawing, self.image(image, class_name, confidence))
         elif class_name is not None:
-            draw = partial(plots.curve, self.ranked(class_name))
+            draw = partial(charts.curve, self.ranked(class_name))
         else:
             caption = self.result.signature + (f" | size {self.size}" if self.size else "")
-            draw = partial(plots.ap_by_class, self.classes(), caption)
-        figures.write_figure(Path(path), draw)
+            draw = partial(charts.ap_by_class, self.classes(), caption)
+        writing.write_figure(Path(path), draw)

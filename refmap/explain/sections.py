@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from ..protocols.record import Value
-from . import text_reports, text_steps
 from .confidence import OperatingPoint, operating_point
 from .explanation import Explanation
 from .image import ImageDetection, ImageObject
@@ -18,6 +17,15 @@ from .layout import where
 from .overview import ClassSummary, Span
 from .per_image import ImageScore
 from .ranked import RankedRow, RankedTable, Term
+from .text.reports import (
+    class_lines,
+    f1_lines,
+    per_image_lines,
+    protocol_lines,
+    tie_lines,
+    tie_sentence,
+)
+from .text.steps import image_lines, ranked_lines
 
 FEW_DETECTIONS = 60  # up to this many, the summary has room for the ranked tables
 
@@ -98,11 +106,11 @@ class Sections:
             Section(
                 "classes",
                 classes,
-                text_reports.class_lines(classes, self.place, self.limit),
+                class_lines(classes, self.place, self.limit),
                 (Table("classes", ClassSummary, lambda: classes),),
             ),
-            Section("f1", [best], text_reports.f1_lines([best], f"Best F1 at {self.place}", None)),
-            Section("ties", ties, text_reports.tie_sentence(ties)),
+            Section("f1", [best], f1_lines([best], f"Best F1 at {self.place}", None)),
+            Section("ties", ties, tie_sentence(ties)),
         ]
 
     def ranked(self) -> Section:
@@ -113,9 +121,7 @@ class Sections:
         self, shown: Sequence[RankedTable], whole: Callable[[], Sequence[RankedTable]]
     ) -> Section:
         whole = cache(whole)
-        lines = [
-            line for each in shown for line in ("", *text_steps.ranked_lines(each, self.limit))
-        ]
+        lines = [line for each in shown for line in ("", *ranked_lines(each, self.limit))]
         tables = (
             Table("ranked", RankedRow, lambda: [row for each in whole() for row in each.rows]),
             Table("terms", Term, lambda: [term for each in whole() for term in each.terms]),
@@ -137,7 +143,7 @@ class Sections:
             Table("objects", ImageObject, lambda: image.objects),
             Table("overlaps", Overlap, overlaps),
         )
-        return Section("image", image, text_steps.image_lines(image, self.limit), tables)
+        return Section("image", image, image_lines(image, self.limit), tables)
 
     def f1(self, confidence: float | None) -> Section:
         focus, chosen = self.explanation.focus, self.explanation.class_index(self.class_name)
@@ -145,7 +151,7 @@ class Sections:
         points = [operating_point(focus, each, confidence) for each in categories]
         points = points[:1] + [each for each in points[1:] if each.f1 is not None]
         title = "Best F1" if confidence is None else "Precision, recall and F1"
-        lines = text_reports.f1_lines(points, f"{title} at {self.place}", self.limit)
+        lines = f1_lines(points, f"{title} at {self.place}", self.limit)
         name = "f1" if confidence is None else "at_confidence"
         return Section(name, points, lines, (Table(name, OperatingPoint, lambda: points),))
 
@@ -153,7 +159,7 @@ class Sections:
         if self.class_name is not None:
             raise InputError("--per-image pools the classes: narrow it with --classes, not --class")
         report = self.explanation.per_image(confidence)
-        lines = text_reports.per_image_lines(report, self.limit)
+        lines = per_image_lines(report, self.limit)
         table = Table("per_image", ImageScore, lambda: report.images)
         return Section("per_image", report, lines, (table,))
 
@@ -168,7 +174,7 @@ class Sections:
             Table("ties", Span, lambda: report.metrics),
             Table("class_ties", Span, lambda: report.classes),
         )
-        return Section("ties", report, text_reports.tie_lines(report, self.limit), tables)
+        return Section("ties", report, tie_lines(report, self.limit), tables)
 
     def side_by_side(self) -> Section:
         scores = [
@@ -181,6 +187,6 @@ class Sections:
                 values.append(ProtocolValue(each.protocol, None, "AP", None, each.refusal))
             values += [ProtocolValue(each.protocol, None, *pair) for pair in each.metrics.items()]
             values += [ProtocolValue(each.protocol, n, "AP", ap) for n, ap in each.classes.items()]
-        lines = text_reports.protocol_lines(scores, self.limit)
+        lines = protocol_lines(scores, self.limit)
         table = Table("side_by_side", ProtocolValue, lambda: values)
         return Section("side_by_side", scores, lines, (table,))

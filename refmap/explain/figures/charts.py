@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..curves import RECALL_POINTS, envelope
-from .figures import BLACK, BLUE, GREY, ORANGE
-from .layout import counted, decimal, shortened, where
-from .overview import ClassSummary
-from .ranked import RankedTable
+from ...curves import RECALL_POINTS, envelope
+from ..layout import counted, decimal, shortened, where
+from ..overview import ClassSummary
+from ..ranked import RankedTable
+from .writing import BLACK, BLUE, GREY, ORANGE
 
 MOST_BARS = 100
 BARS_AT_EACH_END = 20

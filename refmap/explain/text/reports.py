@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from .confidence import OperatingPoint
-from .layout import counted, decimal, left_out, prose, table, where
-from .overview import ClassSummary, ProtocolScore, Span, TieReport
-from .per_image import PerImageReport
+from ..confidence import OperatingPoint
+from ..layout import counted, decimal, left_out, prose, table, where
+from ..overview import ClassSummary, ProtocolScore, Span, TieReport
+from ..per_image import PerImageReport
 
 
 def class_lines(classes: Sequence[ClassSummary], place: str, limit: int | None) -> list[str]:

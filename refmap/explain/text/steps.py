@@ -2,10 +2,10 @@
 
 from statistics import fmean
 
-from .image import ImageMatches
-from .layout import counted, decimal, left_out, prose, screen_width, shortened, table, where
-from .ranked import RankedRow, RankedTable, Term
-from .verdicts import Verdict
+from ..image import ImageMatches
+from ..layout import counted, decimal, left_out, prose, screen_width, shortened, table, where
+from ..ranked import RankedRow, RankedTable, Term
+from ..verdicts import Verdict
 
 VERDICT_HEADER = ("score", "best", "IoU", "<outcome")
 

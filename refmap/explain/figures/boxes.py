@@ -5,17 +5,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..errors import InputError
-from .figures import BLACK, BLUE, GREEN, GREY, ORANGE
-from .image import ImageDetection, ImageMatches, ImageObject
-from .layout import counted, shortened, where
+from ...errors import InputError
+from ..image import ImageDetection, ImageMatches, ImageObject
+from ..layout import counted, shortened, where
+from .writing import BLACK, BLUE, GREEN, GREY, ORANGE
 
 MOST_OBJECT_LABELS = 40
 MOST_LABELS = 20  # of detections
 COLOURS = {"found": BLACK, "missed": BLUE, "true": GREEN, "false": ORANGE, "ignored": GREY}
 
 
-def boxes(image: ImageMatches) -> Figure:
+def drawing(image: ImageMatches) -> Figure:
     figure = Figure(figsize=(9, 7))
     axes = figure.subplots()
     axes.spines[:].set_visible(False)

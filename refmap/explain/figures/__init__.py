@@ -1,0 +1,1 @@
+"""The views as pictures. Only this package imports matplotlib."""

@@ -1,0 +1,1 @@
+"""The views as lines for a terminal."""
