@@ -1,5 +1,6 @@
 """Certifying from Python."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
@@ -63,6 +64,8 @@ def default_protocol(evaluator: NamedEvaluator) -> str:
 def opened(
     evaluator: NamedEvaluator, python: str | None, timeout: float | None
 ) -> AbstractContextManager[Evaluator]:
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout}")
     if isinstance(evaluator, str):
         spec = EvaluatorSpec(evaluator, python=python, timeout=timeout or DEFAULT_TIMEOUT)
         return open_evaluator(spec)

@@ -199,6 +199,12 @@ def test_a_tolerance_that_decides_nothing_is_refused(tolerance):
         certify(right, tolerance=tolerance)
 
 
+@pytest.mark.parametrize("timeout", [math.nan, 0, -1])
+def test_a_timeout_that_no_evaluator_could_meet_is_refused(timeout):
+    with pytest.raises(InputError, match="timeout"):
+        certify("pycocotools", timeout=timeout)
+
+
 @pytest.mark.parametrize(("resolution", "verdict"), [(5e-5, "conforms"), (0.5, "partial")])
 def test_few_digits_widen_the_tolerance_but_not_without_limit(monkeypatch, resolution, verdict):
     monkeypatch.setattr("refmap_conformance.adapters.InProcess.resolution", resolution)
