@@ -19,8 +19,8 @@ def strict_verdict(certificate: Certificate) -> str:
     """What --strict would say: differences on conventions count, and so does declining one."""
     if certificate.conventions:
         return "deviates"
-    on_own_settings = (gap for gap in certificate.untested.optional if gap.tag is None)
-    is_declined = any(gap.reason for gap in on_own_settings)
+    on_own_settings = (each for each in certificate.untested.optional if each.tag is None)
+    is_declined = any(each.reason for each in on_own_settings)
     return "partial" if is_declined and certificate.verdict == "conforms" else certificate.verdict
 
 
@@ -63,7 +63,7 @@ def shortfalls(certificate: Certificate) -> Iterator[str]:
     yield from causes(certificate, "required")
     errors = (crash.message.partition(":")[0] for crash in certificate.diagnosis.crashes)
     yield from (f"raises `{error}`" for error in dict.fromkeys(errors))
-    yield from (f"declines `{gap.tag}`" for gap in certificate.untested.declined)
+    yield from (f"declines `{each.tag}`" for each in certificate.untested.declined)
     if count := certificate.diagnosis.unexplained:
         yield f"{count} unexplained"
 

@@ -4,19 +4,22 @@ import ast
 import subprocess
 import sys
 
-import pytest
-
 # Each part may import those before it, and none after.
 REFERENCE = (
     "version errors terminal columns files dataset ordering curves settings overlap protocols "
     "matching summary evaluation formats result explain api commands cli"
 )
+JUDGE = (
+    "progress documents cases wording suite shrinking adapters grading deviations diagnosis "
+    "certification identification strategies fuzzing reports "
+    "specimens api pytest_cases pytest_plugin commands cli"
+)
 
 
-def imported_parts(path, package):
-    """The top-level parts of the package that a file imports when it is loaded."""
+def imported_parts(path, package, nodes_of=lambda module: module.body):
+    """The top-level parts of the package that a file imports: by default, when it is loaded."""
     depth = len(path.relative_to(package).parts)
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+    for node in nodes_of(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.level == depth:
             yield from [node.module.split(".")[0]] if node.module else (n.name for n in node.names)
 
@@ -34,12 +37,20 @@ def test_the_reference_never_names_the_judge(root):
         assert "refmap_conformance" not in path.read_text(encoding="utf-8"), path
 
 
-@pytest.mark.parametrize("part", ["suite", "deviations", "adapters"])
-def test_cases_deviations_and_adapters_know_nothing_of_what_uses_them(root, part):
-    package = root / "conformance"
-    for path in (package / part).rglob("*.py"):
-        above = {"commands", "reports", "diagnosis", "identification", "certification"}
-        assert not above.intersection(imported_parts(path, package)), path
+def test_the_judges_parts_import_one_way_even_inside_functions(root):
+    order, package = JUDGE.split(), root / "conformance"
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        imported = set(imported_parts(path, package, ast.walk))
+        assert imported <= set(order[: order.index(own) + 1]), path
+
+
+def test_the_judge_imports_itself_only_relatively(root):
+    """An absolute import would escape the test above."""
+    for path in (root / "conformance").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert "refmap_conformance" not in ast.unparse(node), path
 
 
 def test_scoring_boxes_imports_neither_the_oracle_nor_a_heavy_library(root):
