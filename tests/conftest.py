@@ -1,4 +1,5 @@
 import os
+import venv
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,14 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def bare_python(tmp_path_factory):
+    """The Python of an environment in which nothing is installed."""
+    folder = tmp_path_factory.mktemp("bare")
+    venv.create(folder, symlinks=True)
+    return str(folder / "bin" / "python")
 
 
 def fail_a_skip_in_ci(report):

@@ -49,6 +49,11 @@ def evaluate(case: dict[str, Any]) -> dict[str, float | None]:
     return {"AP": mean(values)}
 
 
+def evaluate_as_published(case: dict[str, Any]) -> dict[str, float | None]:
+    """With the slip in the class filter that discards every detection: always 0."""
+    return evaluate({**case, "detections": []})
+
+
 def as_rows(rows: list[dict[str, Any]]) -> list[list[float]]:
     return [
         [row["image_id"], row["category_id"], row.get("score", 1), *corners(row)] for row in rows

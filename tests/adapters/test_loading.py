@@ -1,6 +1,4 @@
 import hashlib
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -13,13 +11,6 @@ from refmap_conformance.cases.case import Answer
 from refmap_conformance.commands.evaluator_options import evaluator_options, evaluator_spec
 
 ONE = [Answer({"AP": 1.0})]
-
-
-@pytest.fixture(scope="module")
-def bare_python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bare")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    return str(folder / "bin" / "python")
 
 
 def test_a_file_has_its_siblings_and_the_current_directory(ask, write, question):

@@ -1,7 +1,6 @@
 """What can be tested of the known adapters without their packages. The baselines test the rest."""
 
 import ast
-import venv
 from pathlib import Path
 
 import pytest
@@ -25,13 +24,6 @@ HIT = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 8, 8]}
 def case_with(protocol, **settings):
     question = make_question(protocol, "bbox", [HIT], [HIT | {"score": 1}])
     return CaseViews(question | {"settings": question["settings"] | settings})
-
-
-@pytest.fixture(scope="module")
-def bare_python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bare")
-    venv.create(folder, symlinks=True)
-    return str(folder / "bin" / "python")
 
 
 @pytest.mark.parametrize("name", PACKAGES)

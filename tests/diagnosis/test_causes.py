@@ -6,6 +6,7 @@ import zlib
 
 import judged
 import mistaken
+import numpy as np
 import pytest
 from mistaken import with_mistakes
 
@@ -49,10 +50,7 @@ def test_a_specimen_gets_its_mistakes_and_no_other(diagnosis_of, name):
 
 
 def test_an_evaluator_that_always_says_0_has_that_one_cause(diagnosis_of):
-    def discards_every_detection(case):
-        return trapezoid.evaluate(case | {"detections": []})
-
-    assert found(diagnosis_of(discards_every_detection)) == {"constant-output": 0}
+    assert found(diagnosis_of(trapezoid.evaluate_as_published)) == {"constant-output": 0}
 
 
 @pytest.mark.parametrize(
@@ -83,8 +81,6 @@ def test_a_parameter_is_fitted(diagnosis_of, name, value):
 
 
 def test_float32_noise_is_not_taken_for_a_cause(diagnosis_of):
-    import numpy as np
-
     strict = with_mistakes("strict-threshold")
 
     def noisy(case):

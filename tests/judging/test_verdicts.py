@@ -7,6 +7,9 @@ from judged import always, except_on, has_crowd, has_ties, only_ap, reverses_tie
 
 import refmap_conformance
 from refmap import InputError
+from refmap_conformance.cases.case import Case, reference_answer
+from refmap_conformance.cases.questions import make_question
+from refmap_conformance.suite.selection import under_variant
 from refmap_conformance.suite.worked import worked_cases
 
 pytestmark = pytest.mark.usefixtures("few_cases")
@@ -242,10 +245,6 @@ def test_a_declared_variant_is_named_and_judged_by_its_own_answers(few_cases):
 
 
 def test_a_case_that_a_variant_exposes_to_conventions_moves_tier():
-    from refmap_conformance.cases.case import Case, reference_answer
-    from refmap_conformance.cases.questions import make_question
-    from refmap_conformance.suite.selection import under_variant
-
     # Recall of 3/10 is exact under all-point AP, and lands on an inexact point of the 11.
     objects = [{"image_id": 1, "category_id": 1, "bbox": [50 * n, 0, 20, 20]} for n in range(10)]
     detections = [row | {"score": 0.9 - n / 10} for n, row in enumerate(objects[:3])]
