@@ -10,7 +10,7 @@ from typing import Any
 
 from subjects import Subject
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 
 Finding = dict[str, Any]
 Certificates = Mapping[Subject, Certificate]
@@ -85,7 +85,7 @@ def cause_names(certificate: Certificate) -> set[str]:
     """With the alternatives of a cause that is ambiguous."""
     return {
         name.partition(":")[0]
-        for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes)
+        for cause in certificate.diagnosis.every_cause
         for name in (cause.name, *cause.alternatives)
     }
 

@@ -8,7 +8,7 @@ from findings import FINDINGS, Certificates, shown_as, subject_of
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from subjects import SLOW, SUBJECTS
 
-from refmap_conformance.certificate import Certificate
+from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE
 from refmap_conformance.diagnosis.record import Cause
 
@@ -19,8 +19,8 @@ def strict_verdict(certificate: Certificate) -> str:
     """What --strict would say: differences on conventions count, and so does declining one."""
     if certificate.conventions:
         return "deviates"
-    on_own_settings = (gap for gap in certificate.untested.optional if gap.tag is None)
-    is_declined = any(gap.reason for gap in on_own_settings)
+    on_own_settings = (each for each in certificate.untested.optional if each.tag is None)
+    is_declined = any(each.reason for each in on_own_settings)
     return "partial" if is_declined and certificate.verdict == "conforms" else certificate.verdict
 
 
@@ -46,7 +46,7 @@ def tier_of(cause: Cause) -> str:
 
 
 def causes(certificate: Certificate, tier: str) -> Iterator[str]:
-    for cause in (*certificate.diagnosis.causes, *certificate.diagnosis.other_causes):
+    for cause in certificate.diagnosis.every_cause:
         if tier_of(cause) == tier:
             label = cause.name + ("" if cause.parameter is None else f"={cause.parameter:g}")
             names = [label, *(each.partition(":")[0] for each in cause.alternatives)]
@@ -63,7 +63,7 @@ def shortfalls(certificate: Certificate) -> Iterator[str]:
     yield from causes(certificate, "required")
     errors = (crash.message.partition(":")[0] for crash in certificate.diagnosis.crashes)
     yield from (f"raises `{error}`" for error in dict.fromkeys(errors))
-    yield from (f"declines `{gap.tag}`" for gap in certificate.untested.declined)
+    yield from (f"declines `{each.tag}`" for each in certificate.untested.declined)
     if count := certificate.diagnosis.unexplained:
         yield f"{count} unexplained"
 

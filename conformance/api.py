@@ -1,5 +1,6 @@
 """Certifying from Python."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
@@ -8,18 +9,18 @@ from refmap.errors import InputError
 
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
 from .adapters.spec import DEFAULT_TIMEOUT
-from .asking import quietly
-from .certificate import Certificate
-from .certification import diagnosed, judge, suite_selection
-from .differences import DEFAULT_TOLERANCE
-from .scope import checked_scope
+from .certification.certificate import Certificate
+from .certification.judging import diagnosed, judge
+from .progress import quietly
 from .suite import DEFAULT_SEED
+from .suite.scope import DEFAULT_TOLERANCE, checked_scope
+from .suite.selection import suite_selection
 
-Named = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
+NamedEvaluator = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
 
 
 def certify(
-    evaluator: Named,
+    evaluator: NamedEvaluator,
     protocol: str | None = None,
     *,
     iou_type: str = "bbox",
@@ -56,13 +57,15 @@ def certify(
         return diagnosed(running, judgement, quietly, is_thorough=diagnose == "all")
 
 
-def default_protocol(evaluator: Named) -> str:
+def default_protocol(evaluator: NamedEvaluator) -> str:
     return EvaluatorSpec(evaluator).default_protocol if isinstance(evaluator, str) else "coco"
 
 
 def opened(
-    evaluator: Named, python: str | None, timeout: float | None
+    evaluator: NamedEvaluator, python: str | None, timeout: float | None
 ) -> AbstractContextManager[Evaluator]:
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout}")
     if isinstance(evaluator, str):
         spec = EvaluatorSpec(evaluator, python=python, timeout=timeout or DEFAULT_TIMEOUT)
         return open_evaluator(spec)

@@ -12,43 +12,10 @@ from refmap.protocols import build_protocol
 from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
-from ..suite.case import Answer, answer_of
-from .averaging import averaging
-from .cap import cap
-from .coordinates import coordinates
-from .flags import flags
-from .geometry import geometry
-from .ignore_rules import ignore_rules
-from .integration import integration
-from .matching import matching
-from .quirks import quirks
-from .ranking import ranking
+from ..cases.case import Answer, answer_of
+from .kinds import KINDS
 from .record import Deviation, Instance
-from .reporting import reporting
-from .shapes import shape_geometry, shape_ignore_rules
-from .size_rules import size_rules
-from .thresholds import thresholds
-from .undefined import undefined
 
-# Deviations are applied in this order, so that each wraps a step after others have replaced it.
-KINDS = (
-    geometry,
-    coordinates,
-    shape_geometry,
-    thresholds,
-    ranking,
-    matching,
-    ignore_rules,
-    flags,
-    size_rules,
-    shape_ignore_rules,
-    cap,
-    integration,
-    averaging,
-    undefined,
-    quirks,
-    reporting,
-)
 CATALOGUE = {deviation.name: deviation for kind in KINDS for deviation in kind.deviations}
 POSITION = {deviation: position for position, deviation in enumerate(CATALOGUE.values())}
 
@@ -59,14 +26,14 @@ def applicable(protocol: str, iou_type: str = "bbox") -> list[Deviation]:
     return [each for each in CATALOGUE.values() if each.applies_to(protocol, iou_type)]
 
 
-def instance(label: str) -> Instance:
+def instance_of(label: str) -> Instance:
     """From "name", which takes the likeliest value of any parameter, or from "name=value"."""
     name, _, value = label.partition("=")
     return Instance(CATALOGUE[name], float(value)) if value else CATALOGUE[name].instances()[0]
 
 
 def model_of(*labels: str) -> Model:
-    return frozenset(map(instance, labels))
+    return frozenset(map(instance_of, labels))
 
 
 def in_order(model: Iterable[Instance]) -> list[Instance]:

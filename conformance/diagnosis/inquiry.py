@@ -1,11 +1,16 @@
 """Puts further questions to the evaluator."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..adapters.asking import Observation
 from ..adapters.interface import Declined, Evaluator, Reply
-from ..suite.case import Answer, Case, Question, Tier, reference_answer
-from .evidence import Bench, Progress, Sighting
+from ..cases.case import Answer, Case, Question, Tier
+from ..cases.values import families_in
+from ..progress import Progress
+from .bench import Bench
+from .evidence import Sighting
 
 PATIENCE = 120  # seconds of the evaluator's time, in all
 
@@ -43,5 +48,16 @@ class Inquiry:
         return [each for each in self.sightings if each.case.tier in tiers]
 
 
-def case_of(name: str, question: Question, tier: Tier = "required") -> Case:
-    return Case(name, tier, question, reference_answer(question))
+def inquiry_from(
+    evaluator: Evaluator,
+    observations: Sequence[Observation],
+    tolerance: float,
+    progress: Progress,
+) -> Inquiry:
+    sightings = [
+        Sighting(case, reply)
+        for case, reply in observations
+        if case.expected and isinstance(reply, Answer)
+    ]
+    bench = Bench(families_in(each.answer for each in sightings), tolerance)
+    return Inquiry(evaluator, bench, progress, sightings)

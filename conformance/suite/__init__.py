@@ -1,8 +1,10 @@
-"""The cases that an evaluator is judged on."""
+"""The cases that an evaluator is judged on: worked and generated, their tiers, and the scope
+that chooses among them.
+"""
 
 from collections.abc import Iterator
 
-from .case import Case
+from ..cases.case import Case
 from .worked import worked_cases
 
 # When any case changes, raise the version and record the new hash, which

@@ -1,6 +1,4 @@
 import hashlib
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -9,17 +7,10 @@ from click.testing import CliRunner
 
 from refmap.errors import CannotRun
 from refmap_conformance.adapters import EvaluatorSpec, ScriptOptions, open_evaluator
+from refmap_conformance.cases.case import Answer
 from refmap_conformance.commands.evaluator_options import evaluator_options, evaluator_spec
-from refmap_conformance.suite.case import Answer
 
 ONE = [Answer({"AP": 1.0})]
-
-
-@pytest.fixture(scope="module")
-def bare_python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bare")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    return str(folder / "bin" / "python")
 
 
 def test_a_file_has_its_siblings_and_the_current_directory(ask, write, question):

@@ -1,7 +1,6 @@
 """What can be tested of the known adapters without their packages. The baselines test the rest."""
 
 import ast
-import venv
 from pathlib import Path
 
 import pytest
@@ -14,8 +13,8 @@ from refmap_conformance.adapters.known.arrays import bitmaps, list_every_class
 from refmap_conformance.adapters.known.coco_api import metric_names
 from refmap_conformance.adapters.known.offers import VOC, changed_settings, offering
 from refmap_conformance.adapters.standalone.views import CaseViews
-from refmap_conformance.suite.features import CUSTOM_SETTINGS
-from refmap_conformance.suite.questions import make_question
+from refmap_conformance.cases.features import CUSTOM_SETTINGS
+from refmap_conformance.cases.questions import make_question
 from refmap_conformance.suite.worked import worked_cases
 
 SOURCE = Path(refmap_conformance.__file__).parent
@@ -25,13 +24,6 @@ HIT = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 8, 8]}
 def case_with(protocol, **settings):
     question = make_question(protocol, "bbox", [HIT], [HIT | {"score": 1}])
     return CaseViews(question | {"settings": question["settings"] | settings})
-
-
-@pytest.fixture(scope="module")
-def bare_python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bare")
-    venv.create(folder, symlinks=True)
-    return str(folder / "bin" / "python")
 
 
 @pytest.mark.parametrize("name", PACKAGES)

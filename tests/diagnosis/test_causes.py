@@ -6,11 +6,13 @@ import zlib
 
 import judged
 import mistaken
+import numpy as np
 import pytest
 from mistaken import with_mistakes
 
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
-from refmap_conformance.suite.case import reference_answer
+from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.specimens import trapezoid
 
 SHARED = {"extra-pixel-left-out", "ignored-objects-counted"}
 SPECIMENS = {
@@ -48,9 +50,7 @@ def test_a_specimen_gets_its_mistakes_and_no_other(diagnosis_of, name):
 
 
 def test_an_evaluator_that_always_says_0_has_that_one_cause(diagnosis_of):
-    from refmap_conformance.specimens.trapezoid import evaluate_as_published
-
-    assert found(diagnosis_of(evaluate_as_published)) == {"constant-output": 0}
+    assert found(diagnosis_of(trapezoid.evaluate_as_published)) == {"constant-output": 0}
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,6 @@ def test_a_parameter_is_fitted(diagnosis_of, name, value):
 
 
 def test_float32_noise_is_not_taken_for_a_cause(diagnosis_of):
-    import numpy as np
-
     strict = with_mistakes("strict-threshold")
 
     def noisy(case):

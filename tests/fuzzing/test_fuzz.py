@@ -5,14 +5,14 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from accidents import FAULTS
 from plain_evaluator import Float32, Plain
+from plain_faults import FAULTS
 
-from refmap_conformance import fuzz as fuzzing
+from refmap_conformance import fuzzing
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.fuzz import drawn_questions
-from refmap_conformance.scope import Scope
-from refmap_conformance.suite.case import box_count
+from refmap_conformance.cases.case import box_count
+from refmap_conformance.fuzzing import drawn_questions
+from refmap_conformance.suite.scope import Scope
 
 SUPPORT = Path(__file__).parent.parent / "support"
 
@@ -108,9 +108,8 @@ def test_kept_state_is_said_to_be_so(tmp_path):
     assert "It passes in a fresh process" in done.stdout
 
 
-def test_answering_nothing_is_no_pass(tmp_path):
-    done = refmap(
-        tmp_path, "fuzz", adapter(tmp_path, "raise NotImplementedError"), "--seconds", "1"
-    )
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "return {}"])
+def test_answering_nothing_is_no_pass(tmp_path, body):
+    done = refmap(tmp_path, "fuzz", adapter(tmp_path, body), "--seconds", "1")
     assert done.returncode == 1
     assert "nothing was compared" in done.stdout

@@ -3,13 +3,14 @@
 from functools import cache
 
 import pytest
-from ordinary_evaluator import Plain
+from ordinary_evaluator import Ordinary
 from uncatalogued import FAULTS
 
 from refmap_conformance import certify
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.certification import Selection, judge
-from refmap_conformance.scope import checked_scope, target_cases
+from refmap_conformance.certification.judging import judge
+from refmap_conformance.suite.scope import checked_scope
+from refmap_conformance.suite.selection import Selection, target_cases
 
 SAMPLE = ["PixelInWidthOnly", "ThresholdRaised", "CounterInUint8", "MedianOverClasses"]
 
@@ -27,7 +28,7 @@ def verdict_on(cases, evaluator, protocol):
 
 @pytest.mark.parametrize("protocol", ["voc2007", "voc2010", "coco"])
 def test_without_a_fault_it_conforms(protocol):
-    assert verdict_on(required_cases(protocol), Plain, protocol) == "conforms"
+    assert verdict_on(required_cases(protocol), Ordinary, protocol) == "conforms"
 
 
 @pytest.mark.parametrize("name", FAULTS)

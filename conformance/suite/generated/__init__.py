@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ..case import Case, Tier
-from ..dice import Dice
-from ..invariants import INVARIANTS
-from ..rules import rules_under
+from ...cases.case import Case, Tier
+from ...cases.rules import rules_under
 from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
+from .dice import Dice
+from .invariants import INVARIANTS
 from .recipe import ANY_SHAPE, Recipe, case_from
 from .scenes import plain
 from .small import small_question
@@ -33,8 +33,6 @@ def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
 
 def random_case(protocol: str, iou_type: str, seed: int, tier: Tier = "required") -> Case:
     """A small case, of 2 to 25 boxes. In the convention tier it has ties or exact thresholds."""
-    if tier not in RANDOM_CASES:
-        raise ValueError(f"a random case is of the tier required or convention, not {tier}")
     return case_from(random_recipe(f"from-seed-{seed}", tier), protocol, iou_type, seed)
 
 

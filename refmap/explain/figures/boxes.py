@@ -1,0 +1,79 @@
+"""A drawing of one image's boxes."""
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ...errors import InputError
+from ..image import ImageDetection, ImageMatches, ImageObject
+from ..layout import counted, shortened, where
+from .writing import BLACK, BLUE, GREEN, GREY, ORANGE
+
+MOST_OBJECT_LABELS = 40
+MOST_LABELS = 20  # of detections
+COLOURS = {"found": BLACK, "missed": BLUE, "true": GREEN, "false": ORANGE, "ignored": GREY}
+
+
+def drawing(image: ImageMatches) -> Figure:
+    figure = Figure(figsize=(9, 7))
+    axes = figure.subplots()
+    axes.spines[:].set_visible(False)
+    if image.image_size:
+        axes.add_patch(Rectangle((0, 0), *image.image_size, color="#f3f3f3", zorder=0))
+    for each in image.objects:
+        label = f"o{each.object} {shortened(each.class_name, 14)}"
+        draw(axes, each, label if len(image.objects) <= MOST_OBJECT_LABELS else "")
+    for place, found in enumerate(image.detections):
+        draw(axes, found, f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "")
+    axes.set_aspect("equal")
+    axes.margins(0.03)
+    axes.autoscale_view()
+    axes.invert_yaxis()
+
+    counts = [counted(len(image.objects), "object"), counted(len(image.detections), "detection")]
+    if len(image.detections) > MOST_LABELS:
+        counts[1] += f" (the best {MOST_LABELS} labelled)"
+    place_in_run = where(image.iou, image.size, image.confidence)
+    axes.set_title(f"image {shortened(image.image, 50)}\n{', '.join([place_in_run, *counts])}")
+    drawn: dict[str, Artist] = {}
+    for patch, kind in zip(*axes.get_legend_handles_labels(), strict=True):
+        drawn.setdefault(kind, patch)
+    if drawn:
+        figure.legend(drawn.values(), drawn.keys(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
+    """An object is solid and labelled above; a detection is dashed and labelled below."""
+    x, y, width, height = record.x, record.y, record.width, record.height
+    if x is None or y is None or width is None or height is None:
+        raise InputError("there are no boxes to draw: overlaps were given in their place")
+    is_object, colour = isinstance(record, ImageObject), COLOURS[record.outcome]
+    is_faint = not label and record.outcome in ("false", "ignored")
+    axes.add_patch(
+        Rectangle(
+            (x, y),
+            width,
+            height,
+            fill=False,
+            edgecolor=colour,
+            linestyle="-" if is_object else "--",
+            linewidth=0.6 if is_faint else 1.5,
+            alpha=0.25 if is_faint else 1,
+            zorder=1 if is_faint else 2 if record.outcome == "false" else 2.5,
+            label=f"{record.outcome} {'object' if is_object else 'detection'}",
+        )
+    )
+    if label:
+        axes.annotate(
+            label,
+            (x, y if is_object else y + height),
+            xytext=(0, 2 if is_object else -2),
+            textcoords="offset points",
+            va="bottom" if is_object else "top",
+            color=colour,
+            fontsize=7,
+            zorder=4 if is_object else 3,
+            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5},
+        )
