@@ -19,7 +19,7 @@ from checks import faults
 from page import page
 from subjects import SPECIMENS, SUBJECTS, Subject
 
-from refmap.files import write_whole
+from refmap.writing import write_whole
 
 
 @click.command(help=__doc__)

@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -67,6 +67,7 @@ def shared_among(count: int, answer_at: Callable[[int], Any], positions: range) 
 
     def work(own_portion: int) -> Answers:
         answers = {}
+        process_count.set(1)  # every core is now busy
         with suppress(Exception):
             for [portion] in chain([[own_portion]], iter(partial(os.read, queue, 1), b"")):
                 for at in positions[portion::portions]:
@@ -79,7 +80,7 @@ def shared_among(count: int, answer_at: Callable[[int], Any], positions: range) 
         with os.fdopen(filling, "wb") as stream:
             stream.write(bytes(range(count, portions)))
         others = [stack.enter_context(forked(partial(work, own))) for own in range(count - 1)]
-        answers = work(count - 1)
+        answers = copy_context().run(work, count - 1)
         for collect in others:
             with suppress(EOFError, pickle.UnpicklingError):
                 answers |= collect()

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .dataset import Dataset
-from .matching import candidate_pairs, match_lone_pairs, match_pairs, untangled
+from .matching import candidate_pairs, match_each_size
 from .ordering import order_by
-from .protocols.record import Judged, Matches, Matching, Numbers, Protocol, SizeRange, Value
+from .protocols.record import Judged, Matching, Numbers, Protocol, SizeRange, Value
 from .summary import values_by_curve
 
 
@@ -33,31 +33,24 @@ def rank(protocol: Protocol, dataset: Dataset) -> Dataset:
 
 def judge_each_size(protocol: Protocol, dataset: Dataset) -> dict[SizeRange, Judged]:
     dataset = rank(protocol, protocol.select(dataset))
-    curves = protocol.curve_groups(dataset)
-    boundaries = curves.detections.searchsorted(np.arange(curves.count + 1)).tolist()
     places = protocol.places(dataset)
     pairs = candidate_pairs(protocol, dataset, places)
+    sizes = dict.fromkeys(metric.size for metric in protocol.metrics)
+    ignored = [protocol.ignored(dataset, size) for size in sizes]
+    matched = match_each_size(protocol, dataset, pairs, ignored)
+    return {
+        size: judge(Matching(protocol, dataset, places, pairs, size, is_ignored, matches))
+        for size, is_ignored, matches in zip(sizes, ignored, matched, strict=True)
+    }
 
-    # A size range changes only which object a detection prefers, so most pairs are matched once.
-    lone, queued, contested = untangled(pairs, len(dataset.objects))
-    none_ignored = np.zeros(len(dataset.objects), dtype=bool)
-    settled = Matches.joined(
-        [match_lone_pairs(protocol, lone), match_pairs(protocol, dataset, queued, none_ignored)]
-    )
 
-    judged = {}
-    for size in dict.fromkeys(metric.size for metric in protocol.metrics):
-        is_ignored = protocol.ignored(dataset, size)
-        matches = settled
-        if len(contested):
-            matches = Matches.joined(
-                [settled, match_pairs(protocol, dataset, contested, is_ignored)]
-            )
-        matching = Matching(protocol, dataset, places, pairs, size, is_ignored, matches)
-        to_find = curves.objects[protocol.to_find(matching)]
-        object_counts = np.bincount(to_find, minlength=curves.count).tolist()
-        judged[size] = Judged(matching, protocol.judge(matching), curves, boundaries, object_counts)
-    return judged
+def judge(matching: Matching) -> Judged:
+    """Each detection's outcome, and each curve's detections and number of objects."""
+    protocol = matching.protocol
+    curves = protocol.curve_groups(matching.dataset)
+    boundaries = curves.detections.searchsorted(np.arange(curves.count + 1))
+    counts = np.bincount(curves.objects[protocol.to_find(matching)], minlength=curves.count)
+    return Judged(matching, protocol.judge(matching), curves, boundaries.tolist(), counts.tolist())
 
 
 def summarise(protocol: Protocol, judged: dict[SizeRange, Judged]) -> Run:

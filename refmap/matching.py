@@ -1,6 +1,7 @@
 """Finds the candidate pairs, and hands them to a protocol's matcher in order of preference."""
 
 from collections.abc import Sequence, Sized
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -30,6 +31,21 @@ def candidate_pairs(protocol: Protocol, dataset: Dataset, places: Integers) -> P
     return Pairs.joined(each(measured, chunks))
 
 
+def match_each_size(
+    protocol: Protocol, dataset: Dataset, pairs: Pairs, ignored: list[Flags]
+) -> list[Matches]:
+    """A size range changes only which object a detection prefers, so most are matched once."""
+    lone, queued, contested = untangled(pairs, len(dataset.objects))
+    none_ignored = np.zeros(len(dataset.objects), dtype=bool)
+    settled = Matches.joined(
+        [match_lone_pairs(protocol, lone), match_pairs(protocol, dataset, queued, none_ignored)]
+    )
+    if not len(contested):
+        return [settled] * len(ignored)
+    decided = each(partial(match_pairs, protocol, dataset, contested), ignored)
+    return [Matches.joined([settled, matches]) for matches in decided]
+
+
 class Tangles(NamedTuple):
     """The pairs, by how much a matcher has to decide. The three share no detection or object."""
 
@@ -56,13 +72,16 @@ def match_lone_pairs(protocol: Protocol, pairs: Pairs) -> Matches:
         for threshold in protocol.thresholds
     ]
     rows = np.concatenate(reaching)
-    return Matches(numbered(reaching), pairs.detection[rows], pairs.object[rows])
+    return Matches(part_numbers(reaching), pairs.detection[rows], pairs.object[rows])
+
+
+def by_preference(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> Pairs:
+    return pairs.take(order_by([key(dataset, pairs, is_ignored) for key in protocol.preference]))
 
 
 def match_pairs(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> Matches:
     """Runs the matcher afresh at each threshold."""
-    keys = [key(dataset, pairs, is_ignored) for key in protocol.preference]
-    pairs = pairs.take(order_by(keys))
+    pairs = by_preference(protocol, dataset, pairs, is_ignored)
     columns = pairs.detection.tolist(), pairs.object.tolist(), pairs.overlap.tolist()
     is_reusable = protocol.reusable(dataset).tolist()
     found = [
@@ -70,12 +89,12 @@ def match_pairs(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: 
         for threshold in protocol.thresholds
     ]
     return Matches(
-        threshold=numbered(found),
+        threshold=part_numbers(found),
         detection=np.fromiter(chain.from_iterable(found), np.intp),
         object=np.fromiter(chain.from_iterable(map(dict.values, found)), np.intp),
     )
 
 
-def numbered(parts: Sequence[Sized]) -> Integers:
+def part_numbers(parts: Sequence[Sized]) -> Integers:
     """For the items of each part in turn, the number of that part."""
     return np.arange(len(parts)).repeat([len(part) for part in parts])

@@ -27,6 +27,10 @@ def by_class(dataset: Dataset) -> Groups:
     return Groups(dataset.objects.category, dataset.detections.category, len(dataset.classes.ids))
 
 
+def by_image(dataset: Dataset) -> Groups:
+    return Groups(dataset.objects.image, dataset.detections.image, len(dataset.images.ids))
+
+
 def by_image_and_class(dataset: Dataset) -> Groups:
     image_count = len(dataset.images.ids)
     return Groups(

@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import tee
 
+from refmap.plain_text import counted
+
 from ..cases.case import Case
 from ..progress import Progress
-from ..wording import counted
 from .interface import Evaluator, Failed, Reply
 
 Observation = tuple[Case, Reply]

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from refmap.errors import InputError
-from refmap.files import write_whole
+from refmap.writing import write_whole
 
 from .case import Answer, Case, Tier, reference_answer
 

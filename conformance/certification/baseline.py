@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from refmap.errors import CannotRun, InputError
-from refmap.files import write_whole
+from refmap.writing import write_whole
 
 from ..cases.values import Shown
 from ..documents import json_bytes, read_document

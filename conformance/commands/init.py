@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from refmap.errors import CannotRun
-from refmap.files import write_whole
 from refmap.terminal import printable
+from refmap.writing import write_whole
 
 TEMPLATES = Path(__file__).parent.parent / "adapters" / "templates"
 

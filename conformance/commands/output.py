@@ -9,8 +9,8 @@ import click
 from click.core import ParameterSource
 
 from refmap.commands.options import together
-from refmap.files import write_whole
 from refmap.terminal import printable
+from refmap.writing import write_whole
 
 from ..certification.certificate import Certificate
 from ..documents import json_bytes

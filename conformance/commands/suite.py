@@ -8,6 +8,7 @@ import click
 from msgspec.structs import replace
 
 from refmap.commands.options import choice
+from refmap.plain_text import counted
 
 from .. import suite
 from ..adapters import export as exports
@@ -18,7 +19,6 @@ from ..reports.printing import print_json, print_lines
 from ..reports.text import case_lines
 from ..suite.replay import find_case
 from ..suite.selection import Selection, target_cases
-from ..wording import counted
 from .output import FOLDER, check_outputs, deliver, json_option, output_options, reproducing_command
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from refmap.plain_text import counted
+
 from ..cases.features import CUSTOM_SETTINGS
 from ..suite.scope import DEFAULT_TOLERANCE, WIDEST_TOLERANCE, Scope
-from ..wording import counted
 from .outcomes import Graded, decides
 from .untested import Untested
 

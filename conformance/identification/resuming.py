@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.evaluation import judge_each_size
-from refmap.matching import candidate_pairs, match_lone_pairs, match_pairs, untangled
+from refmap.evaluation import judge, judge_each_size
+from refmap.matching import candidate_pairs, match_each_size
 from refmap.ordering import SortKey
-from refmap.protocols.record import Judged, Matches, Matching, Protocol
+from refmap.protocols.record import Judged, Matching, Protocol
 from refmap.protocols.shared import unchanged
 
 # What each stage depends on, besides the stages before it.
@@ -51,13 +51,8 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
     is_ignored = steps.ignored(ranked, size)
     matches = known.matches
     if not (keeps(*PAIRING, *MATCHING) and np.array_equal(is_ignored, known.is_ignored)):
-        lone, *tangles = untangled(pairs, len(ranked.objects))
-        decided = [match_pairs(steps, ranked, each, is_ignored) for each in tangles]
-        matches = Matches.joined([match_lone_pairs(steps, lone), *decided])
-    matching = Matching(steps, ranked, places, pairs, size, is_ignored, matches)
-    curves = steps.curve_groups(ranked)
-    counts = np.bincount(curves.objects[steps.to_find(matching)], minlength=curves.count)
-    return Judged(matching, steps.judge(matching), curves, plain.boundaries, counts.tolist())
+        [matches] = match_each_size(steps, ranked, pairs, [is_ignored])
+    return judge(Matching(steps, ranked, places, pairs, size, is_ignored, matches))
 
 
 def earlier_in_file(dataset: Dataset) -> SortKey:

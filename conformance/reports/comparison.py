@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from refmap.plain_text import counted
+
 from ..adapters import Identity
 from ..grading.comparison import DATA, ChangedCase, Comparison, Move
-from ..wording import counted, spelt
+from ..wording import spelt
 from .text import first_of
 
 DIRECTIONS = {

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from refmap.plain_text import counted
 from refmap.version import VERSION
 
 from ..certification.recording import failure_of
 from ..fuzzing import Disagreement, Findings
 from ..suite.hashes import fingerprint
 from ..suite.scope import Scope
-from ..wording import counted
 from .text import failure_lines, indented, question_lines
 
 

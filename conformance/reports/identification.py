@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from refmap.columns import aligned
+from refmap.plain_text import aligned, counted
 
 from ..deviations import CATALOGUE
 from ..identification.findings import Identification, Way
-from ..wording import counted
 from .text import indented
 
 MOST_FITS = 12

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
+from refmap.plain_text import counted
+
 from ..cases.case import TIERS
 from ..cases.features import FEATURES
 from ..cases.values import CLASSES
 from ..certification.certificate import Certificate, Change, Failure
 from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
 from ..grading.untested import Unanswered
-from ..wording import counted, mismatch, some_of
+from ..wording import mismatch, some_of
 
 LONGEST_REASON = 80
 NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")

@@ -5,11 +5,12 @@ from itertools import chain
 
 import click
 
+from refmap.plain_text import counted
 from refmap.terminal import printable
 
 from ..certification.certificate import Certificate, Failure
 from ..diagnosis.record import Cause, Crash, Example, Remainder
-from ..wording import counted, mismatch
+from ..wording import mismatch
 from . import sentences
 from .printing import print_lines
 from .text import (

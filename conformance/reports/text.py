@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from refmap.plain_text import counted
 from refmap.protocols import default_settings
 from refmap.settings import changed_settings
 
@@ -9,7 +10,7 @@ from ..cases.case import Case, Question, Row, settings_of
 from ..cases.rules import RULES
 from ..certification.certificate import Failure
 from ..diagnosis.record import Example
-from ..wording import counted, mismatch, some_of, spelt
+from ..wording import mismatch, some_of, spelt
 
 MOST_ROWS = 12  # of objects, and of detections
 MOST_LISTED = 8

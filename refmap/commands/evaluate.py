@@ -8,8 +8,8 @@ import click
 import numpy as np
 
 from ..api import evaluate
-from ..columns import aligned
-from ..protocols.record import Metric, Value
+from ..plain_text import aligned, decimal
+from ..protocols.record import Metric
 from ..result import Result
 from ..terminal import printable
 from .options import reading_options, setting_options
@@ -55,7 +55,7 @@ def report(result: Result) -> Iterator[str]:
     yield ""
     yield from aligned(
         [
-            [metric.name, shown(result.metrics[metric.name]), meaning(result, metric)]
+            [metric.name, decimal(result.metrics[metric.name]), meaning(result, metric)]
             for metric in result.run.protocol.metrics
         ],
         "<><",
@@ -72,7 +72,7 @@ def class_table(result: Result) -> Iterator[str]:
     objects = result.run.judged[every_size].object_counts
     detections = np.bincount(dataset.detections.category, minlength=len(objects)).tolist()
     rows = [
-        [printable(name), f"{counted:,}", f"{found:,}", *(shown(values[each]) for each in names)]
+        [printable(name), f"{counted:,}", f"{found:,}", *(decimal(values[each]) for each in names)]
         for (name, values), counted, found in zip(
             result.classes.items(), objects, detections, strict=True
         )
@@ -98,7 +98,3 @@ def meaning(result: Result, metric: Metric) -> str:
         parts.append(f"at most {metric.cap or protocol.cap} for each image and class")
     text = ", ".join(parts)
     return text.replace("IoU", "OKS") if protocol.settings.iou_type == "keypoints" else text
-
-
-def shown(value: Value) -> str:
-    return "n/a" if value is None else f"{value:.6f}"

@@ -12,8 +12,9 @@ import msgspec
 from ..api import evaluate
 from ..errors import InputError
 from ..explain.export import FORMAT_VERSION, write_csv
-from ..explain.layout import counted, decimal, prose
+from ..explain.layout import prose
 from ..explain.sections import Section, Sections, Table, Views
+from ..plain_text import counted, decimal
 from ..result import Result
 from ..terminal import printable
 from .options import reading_options, setting_options

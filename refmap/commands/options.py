@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from ..curves import INTERPOLATIONS
-from ..formats.options import CONFIDENCE_COLUMNS, IMAGE_KEYS, LAYOUTS
+from ..formats.options import CONFIDENCE_COLUMNS, IMAGES_BY, LAYOUTS
 from ..settings import COORDINATES, IOU_TYPES, PROTOCOLS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -65,7 +65,7 @@ reading_options = together(
         help="For normalised boxes: the images' folder, a JSON file of sizes, or 640x480.",
     ),
     click.option("--image-set", metavar="FILE", help="Score the images named, one a line."),
-    choice("--images-by", IMAGE_KEYS, "What the detections call their images by."),
+    choice("--images-by", IMAGES_BY, "What the detections call their images by."),
     click.option(
         "--ignore-unknown",
         metavar="LIST",

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from ..files import write_whole
+from ..writing import write_whole
 
 FORMAT_VERSION = 1
 FORMULA_STARTS = ("=", "+", "-", "@")

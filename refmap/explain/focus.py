@@ -9,11 +9,9 @@ from pathlib import PurePath
 import numpy as np
 
 from ..curves import Outcomes
-from ..dataset import Dataset, Flags, Identifier, Integers
+from ..dataset import Dataset, Identifier, Integers
 from ..errors import InputError
-from ..ordering import order_by
-from ..overlap.pairs import Pairs
-from ..protocols.record import Judged, Matching, Metric, Protocol
+from ..protocols.record import Judged, Metric, Protocol
 from ..result import Result
 from ..summary import chosen_thresholds
 
@@ -56,12 +54,6 @@ class Focus:
         objects = np.full(len(self.outcomes), -1)
         objects[matches.detection] = matches.object
         return objects
-
-
-def by_preference(matching: Matching, pairs: Pairs, is_ignored: Flags) -> Pairs:
-    """In the order in which the protocol's matcher would be given them."""
-    keys = [key(matching.dataset, pairs, is_ignored) for key in matching.protocol.preference]
-    return pairs.take(order_by(keys))
 
 
 def focus_on(result: Result, iou: float | None, size: str | None) -> Focus:

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from ..columns import aligned, width_on_screen
+from ..plain_text import aligned, counted, width_on_screen
 from ..terminal import printable
 
 GAP = 2  # between columns
@@ -28,14 +28,6 @@ def prose(text: str, indent: str = "") -> list[str]:
         break_long_words=False,
         break_on_hyphens=False,
     )
-
-
-def decimal(value: float | None, places: int = 6) -> str:
-    return "n/a" if value is None else f"{value:.{places}f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def where(iou: float, size: str, confidence: float | None = None) -> str:

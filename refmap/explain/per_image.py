@@ -8,9 +8,8 @@ import numpy as np
 from msgspec import Struct
 
 from ..curves import FALSE, TRUE, all_point, trace
-from ..dataset import Dataset
 from ..evaluation import run
-from ..ordering import Groups
+from ..ordering import by_image
 from ..protocols.record import Metric, Value
 from .confidence import checked_confidence, ratio
 from .focus import Focus
@@ -46,10 +45,6 @@ class PerImageReport(Struct, frozen=True):
     mean_highest_precision: Value
     mean_highest_overlap: Value
     images: tuple[ImageScore, ...]  # worst first
-
-
-def by_image(dataset: Dataset) -> Groups:
-    return Groups(dataset.objects.image, dataset.detections.image, len(dataset.images.ids))
 
 
 def per_image_report(focus: Focus, confidence: float | None) -> PerImageReport:

@@ -15,13 +15,13 @@ import numpy as np
 from ..curves import FALSE, IGNORED, TRUE, Outcomes
 from ..dataset import Dataset, Flags, Integers
 from ..evaluation import Run, judge_each_size, summarise
+from ..matching import by_preference
 from ..ordering import SortKey, order_by
 from ..overlap.pairs import Pairs
 from ..protocols.coco import lower_image_id
 from ..protocols.record import Judged, Matching, Protocol, Value
 from ..protocols.shared import higher_score, is_outside, is_within_cap
 from .contests import Contest, Entrant, Tie
-from .focus import by_preference
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ def swayed(pairs: Pairs, tie: Integers, straddles_cap: Flags) -> Flags:
 def wish_lists(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, float]]]:
     """For each detection, the objects that it would take and their overlaps, favourite first."""
     protocol = matching.protocol
-    pairs = by_preference(matching, pairs, matching.is_ignored)
+    pairs = by_preference(matching.protocol, matching.dataset, pairs, matching.is_ignored)
     # Ask the matcher whether a detection that finds its favourite taken may try another.
     tries_again = 1 in protocol.match([(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], 0.5, [False] * 2)
     wishes: dict[int, list[tuple[int, float]]] = defaultdict(list)

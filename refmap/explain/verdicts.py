@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ..curves import FALSE, IGNORED, TRUE
 from ..dataset import Flags, Floats, Integers
+from ..matching import by_preference
 from ..ordering import Groups, places_within
 from ..overlap.pairs import Pairs, everywhere, nearby_pairs
 from ..protocols.shared import is_outside, is_within_cap
-from .focus import Focus, by_preference
+from .focus import Focus
 
 Outcome = Literal["true", "false", "ignored"]
 Reason = Literal[
@@ -56,7 +57,7 @@ def best_objects(focus: Focus, groups: Groups, detections: Integers) -> tuple[In
     chunks = measured_pairs(focus, groups, detections)
     pairs = Pairs.joined([chunk.where(chunk.overlap > 0) for chunk in chunks])
     none_ignored = np.zeros(len(focus.dataset.objects), dtype=bool)
-    pairs = by_preference(focus.judged.matching, pairs, none_ignored)
+    pairs = by_preference(focus.protocol, focus.dataset, pairs, none_ignored)
     best = pairs.where(places_within(pairs.detection) == 0)
     objects, overlaps = np.full(len(focus.outcomes), -1), np.zeros(len(focus.outcomes))
     objects[best.detection], overlaps[best.detection] = best.object, best.overlap

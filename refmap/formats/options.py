@@ -14,7 +14,7 @@ PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh")
 TOOLS = {"yolo": "cxcywh", "voc-results": "xyxy"}  # these also say how text rows are arranged
 LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), *TOOLS)
 CONFIDENCE_COLUMNS = ("first", "last")  # before the box, or after it
-IMAGE_KEYS = ("id", "name")
+IMAGES_BY = ("id", "name")
 IGNORABLE = ("classes", "images")
 
 

@@ -71,6 +71,8 @@ def as_objects(values: Sequence[Any]) -> NDArray[np.object_]:
 
 def identifier(value: Any) -> Identifier | None:
     """A whole number or a name; None for anything else."""
+    if type(value) is int and abs(value) < 1e40:
+        return value
     if hasattr(value, "ndim") and hasattr(value, "tolist"):  # from numpy or torch
         value = value.tolist()
     if isinstance(value, list) and len(value) == 1:
@@ -85,7 +87,7 @@ def identifier(value: Any) -> Identifier | None:
 def coded_keys(distinct: Sequence[Any], codes: Integers, what: str, locate: Locate) -> Keys:
     values = []
     for code, value in enumerate(distinct):
-        checked = value if type(value) is int and -1e18 < value < 1e18 else identifier(value)
+        checked = identifier(value)
         if checked is None:
             where = locate(int((codes == code).argmax()))
             raise InputError(f"{where}: {wrong(what, value)}; it must be a whole number or a name")

@@ -59,7 +59,7 @@ def coco_overlap(dataset: Dataset, detections: Integers, objects: Integers) -> F
 
 
 def voc_overlap(
-    dataset: Dataset, detections: Integers, objects: Integers, extra_pixel: int = 1
+    dataset: Dataset, detections: Integers, objects: Integers, extra_pixel: int
 ) -> Floats:
     """V1: corners name pixels, both inside the box, so a side is max − min + 1."""
     detection_box, object_box = paired_boxes(dataset, detections, objects)

@@ -69,9 +69,7 @@ def distinct(values: Integers) -> tuple[Integers, Integers]:
     return ascending, ascending.searchsorted(values)
 
 
-def mask_overlap(
-    dataset: Dataset, detections: Integers, objects: Integers, crowds: bool = True
-) -> Floats:
+def mask_overlap(dataset: Dataset, detections: Integers, objects: Integers, crowds: bool) -> Floats:
     """M1: pixels in both, over pixels in either.
 
     M4: where there are crowds, overlap with one is over the detection's own pixels.

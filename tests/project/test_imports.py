@@ -6,8 +6,8 @@ import sys
 
 # Each part may import those before it, and none after.
 REFERENCE = (
-    "version errors terminal columns files cores dataset ordering curves settings overlap "
-    "protocols matching summary evaluation formats result explain api commands cli"
+    "version errors terminal plain_text writing cores dataset ordering curves settings "
+    "overlap protocols matching summary evaluation formats result explain api commands cli"
 )
 JUDGE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "

@@ -47,6 +47,15 @@ def test_answers_keep_their_order(count, processes):
     assert shared(code) == ["True", str(processes)]
 
 
+def test_a_job_inside_a_shared_one_is_not_shared_again():
+    code = """
+        def processes(_):
+            return len(set(each(lambda _: os.getpid(), range(9))))
+        print(*each(processes, range(5)), processes(None))
+    """
+    assert shared(code) == list("311113")
+
+
 def test_the_first_error_is_raised():
     code = """
         try:

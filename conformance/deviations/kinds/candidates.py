@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from refmap.dataset import Dataset, Flags
-from refmap.ordering import SortKey, by_class
+from refmap.ordering import SortKey, by_class, by_image
 from refmap.overlap.pairs import Pairs, everywhere
 from refmap.protocols.record import Candidates, Protocol
 from refmap.protocols.shared import earlier_detection
 
 from ..record import BOXES, COCO, VOC, Kind
-from ..steps.edits import by_image, inverse, order_across_classes, preferring
+from ..steps.edits import inverse, order_across_classes, preferring
 
 candidates = Kind("matching")
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from refmap.dataset import Dataset, Flags, Integers
-from refmap.ordering import Groups, by_class, by_image_and_class, places_within
+from refmap.ordering import Groups, by_class, by_image, by_image_and_class, places_within
 from refmap.protocols.record import Protocol
 
 from ..parameters import beside_the_hit, in_another_class, in_other_images, most_detections
 from ..record import BOXES, COCO, MASKS, VOC, Kind
-from ..steps.edits import by_image, inverse, keeping_detections, order_across_classes
+from ..steps.edits import inverse, keeping_detections, order_across_classes
 from .reporting import recall_caps_ignored
 
 cap = Kind("cap")

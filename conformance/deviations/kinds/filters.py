@@ -8,14 +8,14 @@ import numpy as np
 
 from refmap.dataset import Dataset, Flags, Objects
 from refmap.matching import candidate_pairs
-from refmap.ordering import Groups, by_image_and_class
+from refmap.ordering import Groups, by_image, by_image_and_class
 from refmap.protocols import build_protocol
 from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
 from ..parameters import LEAST_SCORE
 from ..record import BOXES, Kind, Parameter
-from ..steps.edits import by_image, inverse, keeping_detections, order_across_classes
+from ..steps.edits import inverse, keeping_detections, order_across_classes
 
 filters = Kind("ranking")
 

@@ -9,7 +9,7 @@ import numpy as np
 from refmap.curves import Outcomes
 from refmap.dataset import Dataset, Flags, Floats, Integers
 from refmap.matching import match_pairs
-from refmap.ordering import Groups, order_by
+from refmap.ordering import order_by
 from refmap.overlap.pairs import Pairs
 from refmap.protocols.record import Matcher, Matching, Numbers, Preference, Protocol, Value
 
@@ -111,10 +111,6 @@ def inverse(order: Integers) -> Integers:
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
     return places
-
-
-def by_image(dataset: Dataset) -> Groups:
-    return Groups(dataset.objects.image, dataset.detections.image, len(dataset.images.ids))
 
 
 def rounded_to(width: type[np.floating[Any]], values: Floats) -> Floats:

@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...errors import InputError
+from ...plain_text import counted
 from ..image import ImageDetection, ImageMatches, ImageObject
-from ..layout import counted, shortened, where
+from ..layout import shortened, where
 from .writing import BLACK, BLUE, GREEN, GREY, ORANGE
 
 MOST_OBJECT_LABELS = 40

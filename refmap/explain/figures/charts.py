@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...curves import RECALL_POINTS, envelope
-from ..layout import counted, decimal, shortened, where
+from ...plain_text import counted, decimal
+from ..layout import shortened, where
 from ..overview import ClassSummary
 from ..ranked import RankedTable
 from .writing import BLACK, BLUE, GREY, ORANGE

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from ...plain_text import counted, decimal
 from ..confidence import OperatingPoint
-from ..layout import counted, decimal, left_out, prose, table, where
+from ..layout import left_out, prose, table, where
 from ..overview import ClassSummary, ProtocolScore, Span, TieReport
 from ..per_image import PerImageReport
 

@@ -2,8 +2,9 @@
 
 from statistics import fmean
 
+from ...plain_text import counted, decimal
 from ..image import ImageMatches
-from ..layout import counted, decimal, left_out, prose, screen_width, shortened, table, where
+from ..layout import left_out, prose, screen_width, shortened, table, where
 from ..ranked import RankedRow, RankedTable, Term
 from ..verdicts import Verdict
 

@@ -1,4 +1,4 @@
-"""From two tables to one Dataset."""
+"""From two tables to one Dataset: checks the boxes, and joins the images and the classes."""
 
 from dataclasses import replace
 from typing import TypeVar

@@ -9,7 +9,7 @@ from ...dataset import Floats, Identifier, Images, Integers
 from ...errors import InputError
 from ..files import as_path, read_lines
 from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image, stem
-from ..options import IMAGE_KEYS, ReadOptions, chosen, ignored_unknowns, items, option
+from ..options import IMAGES_BY, ReadOptions, chosen, ignored_unknowns, items, option
 from ..table import Keys, Listing, Table, brief, keys
 from .catalogue import (
     Catalogue,
@@ -41,7 +41,7 @@ def join_images(
     labelled, kept = len(catalogue.ids), None
     if (path := options.get("image_set")) is not None:
         kept = image_set(catalogue, as_path(path, option("image_set")))
-    images_by = chosen(options.get("images_by"), IMAGE_KEYS, "images_by")
+    images_by = chosen(options.get("images_by"), IMAGES_BY, "images_by")
     detections = catalogue.place(found, *find_images(catalogue, truth, found, images_by))
     warn_of_unlabelled(catalogue, labelled, truth, found, detections)
 

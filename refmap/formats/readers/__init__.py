@@ -1,4 +1,4 @@
-"""Which reader an input needs, and what is remembered of where it came from."""
+"""One reader a format, each giving a Table; here, which of them an input needs."""
 
 import codecs
 import os

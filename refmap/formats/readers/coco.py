@@ -146,17 +146,15 @@ def add_lists(table: Table, images: Any, categories: Any) -> None:
     if images is not None:
         column, locate = columns_of(images, table.source, "image")
         sizes = optional_numbers([column("width"), column("height")]).T
-        table.images = Listing(listed_ids(column, locate), listed_names(column("file_name")), sizes)
+        table.images = Listing(listed_ids(column, locate), as_names(column("file_name")), sizes)
     if categories is not None:
         column, locate = columns_of(categories, table.source, "category")
-        table.classes = Listing(listed_ids(column, locate), listed_names(column("name")))
+        table.classes = Listing(listed_ids(column, locate), as_names(column("name")))
 
 
 def listed_ids(column: Column, locate: Locate) -> list[Any]:
     given = column("id")
-    ids = [
-        each if type(each) is int and -1e18 < each < 1e18 else identifier(each) for each in given
-    ]
+    ids = list(map(identifier, given))
     if None in ids:
         row = ids.index(None)
         raise InputError(
@@ -165,5 +163,5 @@ def listed_ids(column: Column, locate: Locate) -> list[Any]:
     return ids
 
 
-def listed_names(names: list[Any]) -> list[str | None]:
+def as_names(names: list[Any]) -> list[str | None]:
     return [None if name is None else str(name) for name in map(identifier, names)]

@@ -1,7 +1,15 @@
-"""Text in columns, for a terminal."""
+"""Numbers, nouns and columns as plain text."""
 
 import unicodedata
 from collections.abc import Iterator
+
+
+def decimal(value: float | None, places: int = 6) -> str:
+    return "n/a" if value is None else f"{value:.{places}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def width_on_screen(text: str) -> int:
