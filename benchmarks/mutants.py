@@ -58,7 +58,7 @@ RULES = {
 MACHINERY = {
     "evaluation.py": (ANY, [STEPS]),
     "matching.py": (ANY, [STEPS]),
-    "ordering.py": (ANY, [STEPS, "reference/test_ordering.py"]),
+    "ordering.py": (ANY, [STEPS, SEARCH, "reference/test_ordering.py"]),
     "summary.py": (ANY, [STEPS, SETTINGS]),
 }
 CHECKS = RULES | MACHINERY

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from refmap.ordering import LONG_COLUMN, order_by
+from refmap.ordering import LONG_COLUMN, order_by, stretches
 
 AWKWARD_FLOATS = [0.0, -0.0, 5e-324, -5e-324, 1e308, -1e308, np.inf, -np.inf, 0.1, -0.1]
 AWKWARD_INTEGERS = [0, 1, -1, 2**63 - 1, -(2**63), 2**62]
@@ -27,3 +27,8 @@ def test_long_columns_sort_as_lexsort_does(seed):
     before = [key.copy() for key in keys]
     assert np.array_equal(order_by(keys), np.lexsort(keys[::-1]))
     assert all(map(np.array_equal, keys, before))
+
+
+def test_a_stretch_holds_the_rows_that_start_within_it():
+    # The rows start at 0, 1, 2, 11 and 12.
+    assert stretches(np.array([1, 1, 9, 1, 1]), 10) == [slice(0, 3), slice(3, 5)]

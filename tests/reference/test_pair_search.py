@@ -109,9 +109,13 @@ def test_only_detections_in_a_window_are_offered(origin):
     assert pairs == [(row, row) for row in range(len(points))]
 
 
+# Each group has an object, since a detection in a group with none is not looked at.
+THREE_GROUPS = Groups(np.array([0, 1, 2]), np.array([0, 0, 1, 1, 2, 2]), 3)
+EACH_WITH_ITS_OWN = [[(0, 0), (1, 0), (2, 1), (3, 1), (4, 2), (5, 2)]]
+
+
 def test_a_window_past_every_detection_stays_in_its_group():
-    groups = Groups(np.array([1]), np.array([0, 0, 1, 1, 2, 2]), 3)
-    assert chunks_of([-5, 5] * 3, [-1e300], [1e300], groups) == [[(2, 0), (3, 0)]]
+    assert chunks_of([-5, 5] * 3, [-1e300] * 3, [1e300] * 3, THREE_GROUPS) == EACH_WITH_ITS_OWN
 
 
 def test_chunks_are_full_but_no_fuller(monkeypatch):
@@ -136,8 +140,7 @@ def test_rounding_by_more_than_a_pixel_loses_no_pair(width, times):
 
 @pytest.mark.parametrize("ends", [[-1096, 411], [-1081, 470], [-1074, 895]])
 def test_rounding_never_joins_the_end_of_one_group_to_the_start_of_the_next(ends):
-    groups = Groups(np.array([1]), np.array([0, 0, 1, 1, 2, 2]), 3)
-    assert chunks_of(ends * 3, ends[:1], ends[1:], groups) == [[(2, 0), (3, 0)]]
+    assert chunks_of(ends * 3, ends[:1] * 3, ends[1:] * 3, THREE_GROUPS) == EACH_WITH_ITS_OWN
 
 
 @pytest.mark.filterwarnings("error")

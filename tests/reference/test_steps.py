@@ -10,7 +10,7 @@ import refmap
 from refmap.curves import FALSE, RECALL_POINTS, TRUE
 from refmap.evaluation import run
 from refmap.matching import untangled
-from refmap.ordering import by_image_and_class
+from refmap.ordering import by_image, by_image_and_class
 from refmap.overlap.pairs import Pairs
 from refmap.protocols import default_settings
 
@@ -161,6 +161,20 @@ def test_only_pairs_tied_to_a_choice_are_matched_again_for_each_size():
     # Detection 0 has a choice, 1 wants one of the same objects, 2 and 3 want another, 4 is alone.
     pairs = Pairs(np.array([0, 0, 1, 2, 3, 4]), np.array([0, 1, 1, 2, 2, 3]), np.ones(6))
     assert [part.detection.tolist() for part in untangled(pairs, 5)] == [[4], [2, 3], [0, 0, 1]]
+
+
+@pytest.mark.parametrize("protocol", ["coco", "voc2010"])
+def test_a_detection_with_a_rival_matches_exactly_at_the_threshold(protocol):
+    half = {"bbox": [0, 0, 9, 4.5]}
+    result = evaluated([HIT], [half, HIT], protocol, iou_thresholds=0.5, coordinates="continuous")
+    judged = next(iter(result.run.judged.values()))
+    assert judged.outcomes.tolist() == [[TRUE, FALSE]]
+
+
+def test_there_is_a_group_for_each_image():
+    records = [HIT | {"image_id": 2}], [HIT | {"image_id": 3}]
+    groups = by_image(refmap.evaluate(*scene(*records, image_count=3)).inputs.dataset)
+    assert (groups.objects.tolist(), groups.detections.tolist(), groups.count) == ([1], [2], 3)
 
 
 def test_there_is_a_group_for_each_image_and_class():

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 import refmap
+from refmap import matching
 from refmap.settings import IOU_TYPES, PROTOCOLS
 from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.suite.worked import worked_cases, written_cases
@@ -56,6 +57,16 @@ def test_refmap_gives_the_worked_answer(case):
     assert answer.metrics == close_to(case.expected.metrics)
     assert answer.classes == close_to(case.expected.classes)
     assert evaluate(case.question).metrics == close_to(case.expected.metrics)
+
+
+def test_the_matchers_give_the_worked_answers_with_no_pair_spared_them(monkeypatch):
+    def all_contested(pairs, object_count):
+        none = pairs.where(pairs.object < 0)
+        return matching.Tangles(lone=none, queued=none, contested=pairs)
+
+    monkeypatch.setattr(matching, "untangled", all_contested)
+    for case in VALID:
+        assert reference_answer(case.question).metrics == close_to(case.expected.metrics), case.name
 
 
 @each([case for case in CASES if not case.expected])
