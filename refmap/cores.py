@@ -63,14 +63,16 @@ def each(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answ
 
 def shared_among(count: int, answer_at: Callable[[int], Any], positions: range) -> Answers:
     """Each process starts on a portion of its own, and then takes the next from a queue."""
-    portions = min(len(positions), MOST_PORTIONS)
+    owner, portions = os.getpid(), min(len(positions), MOST_PORTIONS)
 
     def work(own_portion: int) -> Answers:
-        answers = {}
+        answers: Answers = {}
         process_count.set(1)  # every core is now busy
         with suppress(Exception):
             for [portion] in chain([[own_portion]], iter(partial(os.read, queue, 1), b"")):
                 for at in positions[portion::portions]:
+                    if owner not in (os.getpid(), os.getppid()):  # it has been killed
+                        return answers
                     answers[at] = answer_at(at)
         return answers
 
@@ -79,7 +81,11 @@ def shared_among(count: int, answer_at: Callable[[int], Any], positions: range) 
         stack.callback(os.close, queue)
         with os.fdopen(filling, "wb") as stream:
             stream.write(bytes(range(count, portions)))
-        others = [stack.enter_context(forked(partial(work, own))) for own in range(count - 1)]
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:  # Ctrl-C stays blocked in the others: this process ends them
+            others = [stack.enter_context(forked(partial(work, own))) for own in range(count - 1)]
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         answers = copy_context().run(work, count - 1)
         for collect in others:
             with suppress(EOFError, pickle.UnpicklingError):

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -21,16 +19,6 @@ class Tensor:
 
     def tolist(self):
         return self.values.tolist()
-
-
-class Frame:
-    """What is used of a data frame."""
-
-    def __init__(self, **columns):
-        self.columns = columns
-
-    def __getitem__(self, name):
-        return SimpleNamespace(to_list=self.columns[name].copy)
 
 
 @pytest.mark.parametrize("wrap", [list, np.array, Tensor])
@@ -59,9 +47,26 @@ def test_ground_truth_rows_may_have_a_score_but_not_a_flag():
         refmap.evaluate([[0, 0, 10, 10, 50, 50, 1]], found, gt_layout="xywh", dt_layout="xywh")
 
 
-def test_a_frame_is_read_by_its_column_names():
-    frame = Frame(label=["cat"], w=[40], h=[30], x=[1], y=[2], image=["a"], conf=[0.5])
-    assert refmap.evaluate(frame, frame).inputs.dataset.detections.box.tolist() == [[1, 2, 40, 30]]
+@pytest.mark.parametrize("kind", ["pandas", "pandas, nullable", "polars"])
+def test_a_frame_is_read_by_its_column_names(kind):
+    def frame(**columns):
+        made = pytest.importorskip(kind.split(",")[0]).DataFrame(columns)
+        return made.convert_dtypes() if "nullable" in kind else made
+
+    box = {"w": 40, "h": 30, "x": 1, "y": 2}
+    truth = frame(
+        label=["cat", "cat", None],
+        **{name: [value, value, None] for name, value in box.items()},
+        image=["a", "b", "has no objects"],
+        iscrowd=[None, 1, None],
+        area=[None, 7.5, None],
+    )
+    found = frame(label=["cat"], **{name: [box[name]] for name in box}, image=["a"], conf=[0.5])
+    dataset = refmap.evaluate(truth, found).inputs.dataset
+    assert dataset.detections.box.tolist() == [[1, 2, 40, 30]]
+    assert dataset.images.names == ("a", "b", "has no objects")
+    assert dataset.objects.is_crowd.tolist() == [False, True]
+    assert dataset.objects.area.tolist() == [1200, 7.5]
 
 
 def test_an_objects_area_is_as_stated_and_a_detections_is_its_boxes():

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from saved_formats import write
 
 import refmap
-from refmap.formats.readers import spreadsheet, text_rows
+from refmap.formats.readers import text_rows
 from refmap.formats.readers.decimals import numbers_in
+from refmap.formats.readers.spreadsheet import cells
 
 SPELLINGS = st.from_regex(r"-?(0|[1-9][0-9]{0,24})(\.[0-9]{1,30})?(e-?[0-9]{1,3})?", fullmatch=True)
 TRUTH = {"annotations": [{"image_id": "a", "category_id": "cat", "bbox": [10, 10, 40, 40]}]}
@@ -32,7 +33,7 @@ def test_what_is_not_a_number_on_each_line(text):
 
 @pytest.fixture
 def two_rows_at_a_time(monkeypatch):
-    for module in (spreadsheet, text_rows):
+    for module in (cells, text_rows):
         monkeypatch.setattr(module, "ROWS_AT_A_TIME", 2)
 
 
@@ -60,3 +61,14 @@ def test_the_whole_file_shows_what_its_commas_mean(tmp_path):
     for last in ("1", "0.5"):
         with pytest.raises(refmap.InputError, match="decimals or thousands"):
             widths(last)
+
+
+@pytest.mark.usefixtures("two_rows_at_a_time")
+@pytest.mark.parametrize("row", range(4))
+def test_an_open_quote_loses_no_row_wherever_it_stands(row, tmp_path):
+    rows = ['a,cat,1,2,3,4,"0.5' if at == row else "a,cat,1,2,3,4,0.5" for at in range(4)]
+    path = write(tmp_path / "dt.csv", "\n".join(["image,class,x,y,w,h,score", *rows]))
+    try:
+        assert refmap.evaluate(TRUTH, path).inputs.dataset.detections.score.tolist() == [0.5] * 4
+    except refmap.InputError as error:
+        assert "quotes" in str(error)

@@ -17,6 +17,11 @@ def each_line(change):
     return lambda text: "".join(change(line) + "\n" for line in text.splitlines())
 
 
+def with_a_note(text, note):
+    header, first, *rest = text.splitlines()
+    return "\n".join([f"{header},note", f"{first},{note}", *(f"{line}," for line in rest)])
+
+
 ANY_FILE = {
     "windows line ends": lambda text: text.replace("\n", "\r\n"),
     "old mac line ends": lambda text: text.replace("\n", "\r"),
@@ -44,6 +49,9 @@ CSV = {
     "tabs": lambda text: text.replace(",", "\t"),
     "spaces and quotes": each_line(lambda line: ", ".join(f'"{c}"' for c in line.split(","))),
     "spaces after quotes": each_line(lambda line: ",".join(f'"{c}" ' for c in line.split(","))),
+    "a very long cell": lambda text: with_a_note(text, "1 " * 70_000),
+    "quotes inside a cell": lambda text: with_a_note(text, '"big" cat'),
+    "a cell of two lines": lambda text: with_a_note(text, '"big\ncat"'),
     "title": lambda text: "Run 7, of 2024,,\n,,,\n" + text,
     "empty cells": lambda text: text.replace("\n", ",,\n") + ",,,,,,,,\n",
     "index column": each_line(lambda line: "," + line),

@@ -103,6 +103,19 @@ def test_an_interruption_leaves_no_process_or_open_file():
     assert shared(code) == ["True", "none"]
 
 
+def test_the_others_stop_when_the_first_is_killed():
+    code = """
+        def slow(item):
+            if item and os.getpid() == PARENT:
+                os.kill(PARENT, signal.SIGKILL)
+            while item and os.getppid() == PARENT:
+                time.sleep(0.01)
+            os.write(1, b"item ")
+        each(slow, range(100))
+    """
+    assert len(shared(code)) <= 3  # the first, and the one that each of the others had begun
+
+
 def test_only_a_process_that_refmap_owns_and_that_has_no_threads_is_forked():
     count = "print(len(set(each(lambda _: os.getpid(), range(9)))))"
     assert printed(count).split() == ["1"]

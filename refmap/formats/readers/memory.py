@@ -34,7 +34,7 @@ def read_memory(data: Any, side: Side, source: str) -> Table:
         if "labels" in data and "annotations" not in data:
             return read_per_image([data], side, source)
         return read_data_set(data, side, source)
-    if hasattr(data, "columns") and hasattr(data, "__getitem__"):  # a data frame
+    if hasattr(data, "columns") and hasattr(data, "to_dict"):  # a data frame
         from .spreadsheet import read_frame
 
         return read_frame(data, side, source)

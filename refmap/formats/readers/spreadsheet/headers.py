@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ...errors import InputError
-from ..options import Side
+from ....errors import InputError
+from ...options import Side
 
 # Without letter case or punctuation. "image" and "class" may hold ids or names.
 SPELLINGS = {

@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ...dataset import Floats, Identifier
-from ...errors import InputError
-from ..names import canonical
-from ..options import Side
-from ..table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
+from ....dataset import Floats, Identifier
+from ....errors import InputError
+from ...names import canonical
+from ...options import Side
+from ...table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
+from ..packed import Box, box_array
 from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
-from .packed import Box, box_array
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:

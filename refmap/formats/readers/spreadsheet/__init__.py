@@ -1,19 +1,19 @@
 """CSV and TSV with a header, and data frames with the same columns."""
 
 import csv
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...dataset import Floats
-from ...errors import InputError
-from ..options import Side
-from ..table import Table, numbered
-from .decimals import numbers_in, with_decimal_points
+from ....dataset import Floats
+from ....errors import InputError
+from ...options import Side
+from ...table import Table, numbered
+from ..decimals import numbers_in, with_decimal_points
+from .cells import cells_of, reader_of, records, usual_cells
 from .headers import (
     CLASS_ROLES,
     IMAGE_ROLES,
@@ -23,19 +23,14 @@ from .headers import (
 )
 from .named_columns import table_of
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
 DELIMITERS = ",;\t| "
-SPACES_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\n]|$)')
 MOST_TITLE_LINES = 50
 MOST_COLUMNS = 1000
-ROWS_AT_A_TIME = 300  # their cells fit in the processor's cache
 TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "difficult")
 
 
 def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
-    lines = (SPACES_AFTER_QUOTE.sub('"', text) if '"' in text else text).split("\n")
+    lines = text.split("\n")
     start, delimiter, header = find_header(lines, path)
     positions = positions_of(header, side, str(path))
     body = lines[start:]
@@ -45,8 +40,14 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
         next(islice(records(reader, header, start, path), row, None))
         return f"{path}, line {start + reader.line_num}"
 
-    rows = records(reader_of(body, delimiter), header, start, path)
-    return table_of(columns_of(rows, len(header), positions, path), side, str(path), locate)
+    width = len(header)
+    try:
+        cells = usual_cells(body, delimiter, header, positions)
+        columns = columns_of(cells, width, positions, path)
+    except ValueError:
+        cells = cells_of(records(reader_of(body, delimiter), header, start, path))
+        columns = columns_of(cells, width, positions, path)
+    return table_of(columns, side, str(path), locate)
 
 
 def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
@@ -62,14 +63,14 @@ def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
 
 
 def columns_of(
-    rows: Iterator[list[str]], width: int, positions: dict[str, int], path: Path
+    batches: Iterator[list[str]], width: int, positions: dict[str, int], path: Path
 ) -> dict[str, Any]:
     """An array for each column that is all numbers, and the cells of any other."""
     texts: dict[str, list[str]] = {role: [] for role in positions if role in TEXT_ROLES}
     numeric = [role for role in positions if role not in TEXT_ROLES]
     written = []  # kept as text until the end, since only the whole file shows what commas mean
     one_copy_of = dict[str, str]().setdefault  # a name is repeated in many rows
-    while cells := list(chain.from_iterable(islice(rows, ROWS_AT_A_TIME))):
+    for cells in batches:
         for role, column in texts.items():
             some = cells[positions[role] :: width]
             column += some if role == "box" else map(one_copy_of, some, some)
@@ -87,42 +88,19 @@ def numbers_or_cells(parts: list[str]) -> Floats | list[str | None]:
     return [cell.strip() or None for part in parts for cell in part.split("\n")]
 
 
-def reader_of(lines: list[str], delimiter: str) -> "Reader":
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-
-
-def records(reader: "Reader", header: list[str], start: int, path: Path) -> Iterator[list[str]]:
-    """Rows as wide as the header, without empty ones, comments or repeats of the header."""
-    width = len(header)
-    try:
-        for cells in reader:
-            if len(cells) == width and cells[-1].strip() and cells != header:
-                yield cells
-            elif holds_data(cells, header):
-                if len(cells) < 3 or any(map(str.strip, cells[width:])):
-                    raise InputError(
-                        f"{path}, line {start + reader.line_num}: it has {len(cells)} cells, and "
-                        f"the header has {width}: complete it, or quote any cell that holds "
-                        f"{reader.dialect.delimiter!r}"
-                    )
-                yield (cells + [""] * width)[:width]
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {start + reader.line_num}: {error}: check its quotes"
-        ) from None
-
-
-def holds_data(cells: list[str], header: list[str]) -> bool:
-    if not any(map(str.strip, cells)) or cells == header:
-        return False
-    return not (cells[0].startswith("#") and len(cells) < len(header))
-
-
 def read_frame(frame: Any, side: Side, source: str) -> Table:
     """Of pandas or polars."""
     names = list(frame.columns)
     if not is_header(names):
         raise InputError(f"{source} needs {NEEDED}")
     positions = positions_of(names, side, source)
-    columns = {role: frame[names[at]].to_list() for role, at in positions.items()}
+    columns = {role: values_of(frame[names[at]]) for role, at in positions.items()}
     return table_of(columns, side, source, numbered(source, "row"))
+
+
+def values_of(series: Any) -> list[Any]:
+    """With None for what is missing, which pandas spells in several ways."""
+    if getattr(series, "hasnans", False):
+        series = series.astype(object).where(series.notna(), None)
+    values: list[Any] = series.to_list()
+    return values
