@@ -66,7 +66,10 @@ def untangled(pairs: Pairs, object_count: int) -> Tangles:
 
 
 def match_lone_pairs(protocol: Protocol, pairs: Pairs) -> Matches:
-    """C2, V2: with nothing to decide, a pair matches at each threshold that it reaches."""
+    """C2, V2: with nothing to decide, a pair matches at each threshold that it reaches.
+
+    The protocol's matcher is not asked, so every matcher must agree with this.
+    """
     reaching = [
         (pairs.overlap >= protocol.passing_overlap(threshold)).nonzero()[0]
         for threshold in protocol.thresholds

@@ -21,6 +21,7 @@ PAIRING = (
     *("thresholds", "passing_overlap", "lowest_overlap"),
 )
 MATCHING = ("reusable", "preference", "match")
+RANKED_BY = ("category", "score", "image")
 
 
 def judge_one_size(steps: Protocol, dataset: Dataset) -> Judged:
@@ -42,7 +43,8 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
     if not keeps(*RANKING):
         return judge_one_size(steps, dataset)
     ranked = steps.select(known.dataset)  # no selection reads the order of the rows
-    if ranked.detections.score is not known.dataset.detections.score:  # edited, or some dropped
+    now, before = vars(ranked.detections), vars(known.dataset.detections)
+    if any(now[key] is not before[key] for key in RANKED_BY):  # edited, or some dropped
         again = replace(steps, select=unchanged, ranking=(*steps.ranking, earlier_in_file))
         return judge_one_size(again, ranked)
 

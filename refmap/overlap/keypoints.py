@@ -18,8 +18,8 @@ def points_of(records: Objects | Detections) -> Floats:
     return points
 
 
-def places_of(points: Floats) -> Floats:
-    """The x and the y of the same, each as a table of record × keypoint."""
+def x_and_y(points: Floats) -> Floats:
+    """Each as a table of record × keypoint."""
     return np.stack([points[..., 0], points[..., 1]])
 
 
@@ -78,8 +78,8 @@ def oks(
     if not len(objects):
         return np.zeros(0)
     paired = dataset.objects.take(objects)
-    places = places_of(points_of(dataset.detections)[detections])
-    offsets = places - places_of(points_of(paired))
+    places = x_and_y(points_of(dataset.detections)[detections])
+    offsets = places - x_and_y(points_of(paired))
     is_compared = compared(paired)
     has_none = is_compared.sum(axis=1) == 0
     offsets[:, has_none] = offsets_from_region(places[:, has_none], paired.box[has_none])

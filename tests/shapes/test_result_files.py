@@ -29,6 +29,7 @@ def outcome(ground_truth, detections, iou_type):
         {},
         {"bbox": [0, 0, 50, 50]},
         {"bbox": []},
+        {"bbox": None},
         {"score": "0.7"},
         {"segmentation": SQUARE, "keypoints": [[1, 1], [5, 4]]},
         {"segmentation": MASK | {"size": [8, 6]}, "keypoints": POSE * 2},

@@ -14,6 +14,8 @@ from ...table import COMPRESSED_MASK, Table, as_objects, keys, numbered, numeric
 from ..packed import Box, box_array, field_arrays, float_array
 from .pieces import NOT_DECODED, Arrays, Piece, are_exact, content_of, end_to_end, pieces_of
 
+NO_BOX = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
+
 
 class Result(msgspec.Struct, gc=False):
     image_id: float
@@ -29,8 +31,11 @@ class NamedResult(msgspec.Struct, gc=False, kw_only=True):
     score: float
 
 
-class ShapedResult(NamedResult, gc=False, kw_only=True):
-    bbox: Box = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
+class ShapedResult(msgspec.Struct, gc=False, kw_only=True):
+    image_id: int | str
+    category_id: float
+    bbox: Box | None = None
+    score: float
 
 
 class CompressedMask(msgspec.Struct, gc=False):
@@ -54,7 +59,7 @@ def common_fields(results: list[Any]) -> Arrays:
     return {
         "image_id": as_objects(column(results, "image_id")),
         "category_id": float_array(column(results, "category_id")),
-        "bbox": box_array(column(results, "bbox")),
+        "bbox": box_array([result.bbox or NO_BOX for result in results]),
         "score": float_array(column(results, "score")),
     }
 
