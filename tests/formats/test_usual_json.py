@@ -64,7 +64,7 @@ def test_usual_files_take_this_way(written, example, tmp_path):
         *({"id": each} for each in (0, 2**53 + 1, 2**70, "a", 1.5, None)),
         *({"image_id": each} for each in (0.5, "1", 999, 2**53 + 1)),
         *({"category_id": each} for each in (0.5, "1", 999, -(2**53) - 1)),
-        *({"bbox": each} for each in ([1, 2, 3], [1, 2, 3, -4], [1, 2, 3, 4, 5])),
+        *({"bbox": each} for each in ([1, 2, 3], [1, 2, 3, -4], [1, 2, 3, 4, 5], None)),
     ],
     ids=str,
 )
@@ -102,3 +102,9 @@ def test_ids_that_a_float_would_round_stay_apart(tmp_path):
     truth = write(tmp_path / "gt.json", json.dumps({"annotations": rows[:1] * 9}))
     found = write(tmp_path / "dt.json", json.dumps(rows[1:] * 9))
     assert refmap.evaluate(truth, found).metrics["AP"] == 0
+
+
+def test_results_without_a_box_are_refused_when_boxes_are_scored(example, tmp_path):
+    path = write(tmp_path / "dt.json", '[{"image_id": "1", "category_id": 1, "score": 0.5}]')
+    with pytest.raises(refmap.InputError, match="record 1: bbox is missing"):
+        refmap.evaluate(example[0], path)

@@ -11,10 +11,11 @@ import numpy as np
 from ....cores import each
 from ...options import Side
 from ...table import COMPRESSED_MASK, Table, as_objects, keys, numbered, numeric_keys
+from ..coco import NO_BOX
 from ..packed import Box, box_array, field_arrays, float_array
 from .pieces import NOT_DECODED, Arrays, Piece, are_exact, content_of, end_to_end, pieces_of
 
-NO_BOX = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
+ABSENT = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
 
 
 class Result(msgspec.Struct, gc=False):
@@ -27,15 +28,12 @@ class Result(msgspec.Struct, gc=False):
 class NamedResult(msgspec.Struct, gc=False, kw_only=True):
     image_id: int | str
     category_id: float
-    bbox: Box
-    score: float
-
-
-class ShapedResult(msgspec.Struct, gc=False, kw_only=True):
-    image_id: int | str
-    category_id: float
     bbox: Box | None = None
     score: float
+
+
+class NamedBox(NamedResult, gc=False, kw_only=True):
+    bbox: Box
 
 
 class CompressedMask(msgspec.Struct, gc=False):
@@ -43,11 +41,11 @@ class CompressedMask(msgspec.Struct, gc=False):
     counts: str
 
 
-class MaskResult(ShapedResult, gc=False, kw_only=True):
+class MaskResult(NamedResult, gc=False, kw_only=True):
     segmentation: CompressedMask
 
 
-class KeypointResult(ShapedResult, gc=False, kw_only=True):
+class KeypointResult(NamedResult, gc=False, kw_only=True):
     keypoints: list[float]
 
 
@@ -59,7 +57,7 @@ def common_fields(results: list[Any]) -> Arrays:
     return {
         "image_id": as_objects(column(results, "image_id")),
         "category_id": float_array(column(results, "category_id")),
-        "bbox": box_array([result.bbox or NO_BOX for result in results]),
+        "bbox": box_array([result.bbox or ABSENT for result in results]),
         "score": float_array(column(results, "score")),
     }
 
@@ -69,7 +67,7 @@ def numbered_boxes(content: bytes) -> Arrays:
 
 
 def named_boxes(content: bytes) -> Arrays:
-    return common_fields(msgspec.json.decode(content, type=list[NamedResult]))
+    return common_fields(msgspec.json.decode(content, type=list[NamedBox]))
 
 
 def masks(content: bytes) -> Arrays:
@@ -94,9 +92,10 @@ DECODERS = {"bbox": [numbered_boxes, named_boxes], "segm": [masks], "keypoints":
 
 
 def read_usual_results(stream: BinaryIO, side: Side, source: str) -> Table | None:
+    pieces = pieces_of(stream)
     for decode in DECODERS.get(side.iou_type, []):
         try:
-            fields = decoded(stream, decode)
+            fields = decoded(stream, pieces, decode)
         except NOT_DECODED:
             continue
         is_named = fields["image_id"].dtype == object
@@ -105,9 +104,7 @@ def read_usual_results(stream: BinaryIO, side: Side, source: str) -> Table | Non
     return None
 
 
-def decoded(stream: BinaryIO, decode: Callable[[bytes], Arrays]) -> Arrays:
-    pieces = pieces_of(stream)
-
+def decoded(stream: BinaryIO, pieces: list[Piece], decode: Callable[[bytes], Arrays]) -> Arrays:
     def as_a_list(piece: Piece) -> Arrays:
         opening, closing = b"[" * (piece != pieces[0]), b"]" * (piece != pieces[-1])
         return decode(b"".join([opening, content_of(stream, *piece), closing]))
@@ -119,7 +116,7 @@ def table_of(fields: Arrays, side: Side, source: str) -> Table:
     locate = numbered(source, "record")
     image, box = fields["image_id"], fields["bbox"]
     has_box = ~np.isnan(box[:, 0])
-    box[~has_box] = 0
+    box[~has_box] = NO_BOX
     return Table(
         source,
         "COCO",
