@@ -1,0 +1,29 @@
+"""Average precision, as docs/specification.md defines it, in plain Python.
+
+Each function is one rule, and opens with that rule's id. Read the files in this order:
+
+    records.py     S1, S9        what goes in
+    shared.py      S2-S8, S10    ranking, precision and recall, the envelope, means
+    voc.py         V1-V11        PASCAL VOC 2007, and 2010 to 2012
+    coco.py        C1-C13        COCO
+    masks.py       M1-M4         masks in place of boxes
+    keypoints.py   K1-K4         keypoints in place of boxes
+    variants.py                  changes that a caller may declare
+    coco_json.py                 records from COCO's two files
+
+Nothing here is tuned for speed. The folder needs only Python's standard library, so you can copy it
+out, and call it from beside the copy:
+
+>>> from definition import coco, voc
+>>> from definition.records import Box, Detection, Object
+>>> objects = [Object(image=1, category="cat", box=Box(10, 10, 40, 40))]
+>>> detections = [
+...     Detection(image=1, category="cat", score=0.9, box=Box(70, 70, 40, 40)),  # IoU 0
+...     Detection(image=1, category="cat", score=0.8, box=Box(10, 10, 40, 29)),  # IoU 0.725
+... ]
+>>> metrics = coco.evaluate(objects, detections).metrics
+>>> metrics["AP50"], metrics["AP75"], metrics["AP"]
+(0.5, 0.0, 0.25)
+>>> voc.evaluate(objects, detections, voc.VOC2007).metrics
+{'AP': 0.5}
+"""
