@@ -136,7 +136,7 @@ def load_cases():
     """The worked cases as plain values. The libraries stay imported, and refmap does not."""
     import pycocotools.cocoeval  # noqa: F401
 
-    from refmap.settings import PROTOCOLS
+    from refmap.protocols import PROTOCOLS
     from refmap_conformance.suite.worked import worked_cases
 
     cases = [
@@ -167,7 +167,9 @@ def passes_cases(cases):
     try:
         from refmap_conformance.cases.case import reference_answer
 
-        return all(is_right(reference_answer(question), expected) for question, expected in cases)
+        return all(
+            is_right(reference_answer(case_input), expected) for case_input, expected in cases
+        )
     except Exception:
         return False
 

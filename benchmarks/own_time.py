@@ -10,9 +10,11 @@ from refmap_conformance.suite import suite_cases
 
 seconds = 0.0
 for case in list(suite_cases("coco", "bbox", 0)):
-    question = copy.deepcopy(case.question)
+    case_input = copy.deepcopy(case.question)
     started = time.perf_counter()
     with contextlib.suppress(Exception):  # it refuses some robustness cases
-        with_pycocotools(question["ground_truth"], question["detections"], **question["settings"])
+        with_pycocotools(
+            case_input["ground_truth"], case_input["detections"], **case_input["settings"]
+        )
     seconds += time.perf_counter() - started
 print(seconds)

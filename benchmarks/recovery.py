@@ -18,7 +18,7 @@ from random import Random
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
 from refmap_conformance.cases.case import dataset_of, settings_of
 from refmap_conformance.cases.values import distance, values_of
-from refmap_conformance.certification.judging import diagnosed, judge
+from refmap_conformance.certification.running import diagnosed, run_suite
 from refmap_conformance.deviations import (
     CATALOGUE,
     adding,
@@ -85,9 +85,9 @@ def trial(protocol, planted):
     is_subtle = {each.deviation.tier for each in planted} != {"required"}
     scope = checked_scope(protocol, "bbox")
     with open_evaluator(EvaluatorSpec(ADAPTER)) as evaluator:
-        judgement = judge(evaluator, Selection(scope, cases_of(protocol)))
+        suite_run = run_suite(evaluator, Selection(scope, cases_of(protocol)))
         started = time.process_time()
-        diagnosis = diagnosed(evaluator, judgement, quietly, is_thorough=is_subtle).diagnosis
+        diagnosis = diagnosed(evaluator, suite_run, quietly, is_thorough=is_subtle).diagnosis
         seconds = time.process_time() - started
     found = model_in(diagnosis)
     if found == planted:

@@ -10,7 +10,7 @@ from refmap.errors import InputError
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
 from .adapters.spec import DEFAULT_TIMEOUT
 from .certification.certificate import Certificate
-from .certification.judging import diagnosed, judge
+from .certification.running import diagnosed, run_suite
 from .progress import quietly
 from .suite import DEFAULT_SEED
 from .suite.scope import DEFAULT_TOLERANCE, checked_scope
@@ -51,10 +51,10 @@ def certify(
         seed=seed,
     )
     with opened(evaluator, python, timeout) as running:
-        judgement = judge(running, suite_selection(scope))
+        suite_run = run_suite(running, suite_selection(scope))
         if not diagnose:
-            return judgement.certificate
-        return diagnosed(running, judgement, quietly, is_thorough=diagnose == "all")
+            return suite_run.certificate
+        return diagnosed(running, suite_run, quietly, is_thorough=diagnose == "all")
 
 
 def default_protocol(evaluator: NamedEvaluator) -> str:

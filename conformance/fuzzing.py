@@ -1,4 +1,4 @@
-"""Searches for questions on which an evaluator and the reference disagree."""
+"""Searches for inputs on which an evaluator and the reference disagree."""
 
 import time
 from collections import Counter
@@ -12,11 +12,11 @@ from hypothesis.errors import Unsatisfiable
 from refmap.errors import InputError
 
 from .adapters.interface import Evaluator, Failed
-from .cases.case import Answer, Question
+from .cases.case import Answer, CaseInput
 from .cases.edits import with_settings
 from .cases.features import features_of
 from .cases.values import families_in, family
-from .grading.outcomes import Graded, grade_one
+from .grading.grades import Graded, grade_one
 from .grading.refusals import unusual_traits
 from .progress import Progress, quietly
 from .shrinking.needs import needs
@@ -24,7 +24,7 @@ from .shrinking.search import shrink
 from .strategies import drawn_case, questions
 from .suite.scope import Scope
 
-ROUND = 60  # questions drawn at a time
+ROUND = 60  # inputs drawn at a time
 MOST_FINDINGS = 10
 MOST_REPEATS = 25  # failures in a row that show nothing new
 GRACE = 2.0  # seconds past the budget, to shrink a failure that is found at its very end
@@ -43,22 +43,22 @@ class Disagreement:
 @dataclass
 class Findings:
     distinct: list[Disagreement] = field(default_factory=list)
-    outcomes: Counter[str] = field(default_factory=Counter)  # of the questions drawn
+    outcomes: Counter[str] = field(default_factory=Counter)  # of the inputs drawn
     declined: Counter[str] = field(default_factory=Counter)  # by the reason given
     has_a_number: bool = False  # passing is not enough: an empty reply does where none is defined
 
 
 class Examiner:
-    """Grades one question at a time. What the evaluator has answered so far, it owes."""
+    """Grades one input at a time. What the evaluator has answered so far, it owes."""
 
     def __init__(self, evaluator: Evaluator, scope: Scope) -> None:
         self.evaluator, self.scope = evaluator, scope
         self.owed: set[str] = set()
         self.accepted: set[str] = set()
 
-    def grade(self, question: Question) -> Graded:
-        case = drawn_case(question)
-        [reply] = self.evaluator.ask([question])
+    def grade(self, case_input: CaseInput) -> Graded:
+        case = drawn_case(case_input)
+        [reply] = self.evaluator.ask([case_input])
         if isinstance(reply, Answer):
             self.owed |= families_in([reply])
             self.accepted.update(unusual_traits(case))
@@ -72,16 +72,16 @@ def fuzz(
     on_finding: Callable[[Disagreement], None],
     progress: Progress = quietly,
 ) -> Findings:
-    """The clock starts when both sides are ready. A seed gives the same questions in turn."""
+    """The clock starts when both sides are ready. A seed gives the same inputs in turn."""
     examiner, findings = Examiner(evaluator, scope), Findings()
-    drawn = drawn_questions(scope)
+    drawn = drawn_inputs(scope)
     first = next(drawn)
     evaluator.identity  # noqa: B018 (waits for the start)
     deadline = time.monotonic() + seconds
     seen: set[tuple[Symptom, tuple[str, ...]]] = set()
     repeats = 0
-    for question in chain([first], drawn):
-        graded = examiner.grade(question)
+    for case_input in chain([first], drawn):
+        graded = examiner.grade(case_input)
         findings.outcomes[graded.outcome] += 1
         findings.has_a_number |= bool(graded.numbers)
         progress(f"{findings.outcomes.total():,} cases, {len(findings.distinct)} disagreements")
@@ -105,11 +105,11 @@ def fuzz(
     return findings
 
 
-def drawn_questions(scope: Scope) -> Iterator[Question]:
+def drawn_inputs(scope: Scope) -> Iterator[CaseInput]:
     tags = [tag for tag in scope.without if tag != "AP"]
     strategy = questions(scope.protocol, scope.iou_type, strict=scope.strict, without=tags)
     for number in count():
-        drawn: list[Question] = []
+        drawn: list[CaseInput] = []
 
         @hypothesis.seed(f"{scope.seed} {number}")
         @hypothesis.settings(
@@ -119,14 +119,14 @@ def drawn_questions(scope: Scope) -> Iterator[Question]:
             phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        @hypothesis.given(question=strategy)
-        def collect(into: list[Question], question: Question) -> None:
-            into.append(with_settings(question, **scope.variant))
+        @hypothesis.given(case_input=strategy)
+        def collect(into: list[CaseInput], case_input: CaseInput) -> None:
+            into.append(with_settings(case_input, **scope.variant))
 
         try:
             collect(drawn)
         except Unsatisfiable:
-            raise InputError("--without leaves no question to ask: name fewer tags") from None
+            raise InputError("--without leaves no input to try: name fewer tags") from None
         yield from drawn
 
 
@@ -144,18 +144,18 @@ def shrunk(examiner: Examiner, graded: Graded, seconds: float) -> Disagreement:
     """The symptom is kept, so that a rare fault does not give way to a common one."""
     smallest, wanted = graded, symptom(graded)
 
-    def still_fails(question: Question) -> bool:
+    def still_fails(case_input: CaseInput) -> bool:
         nonlocal smallest
-        if not features_of(question).isdisjoint(examiner.scope.without):
+        if not features_of(case_input).isdisjoint(examiner.scope.without):
             return False
-        tried = examiner.grade(question)
+        tried = examiner.grade(case_input)
         if tried.outcome != "failed" or symptom(tried) != wanted:
             return False
         smallest = tried
         return True
 
-    question, is_smallest = shrink(graded.case.question, still_fails, seconds)
-    return Disagreement(smallest, needs(question) if is_smallest else [], is_smallest)
+    case_input, is_smallest = shrink(graded.case.question, still_fails, seconds)
+    return Disagreement(smallest, needs(case_input) if is_smallest else [], is_smallest)
 
 
 def confirmed(examiner: Examiner, finding: Disagreement) -> Disagreement:

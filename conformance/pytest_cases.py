@@ -10,11 +10,11 @@ from refmap.errors import CannotRun
 from refmap.terminal import printable
 
 from .adapters import Evaluator, Reply
-from .adapters.asking import Observation
+from .adapters.asking import CaseReply
 from .api import NamedEvaluator, default_protocol, opened
 from .cases.case import Case
 from .certification.recording import certificate_of, failure_of
-from .grading.outcomes import Graded, grade, grade_one
+from .grading.grades import Graded, grade, grade_one
 from .reports.terminal import report_lines
 from .reports.text import failed_case_lines, titled
 from .suite.scope import Scope, checked_scope
@@ -77,10 +77,10 @@ def check_case(case: Case, reply: Reply, scope: Scope) -> None:
 
 
 def check_verdict(
-    observations: Sequence[Observation], selection: Selection, evaluator: Evaluator
+    case_replies: Sequence[CaseReply], selection: Selection, evaluator: Evaluator
 ) -> None:
     scope, left_out = selection.scope, len(selection.left_out)
-    graded = grade(observations, scope)
+    graded = grade(case_replies, scope)
     certificate = certificate_of(graded, scope, evaluator.identity, left_out, stopped=None)
     if not certificate.is_acceptable:
         fail([certificate.headline, *report_lines(certificate)])

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from refmap.protocols import PROTOCOLS
 from refmap_conformance.cli import main
 from refmap_conformance.deviations import CATALOGUE
-from refmap_conformance.deviations.record import EVERY_IOU_TYPE, EVERY_PROTOCOL
+from refmap_conformance.deviations.record import EVERY_IOU_TYPE
 
 GENERATED = "<!-- Written by docs/make_references.py. -->\n\n"
 ABOUT_DEVIATIONS = """\
@@ -25,7 +26,7 @@ Two more causes are found by asking the evaluator again, as no model can hold th
 
 def where(deviation):
     limits = [] if deviation.tier == "required" else [deviation.tier]
-    if deviation.protocols != EVERY_PROTOCOL:
+    if deviation.protocols != PROTOCOLS.keys():
         limits += sorted(deviation.protocols) or ["only beside another"]
     if deviation.iou_types != EVERY_IOU_TYPE:
         limits += sorted(deviation.iou_types)

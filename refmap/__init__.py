@@ -9,8 +9,7 @@ from .version import VERSION as __version__
 __all__ = ["InputError", "Result", "__version__", "evaluate"]
 
 if TYPE_CHECKING:
-    from .api import evaluate
-    from .result import Result
+    from .api import Result, evaluate
 else:
 
     def __getattr__(name: str) -> object:

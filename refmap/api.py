@@ -4,16 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from .engine.evaluation import run
 from .errors import InputError
-from .evaluation import run
 from .formats import ReadOptions, read, review
-from .overlap.given import GIVEN, GivenOverlaps, with_overlaps
-from .protocols import build_protocol
-from .result import Result, result_of
-from .settings import checked_settings
+from .geometry import GIVEN, iou_type_named
+from .geometry.given import GivenOverlaps, with_overlaps
+from .protocols import DEFAULT_PROTOCOL, build_protocol, checked_settings
+from .result import Evaluation, evaluation_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from .explain import Explanation
+
+
+class Result(Evaluation):
+    @property
+    def explain(self) -> "Explanation":
+        """Every step behind the numbers, read from the run that made them."""
+        from .explain import Explanation
+
+        return Explanation(self)
 
 
 def evaluate(
@@ -42,7 +53,7 @@ def evaluate(
     detection's and an object's position in the input, from 0.
     """
     settings = checked_settings(
-        protocol or "coco",
+        protocol or DEFAULT_PROTOCOL,
         iou_type,
         iou_thresholds=iou_thresholds,
         max_detections=max_detections,
@@ -52,7 +63,7 @@ def evaluate(
         sigmas=sigmas,
     )
     if overlaps is not None:
-        if settings.iou_type != "bbox" or coordinates is not None:
+        if iou_type_named(settings.iou_type).shapes or coordinates is not None:
             raise InputError(
                 "given overlaps are used as they are: leave out iou_type and coordinates"
             )
@@ -66,4 +77,4 @@ def evaluate(
     warnings = review(inputs, steps.settings)
     if overlaps is not None:
         inputs = replace(inputs, dataset=with_overlaps(inputs.dataset, overlaps))
-    return result_of(run(steps, inputs.dataset), inputs, warnings)
+    return Result(**vars(evaluation_of(run(steps, inputs.dataset), inputs, warnings)))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from .cores import on_every_core
+from .engine.cores import on_every_core
 from .errors import CannotRun
 from .terminal import printable
 

@@ -1,22 +1,18 @@
 """What an evaluation gives back."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from .evaluation import Run
+from .engine.evaluation import Run
+from .engine.protocol import Metric, Value
+from .engine.summary import chosen_thresholds
 from .formats import Inputs
 from .protocols import default_settings
-from .protocols.record import Metric, Value
 from .settings import changed_settings
-from .summary import chosen_thresholds
 from .version import VERSION
-
-if TYPE_CHECKING:
-    from .explain import Explanation
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Evaluation:
     metrics: dict[str, Value]  # None where undefined
     classes: dict[str, dict[str, Value]] = field(repr=False)  # the same metrics, by class name
     warnings: list[str]
@@ -25,15 +21,8 @@ class Result:
     inputs: Inputs = field(repr=False)
     run: Run = field(repr=False)
 
-    @property
-    def explain(self) -> "Explanation":
-        """Every step behind the numbers, read from the run that made them."""
-        from .explain import Explanation
 
-        return Explanation(self)
-
-
-def result_of(run: Run, inputs: Inputs, warnings: list[str]) -> Result:
+def evaluation_of(run: Run, inputs: Inputs, warnings: list[str]) -> Evaluation:
     every_size = run.protocol.metrics[0].size
     needs_pixels = {
         metric.name
@@ -41,7 +30,7 @@ def result_of(run: Run, inputs: Inputs, warnings: list[str]) -> Result:
         if metric.size != every_size and not inputs.dataset.is_in_pixels
     }
     metrics = {name: None if name in needs_pixels else run.metrics[name] for name in run.metrics}
-    return Result(
+    return Evaluation(
         metrics=metrics,
         classes={
             class_name: {

@@ -10,7 +10,7 @@ from ..cases.case import Case
 from ..progress import Progress
 from .interface import Evaluator, Failed, Reply
 
-Observation = tuple[Case, Reply]
+CaseReply = tuple[Case, Reply]
 
 FAILURES_TO_GIVE_UP = 20  # with no other reply yet
 TIME_OUTS_TO_GIVE_UP = 3  # with no other reply yet, or once they have cost:
@@ -19,26 +19,26 @@ SECONDS_TO_WAIT = 120
 
 def ask_all(
     evaluator: Evaluator, cases: Iterable[Case], progress: Progress
-) -> tuple[list[Observation], str | None]:
+) -> tuple[list[CaseReply], str | None]:
     """The replies, and the reason if it was no use going on to the last case."""
-    observations: list[Observation] = []
+    case_replies: list[CaseReply] = []
     to_ask, asked = tee(cases)
     waits: list[float] = []  # for each time-out
     only_fails = True
     started = time.monotonic()
     for reply in evaluator.ask(case.question for case in to_ask):
         case = next(asked)
-        observations.append((case, reply))
-        progress(f"case {len(observations):,}: {case.name}")
+        case_replies.append((case, reply))
+        progress(f"case {len(case_replies):,}: {case.name}")
         if not isinstance(reply, Failed):
             only_fails = False
         elif case.tier != "robustness":
             if reply.cause == "timed-out":
                 waits.append(time.monotonic() - started)
-            if reason := reason_to_stop(len(observations), only_fails, waits):
-                return observations, reason
+            if reason := reason_to_stop(len(case_replies), only_fails, waits):
+                return case_replies, reason
         started = time.monotonic()
-    return observations, None
+    return case_replies, None
 
 
 def reason_to_stop(asked: int, only_fails: bool, waits: Sequence[float]) -> str | None:

@@ -10,7 +10,7 @@ import msgspec
 
 from refmap.errors import CannotRun, InputError
 
-from ..cases.case import Case, Question
+from ..cases.case import Case, CaseInput
 from ..documents import json_bytes, read_document
 from ..suite import VERSION
 from ..suite.hashes import cases_hash
@@ -96,8 +96,8 @@ class RecordedAnswers:
         }
         self.identity = Identity(str(folder))
 
-    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
-        return (read_answer(self.paths[id(question)]) for question in questions)
+    def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
+        return (read_answer(self.paths[id(case_input)]) for case_input in case_inputs)
 
     def restart(self) -> None:
         """Files keep no state."""

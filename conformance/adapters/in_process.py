@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .replies import reply_of
@@ -28,14 +28,14 @@ class InProcess:
         name = f"{named.__module__}:{named.__qualname__}"
         return Identity(name, **describe(sys.modules.get(named.__module__)))
 
-    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
-        return map(self.reply_to, questions)
+    def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
+        return map(self.reply_to, case_inputs)
 
-    def reply_to(self, question: Question) -> Reply:
+    def reply_to(self, case_input: CaseInput) -> Reply:
         traceback = io.StringIO()
         try:
             with empty_stdin():
-                returned = call(self.function, decode(encode(question)), traceback)
+                returned = call(self.function, decode(encode(case_input)), traceback)
         except SystemExit as stop:
             return Failed("died", f"called exit({stop.code!r})")
         return reply_of(returned, traceback.getvalue())

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ..cases.case import Answer, Question
+from ..cases.case import Answer, CaseInput
 
 
 @dataclass(frozen=True)
 class Declined:
-    """The evaluator says that it does not support the question."""
+    """The evaluator says that it does not support the input."""
 
     reason: str = ""
 
@@ -41,8 +41,8 @@ class Evaluator(Protocol):
     def resolution(self) -> float:
         """The error that the evaluator's declared digits allow; 0 if it gives them all."""
 
-    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
-        """One reply a question, in order."""
+    def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
+        """One reply an input, in order."""
 
     def restart(self) -> None:
         """Discards whatever state the evaluator keeps, where it has a process of its own."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from refmap.errors import CannotRun
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .process import LONGEST_LINE, Launch, LineTooLong, Process
@@ -46,11 +46,11 @@ class LineEvaluator:
         source_hash = self.named.source_hash or self.greeting.get("source_hash")
         return Identity(self.named.name, version and str(version), source_hash and str(source_hash))
 
-    def ask(self, questions: Iterable[Question]) -> Iterator[Reply]:
-        """One question ahead: the evaluator works on the next while the caller has a reply."""
+    def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
+        """One input ahead: the evaluator works on the next while the caller has a reply."""
         previous = None
-        for question in questions:
-            current = Exchange(encode(question))
+        for case_input in case_inputs:
+            current = Exchange(encode(case_input))
             reply = previous and self.collect(previous)
             if not isinstance(reply, Failed):  # the caller may well stop at a failure
                 self.send(current)
@@ -128,7 +128,7 @@ class LineEvaluator:
         return reply_of(reply, process.stderr.take())
 
     def failure(self, process: Process, error: Exception) -> Failed:
-        """The conversation is out of step, so the next question gets a new process."""
+        """The conversation is out of step, so the next input gets a new process."""
         ending = self.stop(EXIT_PATIENCE if isinstance(error, EOFError) else 0)
         stderr = process.stderr.take()
         if isinstance(error, EOFError):

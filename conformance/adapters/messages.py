@@ -5,17 +5,17 @@ from typing import Any
 
 import msgspec
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 
 
-def encode(question: Question) -> bytes:
+def encode(case_input: CaseInput) -> bytes:
     """One line of ASCII."""
     # msgspec is ten times as fast, but writes NaN as null. One null is expected: VOC's caps.
-    line = msgspec.json.encode(question)
-    expected_nulls = question["settings"]["max_detections"] is None
+    line = msgspec.json.encode(case_input)
+    expected_nulls = case_input["settings"]["max_detections"] is None
     if line.isascii() and line.count(b"null") == expected_nulls:
         return line
-    return json.dumps(question, separators=(",", ":")).encode()
+    return json.dumps(case_input, separators=(",", ":")).encode()
 
 
 def decode(text: bytes) -> Any:

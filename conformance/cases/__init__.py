@@ -1,1 +1,1 @@
-"""What a case is: a question, its answer, and the ways to build, change and keep one."""
+"""What a case is: an input, its answer, and the ways to build, change and keep one."""

@@ -1,15 +1,18 @@
-"""A case is a question for an evaluator, and the right answer to it."""
+"""A case is an input for an evaluator, and the right answer to it."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from refmap.dataset import Dataset
-from refmap.evaluation import Run, run
+from refmap.engine.evaluation import Run, run
 from refmap.formats import read
 from refmap.formats.shapes import review_shapes
-from refmap.protocols import build_protocol
-from refmap.settings import Settings, checked_settings
+from refmap.geometry import iou_type_named
+from refmap.geometry.record import IouType
+from refmap.protocols import PROTOCOLS, build_protocol, checked_settings
+from refmap.protocols.record import ProtocolRecord
+from refmap.settings import Settings
 
 from .features import features_of
 
@@ -18,8 +21,8 @@ TIERS: tuple[Tier, ...] = ("required", "convention", "robustness")
 
 # What an adapter is given, as plain JSON values: protocol, iou_type, settings, ground_truth and
 # detections. `settings` always has iou_thresholds and max_detections, and any other only if it
-# differs from the protocol's own. Questions are shared, so they are never changed in place.
-Question = dict[str, Any]
+# differs from the protocol's own. Inputs are shared, so they are never changed in place.
+CaseInput = dict[str, Any]
 Row = dict[str, Any]  # an image, a category, an annotation or a detection
 
 
@@ -35,7 +38,7 @@ class Answer:
 class Case:
     name: str  # topic/name
     tier: Tier
-    question: Question
+    question: CaseInput
     expected: Answer | None  # None: the input is invalid, and the right reply is a refusal
     title: str = ""
     catches: str = ""  # the mistake that the case exists to catch
@@ -48,16 +51,28 @@ class Case:
         return features_of(self.question)
 
 
-def box_count(question: Question) -> int:
-    return len(question["ground_truth"]["annotations"]) + len(question["detections"])
+def box_count(case_input: CaseInput) -> int:
+    return len(case_input["ground_truth"]["annotations"]) + len(case_input["detections"])
 
 
-def settings_of(question: Question) -> Settings:
-    return checked_settings(question["protocol"], question["iou_type"], **question["settings"])
+def protocol_of(case_input: CaseInput) -> ProtocolRecord:
+    return PROTOCOLS[case_input["protocol"]]
 
 
-def dataset_of(question: Question) -> Dataset:
-    return read(question["ground_truth"], question["detections"], question["iou_type"], {}).dataset
+def iou_type_of(case_input: CaseInput) -> IouType:
+    return iou_type_named(case_input["iou_type"])
+
+
+def settings_of(case_input: CaseInput) -> Settings:
+    return checked_settings(
+        case_input["protocol"], case_input["iou_type"], **case_input["settings"]
+    )
+
+
+def dataset_of(case_input: CaseInput) -> Dataset:
+    return read(
+        case_input["ground_truth"], case_input["detections"], case_input["iou_type"], {}
+    ).dataset
 
 
 def answer_of(finished: Run, dataset: Dataset) -> Answer:
@@ -65,17 +80,17 @@ def answer_of(finished: Run, dataset: Dataset) -> Answer:
     return Answer(finished.metrics, dict(classes))
 
 
-def reference_answer(question: Question) -> Answer:
-    """Raises InputError if the question is invalid.
+def reference_answer(case_input: CaseInput) -> Answer:
+    """Raises InputError if the input is invalid.
 
     Shapes are reviewed, but not what only hints at a misread file: under VOC the whole review
     takes a one-pixel box at the origin for a normalised one, and saved cases can hold such boxes.
     """
-    protocol, dataset = build_protocol(settings_of(question)), dataset_of(question)
+    protocol, dataset = build_protocol(settings_of(case_input)), dataset_of(case_input)
     review_shapes(dataset, protocol.settings)
     return answer_of(run(protocol, dataset), dataset)
 
 
-def reference_case(name: str, question: Question, tier: Tier = "required") -> Case:
+def reference_case(name: str, case_input: CaseInput, tier: Tier = "required") -> Case:
     """A case whose answer is the reference's."""
-    return Case(name, tier, question, reference_answer(question))
+    return Case(name, tier, case_input, reference_answer(case_input))

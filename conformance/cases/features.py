@@ -1,9 +1,10 @@
-"""Feature tags: what a question asks of an evaluator. They are read off the input itself."""
+"""Feature tags: what an input asks of an evaluator. They are read off the input itself."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from refmap.geometry import iou_type_named
 from refmap.protocols import default_settings
 
 FEATURES = {
@@ -46,23 +47,24 @@ CUSTOM_SETTINGS = frozenset({"custom-thresholds", "custom-caps", "custom-sigmas"
 Checks = Iterator[tuple[str, bool]]
 
 
-def features_of(question: Mapping[str, Any]) -> frozenset[str]:
+def features_of(case_input: Mapping[str, Any]) -> frozenset[str]:
     groups = (shape_features, score_features, label_features, setting_features)
-    return frozenset(name for group in groups for name, holds in group(question) if holds)
+    return frozenset(name for group in groups for name, holds in group(case_input) if holds)
 
 
-def shape_features(question: Mapping[str, Any]) -> Checks:
-    objects = question["ground_truth"]["annotations"]
-    images = {image["id"]: image for image in question["ground_truth"]["images"]}
-    rows = [*objects, *question["detections"]]
+def shape_features(case_input: Mapping[str, Any]) -> Checks:
+    objects = case_input["ground_truth"]["annotations"]
+    images = {image["id"]: image for image in case_input["ground_truth"]["images"]}
+    rows = [*objects, *case_input["detections"]]
     placed = [(row["bbox"], images.get(row["image_id"], {})) for row in rows if "bbox" in row]
-    masks = [row["segmentation"] for row in rows if question["iou_type"] == "segm"]
+    iou_type = iou_type_named(case_input["iou_type"])
+    masks = [row["segmentation"] for row in rows if iou_type.counts_pixels]
     codings = {type(mask["counts"]) for mask in masks if isinstance(mask, dict)}
 
     yield "crowd", any(row.get("iscrowd") for row in objects)
     yield "difficult", any(row.get("difficult") for row in objects)
     # A mask's area, or a pose's, is hardly ever its box's.
-    boxes_only = objects if question["iou_type"] == "bbox" else []
+    boxes_only = objects if iou_type.scores_boxes else []
     yield "area", any(row["area"] != row["bbox"][2] * row["bbox"][3] for row in boxes_only)
     yield "unlabelled-keypoints", any(row.get("num_keypoints") == 0 for row in objects)
     yield "polygons", any(isinstance(mask, list) for mask in masks)
@@ -79,15 +81,15 @@ def leaves(box: list[float], image: Mapping[str, Any]) -> bool:
     return bool(x < 0 or y < 0 or x + width > image["width"] or y + height > image["height"])
 
 
-def score_features(question: Mapping[str, Any]) -> Checks:
-    scores = {row["score"] for row in question["detections"]}
+def score_features(case_input: Mapping[str, Any]) -> Checks:
+    scores = {row["score"] for row in case_input["detections"]}
     yield "scores-outside-unit", any(not 0 <= score <= 1 for score in scores)
     yield "zero-score", 0 in scores
-    yield "tied-scores", len(scores) < len(question["detections"])
+    yield "tied-scores", len(scores) < len(case_input["detections"])
 
 
-def label_features(question: Mapping[str, Any]) -> Checks:
-    truth, detections = question["ground_truth"], question["detections"]
+def label_features(case_input: Mapping[str, Any]) -> Checks:
+    truth, detections = case_input["ground_truth"], case_input["detections"]
     objects = truth["annotations"]
     counted = [row for row in objects if not (row.get("iscrowd") or row.get("difficult"))]
     images = {image["id"] for image in truth["images"]}
@@ -109,9 +111,9 @@ def label_features(question: Mapping[str, Any]) -> Checks:
     yield "over-10000-boxes", len(objects) + len(detections) > 10_000
 
 
-def setting_features(question: Mapping[str, Any]) -> Checks:
-    settings = question["settings"]
-    defaults = default_settings(question["protocol"], question["iou_type"])
+def setting_features(case_input: Mapping[str, Any]) -> Checks:
+    settings = case_input["settings"]
+    defaults = default_settings(case_input["protocol"], case_input["iou_type"])
     yield "custom-thresholds", tuple(settings["iou_thresholds"]) != defaults.iou_thresholds
     yield "custom-caps", tuple(settings["max_detections"] or ()) != (defaults.max_detections or ())
     yield "custom-sigmas", "sigmas" in settings

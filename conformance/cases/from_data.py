@@ -1,4 +1,4 @@
-"""The user's own data, in whatever format it was read, as a question for an evaluator."""
+"""The user's own data, in whatever format it was read, as an input for an evaluator."""
 
 import math
 from collections.abc import Sequence
@@ -6,30 +6,33 @@ from typing import Any
 
 import numpy as np
 
+from refmap.columns import whole_if_so
 from refmap.dataset import Dataset, Detections, Identifier, Objects
+from refmap.geometry import iou_type_named
+from refmap.protocols import PROTOCOLS
 
-from .case import Question, Row
-from .questions import make_question
+from .case import CaseInput, Row
+from .inputs import make_input
 
 
-def question_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any) -> Question:
+def input_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any) -> CaseInput:
     """Rows, and the ids of images, keep their order, so that ties fall as in the files."""
     image_ids, class_ids = numeric_ids(dataset.images.ids), numeric_ids(dataset.classes.ids)
     objects, detections = dataset.objects, dataset.detections  # as read: in the files' order
     object_rows, detection_rows = (
         rows_of(records, image_ids, class_ids, iou_type) for records in (objects, detections)
     )
-    for row, more in zip(object_rows, object_fields(objects, protocol, iou_type), strict=True):
+    for row, more in zip(object_rows, object_fields(objects, protocol), strict=True):
         row.update(more)
     # A detection's size is that of its bbox if it has one, so a mask's own must go without.
     is_sized_by_box = np.array_equal(detections.area, detections.box[:, 2:].prod(axis=1))
     for row, score in zip(detection_rows, detections.score.tolist(), strict=True):
         row["score"] = score
-        if iou_type != "bbox" and not is_sized_by_box:
+        if iou_type_named(iou_type).shapes and not is_sized_by_box:
             del row["bbox"]
 
     listed = dataset.images.listed_at.argsort(kind="stable").tolist()
-    question = make_question(
+    case_input = make_input(
         protocol,
         iou_type,
         object_rows,
@@ -39,19 +42,15 @@ def question_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any)
         **settings,
     )
     sizes = image_sizes(dataset)
-    for image, index in zip(question["ground_truth"]["images"], listed, strict=True):
+    for image, index in zip(case_input["ground_truth"]["images"], listed, strict=True):
         image["width"], image["height"] = sizes[index]
-    return question
+    return case_input
 
 
 def numeric_ids(ids: Sequence[Identifier]) -> list[int]:
     """The ids themselves if all are numbers, and otherwise 1, 2, 3... in the same order."""
     numbers = [each for each in ids if isinstance(each, int)]
     return numbers if len(numbers) == len(ids) else list(range(1, len(ids) + 1))
-
-
-def whole_if_so(values: list[float]) -> list[float]:
-    return [int(value) if value.is_integer() and abs(value) < 2**53 else value for value in values]
 
 
 def rows_of(
@@ -64,41 +63,21 @@ def rows_of(
         {"image_id": image_ids[image], "category_id": class_ids[category], "bbox": whole_if_so(box)}
         for image, category, box in columns
     ]
-    if iou_type != "bbox":
-        key = "segmentation" if iou_type == "segm" else "keypoints"
-        for row, shape in zip(rows, shapes_of(records, iou_type), strict=True):
-            row[key] = shape
+    shapes = iou_type_named(iou_type).shapes
+    for key, values in shapes.write(records).items() if shapes else ():
+        for row, value in zip(rows, values, strict=True):
+            row[key] = value
     return rows
 
 
-def shapes_of(records: Objects | Detections, iou_type: str) -> list[Any]:
-    assert records.shape is not None
-    if iou_type == "keypoints":
-        return [whole_if_so(points.ravel().tolist()) for points in records.shape["points"]]
-    from refmap.overlap.masks import encoded
-
-    # Compressed run lengths are the one form that COCO's results format allows.
-    return [
-        {"size": list(mask["size"]), "counts": as_text(mask["counts"])}
-        for mask in encoded(records.shape)
-    ]
-
-
-def as_text(counts: str | bytes) -> str:
-    return counts if isinstance(counts, str) else counts.decode()
-
-
-def object_fields(objects: Objects, protocol: str, iou_type: str) -> list[Row]:
+def object_fields(objects: Objects, protocol: str) -> list[Row]:
     """Each protocol is told only of its own kind of ignored object, as the reference reads it."""
     columns = {"area": whole_if_so(objects.area.tolist())}
     if objects.identifier is not None:  # some evaluators trip on an id of 0, or a repeated one
         columns["id"] = objects.identifier.tolist()
-    if protocol == "coco":
-        columns["iscrowd"] = objects.is_crowd.astype(int).tolist()
-    else:
-        columns["difficult"] = (objects.is_crowd | objects.is_difficult).astype(int).tolist()
-    if iou_type == "keypoints" and objects.shape is not None:
-        columns["num_keypoints"] = objects.shape["labelled"].astype(int).tolist()
+    flag = PROTOCOLS[protocol].ignore_flag
+    is_marked = objects.is_crowd | (objects.is_difficult & (flag == "difficult"))
+    columns[flag] = is_marked.astype(int).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

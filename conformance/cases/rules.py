@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from refmap.protocols import PROTOCOLS
+
 RULES = {
     "S1": "Input",
     "S2": "Images and classes",
@@ -47,9 +49,7 @@ RULES = {
     "K4": "Sigmas given by the caller",
 }
 
-OF_OTHER_PROTOCOLS = {"coco": ("V",), "voc2007": ("C", "V10"), "voc2010": ("C", "V8", "V9")}
-
 
 def rules_under(protocol: str, rules: Iterable[str]) -> tuple[str, ...]:
     """A case or a deviation serves several protocols, and names the rules of each."""
-    return tuple(rule for rule in rules if not rule.startswith(OF_OTHER_PROTOCOLS[protocol]))
+    return tuple(rule for rule in rules if rule in PROTOCOLS[protocol].rules)

@@ -6,11 +6,12 @@ The standard library's json is used because it keeps NaN, where msgspec would wr
 import json
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from refmap.errors import InputError
+from refmap.protocols import checked_settings
 from refmap.writing import write_whole
 
 from .case import Answer, Case, Tier, reference_answer
@@ -60,9 +61,9 @@ class SavedSettings(msgspec.Struct, forbid_unknown_fields=True):
     size_ranges: dict[str, tuple[float, float]] | None = None
 
 
-class SavedQuestion(msgspec.Struct):
-    protocol: Literal["coco", "voc2007", "voc2010"]
-    iou_type: Literal["bbox", "segm", "keypoints"]
+class SavedInput(msgspec.Struct):
+    protocol: str
+    iou_type: str
     settings: SavedSettings
     ground_truth: GroundTruth
     detections: list[Detection]
@@ -72,7 +73,7 @@ class SavedCase(msgspec.Struct, forbid_unknown_fields=True):
     format_version: int
     name: str
     tier: Tier
-    question: SavedQuestion
+    question: SavedInput
     expected: Answer | None
     title: str = ""
     catches: str = ""
@@ -125,6 +126,7 @@ def checked_case(document: Any) -> Case:
         **{field.name: getattr(saved, field.name) for field in fields(Case)}
         | {"question": document["question"]}
     )
+    checked_settings(saved.question.protocol, saved.question.iou_type)
     if case.expected is not None:
-        reference_answer(case.question)  # refuses a question that was edited into nonsense
+        reference_answer(case.question)  # refuses an input that was edited into nonsense
     return case

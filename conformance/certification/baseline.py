@@ -11,17 +11,17 @@ from refmap.writing import write_whole
 
 from ..cases.values import Shown
 from ..documents import json_bytes, read_document
-from ..grading.outcomes import Graded, Outcome
+from ..grading.grades import Grade, Graded
 from ..suite.hashes import fingerprint
 from ..suite.scope import Scope
-from .judging import Judgement
+from .running import SuiteRun
 
 DECIMALS = 12  # kept of each value, so that rewriting the file does not churn on the last bit
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
     fingerprint: str
-    outcome: Outcome
+    outcome: Grade
     wrong: dict[str, Shown] = {}  # what the evaluator gave, for each metric that differs
 
 
@@ -50,13 +50,13 @@ def check_applies(baseline: Baseline, scope: Scope) -> None:
         )
 
 
-def write_baseline(path: Path, judgement: Judgement) -> None:
-    certificate = judgement.certificate
+def write_baseline(path: Path, suite_run: SuiteRun) -> None:
+    certificate = suite_run.certificate
     if certificate.stopped or certificate.largest_error is None:
         reason = certificate.stopped or "it gave no number"
         raise CannotRun(f"no baseline of this evaluator was written to {path}: {reason}")
     scope, suite = certificate.scope, certificate.suite
-    entries = {each.case.name: entry_of(each) for each in judgement.graded}
+    entries = {each.case.name: entry_of(each) for each in suite_run.graded}
     baseline = Baseline(
         1, scope.target, scope.seed, suite.version, suite.hash, scope.without,
         certificate.metrics, cases={},

@@ -9,7 +9,7 @@ from ..cases.case import Tier
 from ..cases.values import Shown
 from ..diagnosis.record import DataGap, Diagnosis, Example
 from ..grading.differences import Difference
-from ..grading.outcomes import Outcome
+from ..grading.grades import Grade
 from ..grading.untested import Untested
 from ..grading.verdict import Verdict
 from ..suite.scope import Scope
@@ -31,7 +31,7 @@ class Failure(Struct, frozen=True):
 class CaseResult(Struct, frozen=True, omit_defaults=True):
     case: str
     tier: Tier
-    outcome: Outcome
+    outcome: Grade
     title: str = ""
     rules: tuple[str, ...] = ()
     reason: str = ""  # what the evaluator said in declining or refusing

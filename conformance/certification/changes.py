@@ -7,24 +7,24 @@ from refmap.protocols import build_protocol
 
 from ..cases.case import Answer, Case, dataset_of, settings_of
 from ..cases.values import Shown, distance, values_of
-from ..grading.outcomes import Graded
+from ..grading.grades import Graded
 from ..suite.scope import Scope
 from ..wording import mismatch, some_of, spelt
 from .baseline import DECIMALS, Baseline, Entry, entry_of
 from .certificate import Change
-from .judging import Judgement
+from .running import SuiteRun
 
 UNANSWERED = ("declined", "refused", "untested")
 
 
-def changes_since(baseline: Baseline, judgement: Judgement) -> list[Change]:
-    certificate = judgement.certificate
+def changes_since(baseline: Baseline, suite_run: SuiteRun) -> list[Change]:
+    certificate = suite_run.certificate
     is_same_suite = (baseline.suite_version, baseline.suite_hash) == (
         certificate.suite.version,
         certificate.suite.hash,
     )
     changes = []
-    for graded in judgement.graded:
+    for graded in suite_run.graded:
         case, now = graded.case, entry_of(graded)
         before = baseline.cases.get(case.name)
         if before is None or before.fingerprint != now.fingerprint:
@@ -35,7 +35,7 @@ def changes_since(baseline: Baseline, judgement: Judgement) -> list[Change]:
             before = Entry(now.fingerprint, "untested")
         if change := change_of(before, graded, certificate.scope):
             changes.append(change)
-    return changes + list(lost_coverage(baseline, judgement))
+    return changes + list(lost_coverage(baseline, suite_run))
 
 
 def change_of(before: Entry, graded: Graded, scope: Scope) -> Change | None:
@@ -103,12 +103,12 @@ def is_between(lowest: Shown, value: Shown, highest: Shown, scope: Scope) -> boo
     return False
 
 
-def lost_coverage(baseline: Baseline, judgement: Judgement) -> Iterator[Change]:
+def lost_coverage(baseline: Baseline, suite_run: SuiteRun) -> Iterator[Change]:
     """What is no longer even asked for or given. A case that the suite has dropped is no loss."""
-    for name in judgement.left_out:
+    for name in suite_run.left_out:
         if name in baseline.cases and baseline.cases[name].outcome not in UNANSWERED:
             yield Change(name, "lost-coverage", "it is now left out", fails=True)
-    certificate = judgement.certificate
+    certificate = suite_run.certificate
     wanted = {*certificate.untested.metrics, *certificate.scope.without}
     if lost := [metric for metric in baseline.metrics if metric in wanted]:
         yield Change("every case", "lost-coverage", f"{some_of(lost, 12)} no longer graded", True)

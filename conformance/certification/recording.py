@@ -10,7 +10,7 @@ from ..cases.case import box_count
 from ..cases.rules import RULES
 from ..cases.values import distance, family
 from ..diagnosis.record import Diagnosis, Example
-from ..grading.outcomes import Graded, decides
+from ..grading.grades import Graded, decides
 from ..grading.untested import untested
 from ..grading.verdict import headline, verdict_of
 from ..suite.hashes import cases_hash

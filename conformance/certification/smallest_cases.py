@@ -10,11 +10,11 @@ from ..cases.saved import save_case
 from ..diagnosis.record import Example
 from ..suite.conventions import tier_of
 from .certificate import Certificate
-from .judging import Judgement
+from .running import SuiteRun
 
 
-def save_smallest_cases(certificate: Certificate, judgement: Judgement, folder: Path) -> list[Path]:
-    asked = {graded.case.name: graded.case for graded in judgement.graded}
+def save_smallest_cases(certificate: Certificate, suite_run: SuiteRun, folder: Path) -> list[Path]:
+    asked = {graded.case.name: graded.case for graded in suite_run.graded}
     paths = []
     for number, (label, example) in enumerate(labelled_examples(certificate), start=1):
         case = asked.get(example.case)

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from ..adapters import open_evaluator
 from ..certification.baseline import Baseline, check_applies, read_baseline, write_baseline
 from ..certification.changes import changes_since
-from ..certification.judging import diagnosed, judge, measured
+from ..certification.running import diagnosed, measured, run_suite
 from ..certification.smallest_cases import save_smallest_cases
 from ..reports.printing import print_note, progress_line
 from ..suite.replay import replay_selection
 from ..suite.scope import Scope
 from ..suite.selection import suite_selection
-from .data_options import data_options, data_question
+from .data_options import data_options, datan_input
 from .evaluator_options import evaluator_options, evaluator_spec
 from .output import FILE, FOLDER, check_outputs, deliver, output_options, reproducing_command
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
@@ -73,26 +73,26 @@ def command(context: click.Context, /, **options: Any) -> None:
     with open_evaluator(spec) as evaluator:
         cases = options["cases"]
         selection = replay_selection(scope, cases) if cases else suite_selection(scope)
-        question = data_question(options, selection.scope)
+        case_input = datan_input(options, selection.scope)
         with progress_line() as progress:
-            judgement = judge(evaluator, selection, progress)
-            certificate = judgement.certificate
+            suite_run = run_suite(evaluator, selection, progress)
+            certificate = suite_run.certificate
             if not options["no_diagnosis"]:
-                is_thorough = options["diagnose_all"] or question is not None
-                certificate = diagnosed(evaluator, judgement, progress, is_thorough=is_thorough)
-            if question and not certificate.stopped:
+                is_thorough = options["diagnose_all"] or case_input is not None
+                certificate = diagnosed(evaluator, suite_run, progress, is_thorough=is_thorough)
+            if case_input and not certificate.stopped:
                 max_gap = options["max_gap"]
-                certificate = measured(evaluator, certificate, question, max_gap, progress)
+                certificate = measured(evaluator, certificate, case_input, max_gap, progress)
 
     certificate = replace(certificate, command=reproducing_command(context))
     if options["update_baseline"]:
-        write_baseline(options["baseline"], judgement)
+        write_baseline(options["baseline"], suite_run)
         print_note(f"wrote the baseline {options['baseline']}")
         certificate = replace(certificate, baseline=[])
     elif baseline and not certificate.stopped:
-        certificate = replace(certificate, baseline=changes_since(baseline, judgement))
+        certificate = replace(certificate, baseline=changes_since(baseline, suite_run))
     if options["save_cases"]:
-        for path in save_smallest_cases(certificate, judgement, options["save_cases"]):
+        for path in save_smallest_cases(certificate, suite_run, options["save_cases"]):
             print_note(f"saved {path}; replay it with --case")
     deliver(certificate, options)
 

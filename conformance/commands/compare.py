@@ -11,7 +11,7 @@ from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
 from ..reports.printing import print_json, print_lines, progress_line
 from ..suite.selection import suite_selection
-from .data_options import data_options, data_question
+from .data_options import data_options, datan_input
 from .evaluator_options import evaluator_options, evaluator_spec
 from .output import FELL_SHORT, json_option
 from .scope_options import scope_of, target_options, tolerance_option, without_option
@@ -52,8 +52,8 @@ def command(context: click.Context, /, **options: Any) -> None:
     scope = scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
     with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
         cases = suite_selection(scope)
-        question = data_question(options, scope)
-        data = [reference_case(DATA, question)] if question else []
+        case_input = datan_input(options, scope)
+        data = [reference_case(DATA, case_input)] if case_input else []
         with progress_line() as progress:
             comparison = compare(old, new, chain(cases, data), scope, progress)
     if options["as_json"]:

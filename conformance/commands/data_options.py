@@ -8,9 +8,10 @@ import click
 import refmap
 from refmap.commands.options import reading_options, together
 from refmap.formats import ReadOptions
+from refmap.protocols import DEFAULT_PROTOCOL
 
-from ..cases.case import Question
-from ..cases.from_data import question_of
+from ..cases.case import CaseInput
+from ..cases.from_data import input_of
 from ..reports.printing import print_note
 from ..suite.scope import Scope
 
@@ -27,7 +28,7 @@ data_options = together(
 )
 
 
-def data_question(options: dict[str, Any], scope: Scope) -> Question | None:
+def datan_input(options: dict[str, Any], scope: Scope) -> CaseInput | None:
     """The user's files, read and checked as `refmap evaluate` does, with the same warnings."""
     given = (name for name in ReadOptions.__optional_keys__ if options.get(name) is not None)
     reading = {name: options[name] for name in given}
@@ -39,10 +40,10 @@ def data_question(options: dict[str, Any], scope: Scope) -> Question | None:
     settings: dict[str, Any] = {"iou_type": scope.iou_type, "sigmas": options["sigmas"]}
     settings |= scope.variant
     # VOC XML is refused unless the protocol was named, or is a known evaluator's VOC.
-    protocol = options["protocol"] if scope.protocol == "coco" else scope.protocol
+    protocol = options["protocol"] if scope.protocol == DEFAULT_PROTOCOL else scope.protocol
     result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
     for warning in result.warnings:
         print_note(f"warning: {warning}")
     sigmas = list(result.run.protocol.settings.sigmas or ()) if options["sigmas"] else None
     dataset = result.inputs.dataset
-    return question_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)
+    return input_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)

@@ -10,7 +10,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from ..adapters import open_evaluator
 from ..cases.saved import save_case
 from ..fuzzing import Disagreement, fuzz
-from ..grading.outcomes import widened
+from ..grading.grades import widened
 from ..reports.fuzzing import fuzzing_document, fuzzing_lines, path_of
 from ..reports.printing import print_json, print_lines, progress_line
 from .evaluator_options import evaluator_options, evaluator_spec, positive

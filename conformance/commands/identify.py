@@ -7,8 +7,9 @@ import click
 from refmap.commands.options import choice, reading_options
 from refmap.errors import InputError
 from refmap.formats import Inputs, read, review
-from refmap.protocols import build_protocol
-from refmap.settings import IOU_TYPES, PROTOCOLS, Settings, checked_settings
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS, build_protocol, checked_settings
+from refmap.settings import Settings
 from refmap.terminal import printable
 
 from ..identification.findings import identify

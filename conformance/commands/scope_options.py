@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from refmap.commands.options import choice, together
-from refmap.curves import INTERPOLATIONS
-from refmap.settings import COORDINATES, IOU_TYPES, PROTOCOLS
+from refmap.engine.curves import INTERPOLATIONS
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS
+from refmap.settings import COORDINATES
 
 from ..suite import DEFAULT_SEED
 from ..suite.scope import DEFAULT_TOLERANCE, Scope, checked_scope

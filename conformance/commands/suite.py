@@ -14,7 +14,7 @@ from .. import suite
 from ..adapters import export as exports
 from ..cases.case import TIERS, Case
 from ..cases.features import FEATURES
-from ..certification.judging import judge
+from ..certification.running import run_suite
 from ..reports.printing import print_json, print_lines
 from ..reports.text import case_lines
 from ..suite.replay import find_case
@@ -111,5 +111,5 @@ def grade(context: click.Context, /, folder: Path, answers: Path | None, **optio
 
     recorded = exports.RecordedAnswers(answers or folder / exports.ANSWERS, cases)
     scope = scope_of(options | exported | {"without": manifest.without + options["without"]})
-    certificate = judge(recorded, Selection(scope, every_case)).certificate
+    certificate = run_suite(recorded, Selection(scope, every_case)).certificate
     deliver(replace(certificate, command=reproducing_command(context)), options)

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.evaluation import run
-from refmap.ordering import by_class
+from refmap.engine.evaluation import run
+from refmap.engine.ordering import by_class
+from refmap.engine.protocol import Protocol
 from refmap.protocols import build_protocol
-from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
 from ..cases.case import Answer, answer_of

@@ -4,18 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS
 
 from ..cases.case import Row, Tier
 from ..cases.rules import rules_under
 
-COCO = frozenset({"coco"})
-VOC = frozenset({"voc2007", "voc2010"})
-EVERY_PROTOCOL = COCO | VOC
 BOXES = frozenset({"bbox"})
 MASKS = frozenset({"segm"})
 KEYPOINTS = frozenset({"keypoints"})
-EVERY_IOU_TYPE = BOXES | MASKS | KEYPOINTS
+EVERY_IOU_TYPE = frozenset(IOU_TYPES)
 
 Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
 
@@ -42,17 +41,26 @@ class Deviation:
     fix: str
     rules: str  # of the specification, with spaces between
     tier: Tier = "required"
-    protocols: frozenset[str] = EVERY_PROTOCOL
-    # Protocols in which it changes nothing alone, but does in the company of another deviation.
-    latent_in: frozenset[str] = frozenset()
+    # It is a mistake under each protocol that follows one of its rules, or of these if given.
+    only_under: str | None = None
+    # Under these rules it changes nothing alone, but does in the company of another deviation.
+    latent_under: str = ""
     iou_types: frozenset[str] = EVERY_IOU_TYPE
     replaces: str = ""  # two deviations that replace the same thing conflict
     includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
-    masks: str = ""  # a deviation that this one tends to hide, so the two are tried together
+    hides: str = ""  # a deviation that this one tends to hide, so the two are tried together
     parameter: Parameter | None = None
+
+    @property
+    def protocols(self) -> frozenset[str]:
+        rules = self.rules if self.only_under is None else self.only_under
+        return frozenset(name for name, record in PROTOCOLS.items() if record.follows(rules))
 
     def applies_to(self, protocol: str, iou_type: str) -> bool:
         return protocol in self.protocols and iou_type in self.iou_types
+
+    def is_latent_in(self, protocol: str, iou_type: str) -> bool:
+        return PROTOCOLS[protocol].follows(self.latent_under) and iou_type in self.iou_types
 
     def conflicts_with(self, other: "Deviation") -> bool:
         return self is other or not set(self.replaces.split()).isdisjoint(other.replaces.split())

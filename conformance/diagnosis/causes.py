@@ -4,10 +4,10 @@ import math
 from collections.abc import Collection, Sequence
 
 from ..cases.case import TIERS
-from .bench import NO_MISTAKES
-from .evidence import Sighting, names_of
+from .evidence import Observation, names_of
 from .examples import example_of, shrunk
 from .fitting import Finding, Fit
+from .predictor import NO_MISTAKES
 from .record import Cause, Example, Status
 
 FEW_BOXES = 12
@@ -16,7 +16,7 @@ SECONDS_TO_SHRINK = 2.0
 
 
 def cause_of(
-    finding: Finding, fit: Fit, failing: Collection[str], left: Sequence[Sighting]
+    finding: Finding, fit: Fit, failing: Collection[str], left: Sequence[Observation]
 ) -> Cause:
     """Nothing is confirmed while a case of its tier, or a required one, is left unexplained."""
     instance, deviation = finding.instance, finding.instance.deviation
@@ -39,33 +39,33 @@ def cause_of(
 
 def clearest_example(finding: Finding, fit: Fit) -> Example:
     """The smallest worked case in which the cause acts as nearly alone as it ever does."""
-    bench, model, alone = fit.inquiry.bench, fit.model, frozenset({finding.instance})
+    predictor, model, alone = fit.prober.predictor, fit.model, frozenset({finding.instance})
     noise = fit.noise()
 
-    def telling(sighting: Sighting) -> list[str]:
-        return bench.telling(model, model - alone, sighting.case, noise)
+    def telling(observation: Observation) -> list[str]:
+        return predictor.telling(model, model - alone, observation.case, noise)
 
-    def obscurity(sighting: Sighting) -> tuple[object, ...]:
+    def obscurity(observation: Observation) -> tuple[object, ...]:
         its_rules = finding.instance.deviation.rules.split()
         return (
-            bench.fits(NO_MISTAKES, sighting),
-            TIERS.index(sighting.case.tier),
-            not sighting.case.working,
-            not bench.fits(alone, sighting),
-            "AP" not in telling(sighting),
-            not set(sighting.case.rules[:1]).intersection(its_rules),
-            sighting.size + 3 * len(sighting.case.features),
+            predictor.fits(NO_MISTAKES, observation),
+            TIERS.index(observation.case.tier),
+            not observation.case.working,
+            not predictor.fits(alone, observation),
+            "AP" not in telling(observation),
+            not set(observation.case.rules[:1]).intersection(its_rules),
+            observation.size + 3 * len(observation.case.features),
         )
 
-    def shows_it(sighting: Sighting) -> bool:
+    def shows_it(observation: Observation) -> bool:
         return (
-            bench.fits(model, sighting)
-            and not bench.fits(NO_MISTAKES, sighting)
-            and bool(telling(sighting))
+            predictor.fits(model, observation)
+            and not predictor.fits(NO_MISTAKES, observation)
+            and bool(telling(observation))
         )
 
     candidates = sorted(finding.borne_out or finding.relevant, key=lambda each: each.size)
     best = min(candidates[:80], key=obscurity)
     if not best.case.working and best.size > FEW_BOXES:
-        best, _ = shrunk(fit.inquiry, best, shows_it, SECONDS_TO_SHRINK)
+        best, _ = shrunk(fit.prober, best, shows_it, SECONDS_TO_SHRINK)
     return example_of(best, telling(best))

@@ -15,7 +15,7 @@ Values = dict[str, Shown]
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Observation:
     """A valid case, and what the evaluator answered."""
 
     case: Case
@@ -36,21 +36,21 @@ class Sighting:
         return box_count(self.case.question)
 
 
-def small(sightings: Iterable[Sighting]) -> list[Sighting]:
-    return [each for each in sightings if each.size <= SMALL]
+def small(observations: Iterable[Observation]) -> list[Observation]:
+    return [each for each in observations if each.size <= SMALL]
 
 
-def names_of(sightings: Sequence[Sighting]) -> set[str]:
-    return {each.case.name for each in sightings}
+def names_of(observations: Sequence[Observation]) -> set[str]:
+    return {each.case.name for each in observations}
 
 
-def by_topic_in_turn(sightings: Sequence[Sighting]) -> list[Sighting]:
+def by_topic_in_turn(observations: Sequence[Observation]) -> list[Observation]:
     """Each topic's cases in turn, so that one mistake's many cases do not hide another's few."""
     by_topic = defaultdict(list)
-    for each in sightings:
+    for each in observations:
         by_topic[each.case.name.partition("/")[0]].append(each)
     return [each for turn in zip_longest(*by_topic.values()) for each in turn if each]
 
 
-def sample_of(sightings: Sequence[Sighting], count: int) -> Sequence[Sighting]:
-    return sightings[:: max(len(sightings) // count, 1)][:count]
+def sample_of(observations: Sequence[Observation], count: int) -> Sequence[Observation]:
+    return observations[:: max(len(observations) // count, 1)][:count]

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from ..cases.case import TIERS, Case, Tier
 from ..deviations import CATALOGUE, Model, adding, in_order
 from ..deviations.record import Deviation, Instance
-from .bench import CONSTANT, ROUNDING
 from .bisection import pinned
-from .evidence import SMALL, Sighting, small
+from .evidence import SMALL, Observation, small
 from .fresh import FreshCases
-from .inquiry import Inquiry
+from .predictor import CONSTANT, ROUNDING
+from .prober import Prober
 from .search import Search
 from .starts import starting_models
 from .ties import has_long_ties, may_hang_on_an_unstable_sort
@@ -31,14 +31,14 @@ class Finding:
     """A deviation, and what speaks for it."""
 
     instance: Instance
-    relevant: list[Sighting]  # where it changes the model's numbers
-    borne_out: list[Sighting]  # those of them where the model is right
+    relevant: list[Observation]  # where it changes the model's numbers
+    borne_out: list[Observation]  # those of them where the model is right
     rivals: list[Instance]  # others that do as well in its place
 
 
 @dataclass(eq=False)
 class Fit:
-    inquiry: Inquiry
+    prober: Prober
     fresh: FreshCases
     model: Model = frozenset()
     refuted: set[Deviation] = field(default_factory=set)
@@ -47,84 +47,90 @@ class Fit:
     def run(self) -> list[Finding]:
         """Tier by tier, so that a convention is never asked to explain a required case's fault."""
         scope = self.fresh.scope
-        starts = starting_models(scope.protocol, scope.iou_type, self.inquiry.sightings)
+        starts = starting_models(scope.protocol, scope.iou_type, self.prober.observations)
         self.settle("required", starts)
         required = small(self.evidence("required"))
-        misfits = partial(self.inquiry.bench.misfits, self.model)
+        misfits = partial(self.prober.predictor.misfits, self.model)
         if len(misfits(required)) < len(required) / 4:  # else an unknown fault drowns the rest
             for tier in TIERS[1:]:
-                if misfits(self.inquiry.of_tiers(tier)):
+                if misfits(self.prober.of_tiers(tier)):
                     self.settle(tier, [self.model])
         return [self.finding(each) for each in in_order(self.model)]
 
     def settle(self, tier: Tier, starts: list[Model]) -> None:
-        bench = self.inquiry.bench
-        limit = bench.work + WORK[tier]
+        predictor = self.prober.predictor
+        limit = predictor.work + WORK[tier]
         for refits in range(REFITS + 1):
-            self.inquiry.progress(f"fitting the {tier} cases")
-            self.model = self.search(tier, max(limit - bench.work, WORK[tier] / 8)).fit(starts)
+            self.prober.progress(f"fitting the {tier} cases")
+            self.model = self.search(tier, max(limit - predictor.work, WORK[tier] / 8)).fit(starts)
             starts = [self.model]
-            seen = len(self.inquiry.sightings)
+            seen = len(self.prober.observations)
             self.drop_the_refuted(least=LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
             for each in in_order(self.model):
                 if each not in self.rivals:
-                    self.inquiry.progress(f"testing {each.deviation.name} on fresh cases")
+                    self.prober.progress(f"testing {each.deviation.name} on fresh cases")
                     self.put_to_the_test(each, tier)
             if not refits and tier == "required":
                 self.look_for_what_is_hidden()
-            has_news = bench.misfits(self.model, self.inquiry.sightings[seen:])
-            if not has_news or bench.work > limit + WORK[tier] / 4:
+            has_news = predictor.misfits(self.model, self.prober.observations[seen:])
+            if not has_news or predictor.work > limit + WORK[tier] / 4:
                 break
             if tier == "required":
                 self.rivals = {}  # the next model may have others
         self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
 
-    def evidence(self, tier: Tier) -> list[Sighting]:
-        return self.inquiry.of_tiers(*TIERS[: TIERS.index(tier) + 1])
+    def evidence(self, tier: Tier) -> list[Observation]:
+        return self.prober.of_tiers(*TIERS[: TIERS.index(tier) + 1])
 
     def pool(self, tier: Tier) -> list[Deviation]:
+        target = self.fresh.scope.protocol, self.fresh.scope.iou_type
         return [
             each
             for each in CATALOGUE.values()
-            if self.fresh.scope.protocol in each.protocols | each.latent_in
-            and self.fresh.scope.iou_type in each.iou_types
+            if (each.applies_to(*target) or each.is_latent_in(*target))
             and (each.tier == tier or (tier, each.tier) == ("required", "convention"))
             and each not in {ROUNDING, CONSTANT, *self.refuted}
         ]
 
     def search(self, tier: Tier, work: float) -> Search:
-        bench, pin = self.inquiry.bench, partial(pinned, self.inquiry)
+        predictor, pin = self.prober.predictor, partial(pinned, self.prober)
         # What an earlier tier left unexplained is not for this one's deviations to explain.
         evidence = [
             each
             for each in self.evidence(tier)
-            if each.case.tier == tier or (each.size <= SMALL and bench.fits(self.model, each))
+            if each.case.tier == tier or (each.size <= SMALL and predictor.fits(self.model, each))
             if each.case.tier != "convention" or not has_long_ties(each)
         ]
-        return Search(bench, evidence, self.pool(tier), pin, bench.work + work)
+        return Search(predictor, evidence, self.pool(tier), pin, predictor.work + work)
 
     def noise(self) -> float:
-        return self.inquiry.bench.noise(self.model, small(self.evidence("required")))
+        return self.prober.predictor.noise(self.model, small(self.evidence("required")))
 
-    def relevant(self, cause: Instance, sightings: Iterable[Sighting]) -> list[Sighting]:
-        bench, without, noise = self.inquiry.bench, self.model - {cause}, self.noise()
-        return [each for each in sightings if bench.telling(self.model, without, each.case, noise)]
+    def relevant(self, cause: Instance, observations: Iterable[Observation]) -> list[Observation]:
+        predictor, without, noise = self.prober.predictor, self.model - {cause}, self.noise()
+        return [
+            each
+            for each in observations
+            if predictor.telling(self.model, without, each.case, noise)
+        ]
 
-    def most_telling(self, cause: Instance, sightings: Sequence[Sighting]) -> list[Sighting]:
+    def most_telling(
+        self, cause: Instance, observations: Sequence[Observation]
+    ) -> list[Observation]:
         """The relevant small cases or, if it shows in none, the large ones."""
-        return self.relevant(cause, small(sightings)) or self.relevant(cause, sightings)
+        return self.relevant(cause, small(observations)) or self.relevant(cause, observations)
 
     def look_for_what_is_hidden(self) -> None:
         """One mistake can hide another on every case of the suite, and not on their variations."""
         originals = [each.case for each in self.evidence("required") if each.size <= 30]
         for case in self.fresh.like(originals, "required", FRESH_AT_RANDOM if self.model else 0):
-            self.inquiry.record(case)
+            self.prober.record(case)
 
     def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
         """Asks where the cause matters, and then wherever a rival would answer otherwise."""
         if cause.deviation.name == "epsilon-in-union":  # it can pass for `>` and more besides
             for case in self.fresh.against_an_epsilon():
-                self.inquiry.record(case)
+                self.prober.record(case)
         without = self.model - {cause}
         relevant = self.most_telling(cause, self.evidence(tier))
         originals = [each.case for each in sorted(relevant, key=lambda each: each.size)[:12]]
@@ -145,15 +151,15 @@ class Fit:
         self, others: list[Model], cases: Iterable[Case], times: int
     ) -> list[Model]:
         """Until each has been told from the model so many times. Returns those that were not."""
-        bench, noise = self.inquiry.bench, self.noise()
+        predictor, noise = self.prober.predictor, self.noise()
         owed = dict.fromkeys(others, times)
         if not others:
             return []
         for case in cases:
             told = [
-                each for each in islice(owed, 8) if bench.telling(self.model, each, case, noise)
+                each for each in islice(owed, 8) if predictor.telling(self.model, each, case, noise)
             ]
-            if told and self.inquiry.record(case):
+            if told and self.prober.record(case):
                 owed |= {each: owed[each] - 1 for each in told}
                 owed = {each: count for each, count in owed.items() if count}
             if not owed:
@@ -161,8 +167,8 @@ class Fit:
         return list(owed)
 
     def finding(self, cause: Instance) -> Finding:
-        relevant = self.relevant(cause, self.inquiry.sightings)
-        borne_out = [each for each in relevant if self.inquiry.bench.fits(self.model, each)]
+        relevant = self.relevant(cause, self.prober.observations)
+        borne_out = [each for each in relevant if self.prober.predictor.fits(self.model, each)]
         others = {each.deviation: each for each in reversed(self.rivals.get(cause, []))}
         rivals = [
             each
@@ -183,15 +189,15 @@ class Fit:
 
     def support(self, cause: Instance) -> float:
         """The share of its cases that bear it out; none if some are right only without it."""
-        bench = self.inquiry.bench
+        predictor = self.prober.predictor
         relevant = self.most_telling(cause, self.evidence(cause.deviation.tier))
-        relevant = relevant or self.most_telling(cause, self.inquiry.sightings)
+        relevant = relevant or self.most_telling(cause, self.prober.observations)
         excused = [each for each in relevant if may_hang_on_an_unstable_sort(cause, each)]
         relevant = [
-            each for each in relevant if each not in excused or bench.fits(self.model, each)
+            each for each in relevant if each not in excused or predictor.fits(self.model, each)
         ]
-        wrong = bench.misfits(self.model, relevant)
-        against = sum(bench.fits(self.model - {cause}, each) for each in wrong)
+        wrong = predictor.misfits(self.model, relevant)
+        against = sum(predictor.fits(self.model - {cause}, each) for each in wrong)
         if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
         return 1 - len(wrong) / len(relevant)

@@ -4,14 +4,14 @@ import math
 from itertools import pairwise
 
 from ..adapters.interface import Evaluator, Failed
-from ..cases.case import Question, reference_case
+from ..cases.case import CaseInput, reference_case
 from ..cases.values import MISSING, Shown
 from ..deviations import CATALOGUE, Model, in_order
 from ..deviations.record import Instance
 from ..progress import Progress
-from .evidence import Sighting
+from .evidence import Observation
 from .examples import remainder_of
-from .inquiry import inquiry_from
+from .prober import prober_from
 from .record import DataGap, Diagnosis, Effect
 
 SECONDS_TO_SHRINK = 60.0
@@ -19,7 +19,7 @@ SECONDS_TO_SHRINK = 60.0
 
 def measure_gap(
     evaluator: Evaluator,
-    question: Question,
+    case_input: CaseInput,
     diagnosis: Diagnosis | None,
     tolerance: float,
     progress: Progress,
@@ -27,21 +27,23 @@ def measure_gap(
     """Causes are applied one after another, so that their effects and the rest sum to the gap."""
     progress("evaluating the data")
     evaluator.restart()  # so that nothing kept from the suite plays a part
-    case = reference_case("data", question)
+    case = reference_case("data", case_input)
     assert case.expected
     expected = case.expected.metrics["AP"]
-    [reply] = evaluator.ask([question])
-    inquiry = inquiry_from(evaluator, [(case, reply)], tolerance, progress)
-    if not inquiry.sightings:
+    [reply] = evaluator.ask([case_input])
+    prober = prober_from(evaluator, [(case, reply)], tolerance, progress)
+    if not prober.observations:
         reason = f"{reply.cause}: {reply.message}" if isinstance(reply, Failed) else "declined"
         return DataGap(expected, reason, None, [], None, None)
 
-    [sighting], bench = inquiry.sightings, inquiry.bench
-    bench.reported &= {"AP"}  # each cause costs an evaluation, and one size range will do for it
-    actual = sighting.values.get("AP", MISSING)
+    [observation], predictor = prober.observations, prober.predictor
+    predictor.reported &= {
+        "AP"
+    }  # each cause costs an evaluation, and one size range will do for it
+    actual = observation.values.get("AP", MISSING)
     causes = in_order(model_in(diagnosis))
     steps = [
-        bench.predict(frozenset(causes[:count]), case)["AP"] for count in range(len(causes) + 1)
+        predictor.predict(frozenset(causes[:count]), case)["AP"] for count in range(len(causes) + 1)
     ]
     effects = [
         Effect(cause.deviation.name, points)
@@ -49,13 +51,13 @@ def measure_gap(
         if (points := points_between(before, after)) is not None
     ]
 
-    def is_unexplained(seen: Sighting) -> bool:
-        return bench.errors(frozenset(causes), seen).get("AP", 0) > bench.tolerance
+    def is_unexplained(seen: Observation) -> bool:
+        return predictor.errors(frozenset(causes), seen).get("AP", 0) > predictor.tolerance
 
     remainder = None
-    if is_unexplained(sighting):
+    if is_unexplained(observation):
         progress("shrinking the data")
-        remainder = remainder_of(inquiry, [sighting], is_unexplained, SECONDS_TO_SHRINK)
+        remainder = remainder_of(prober, [observation], is_unexplained, SECONDS_TO_SHRINK)
     gap, remaining = points_between(expected, actual), points_between(steps[-1], actual)
     return DataGap(expected, actual, gap, effects, remaining, remainder)
 

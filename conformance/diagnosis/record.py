@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 
 Status = Literal[
     "confirmed",  # fresh cases bear it out
@@ -17,7 +17,7 @@ class Example(Struct, frozen=True):
     """A small case on which the evaluator goes wrong."""
 
     case: str
-    question: Question
+    question: CaseInput
     metric: str
     expected: float | None
     actual: float | str | None  # text for NaN, an infinity, a missing value or a crash

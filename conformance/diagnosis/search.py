@@ -11,8 +11,8 @@ from itertools import combinations, islice
 
 from ..deviations import CATALOGUE, Model, adding, in_order, instance_of
 from ..deviations.record import Deviation, Instance
-from .bench import ROUNDING, Bench
-from .evidence import Sighting, by_topic_in_turn, sample_of, small
+from .evidence import Observation, by_topic_in_turn, sample_of, small
+from .predictor import ROUNDING, Predictor
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
@@ -20,21 +20,21 @@ FINALISTS = 3
 FEW = 12
 MOST_LARGE_CASES = 3
 
-Moves = Callable[[Model, Sighting], Iterable[Model]]
+Moves = Callable[[Model, Observation], Iterable[Model]]
 
 
 @dataclass(eq=False)
 class Search:
-    bench: Bench
-    sightings: Sequence[Sighting]
+    predictor: Predictor
+    observations: Sequence[Observation]
     pool: Sequence[Deviation]
     pin: Callable[[Model], Model]  # bisects any new parameter, by asking the evaluator
     work_limit: float
-    working: list[Sighting] = field(default_factory=list)
-    exhausted: set[tuple[Moves, Sighting, float]] = field(default_factory=set)
+    working: list[Observation] = field(default_factory=list)
+    exhausted: set[tuple[Moves, Observation, float]] = field(default_factory=set)
 
     def fit(self, starts: Sequence[Model]) -> Model:
-        wrong, right = self.split(starts[0], small(self.sightings))
+        wrong, right = self.split(starts[0], small(self.observations))
         self.working = [*wrong[:20], *sample_of(wrong[20:], 25), *sample_of(right, 25)]
         model = min(starts, key=self.score)
         while True:
@@ -49,27 +49,34 @@ class Search:
 
     @property
     def may_go_on(self) -> bool:
-        return self.bench.work < self.work_limit
+        return self.predictor.work < self.work_limit
 
-    def split(self, model: Model, sightings: Sequence[Sighting]) -> list[list[Sighting]]:
+    def split(self, model: Model, observations: Sequence[Observation]) -> list[list[Observation]]:
         """Those that the model gets wrong, and those that it gets right."""
-        right = sorted((s for s in sightings if self.bench.fits(model, s)), key=lambda s: s.size)
-        return [by_topic_in_turn(self.bench.misfits(model, sightings)), by_topic_in_turn(right)]
+        right = sorted(
+            (s for s in observations if self.predictor.fits(model, s)), key=lambda s: s.size
+        )
+        return [
+            by_topic_in_turn(self.predictor.misfits(model, observations)),
+            by_topic_in_turn(right),
+        ]
 
     def widen(self, model: Model) -> bool:
         """Brings in cases that the model gets wrong: large ones last, as they slow every step."""
-        if len(self.bench.misfits(model, self.working)) > FEW:
+        if len(self.predictor.misfits(model, self.working)) > FEW:
             return False
-        others = [each for each in self.sightings if each not in self.working]
+        others = [each for each in self.observations if each not in self.working]
         wrong = self.split(model, small(others))[0][:20]
         if not wrong and len(self.working) - len(small(self.working)) < MOST_LARGE_CASES:
             in_turn = sorted(others, key=lambda each: each.size)
-            wrong = list(islice((each for each in in_turn if not self.bench.fits(model, each)), 1))
+            wrong = list(
+                islice((each for each in in_turn if not self.predictor.fits(model, each)), 1)
+            )
         self.working += wrong
         return bool(wrong) and self.may_go_on
 
-    def total(self, model: Model, sightings: Iterable[Sighting]) -> float:
-        return price(model) + sum(self.bench.cost(model, each) for each in sightings)
+    def total(self, model: Model, observations: Iterable[Observation]) -> float:
+        return price(model) + sum(self.predictor.cost(model, each) for each in observations)
 
     def score(self, model: Model) -> float:
         return self.total(model, self.working)
@@ -90,7 +97,7 @@ class Search:
             plan += [(self.additions, 30), (self.pairs, 5)]
         for moves, count in plan:
             for target in targets[:count]:
-                attempt = moves, target, self.bench.cost(model, target)
+                attempt = moves, target, self.predictor.cost(model, target)
                 if self.may_go_on and attempt not in self.exhausted:
                     best = self.best_of(moves(model, target), model, target)
                     if best is not model:
@@ -98,15 +105,15 @@ class Search:
                     self.exhausted.add(attempt)
         return None
 
-    def best_of(self, candidates: Iterable[Model], model: Model, target: Sighting) -> Model:
+    def best_of(self, candidates: Iterable[Model], model: Model, target: Observation) -> Model:
         """The model itself, unless a candidate that helps on the target beats it overall."""
-        cost = self.bench.cost(model, target)
+        cost = self.predictor.cost(model, target)
         helpful = [
             each
             for each in dict.fromkeys(candidates)
             if len(each) <= MOST_DEVIATIONS
             and self.may_go_on
-            and self.bench.cost(each, target) < cost - 1e-3
+            and self.predictor.cost(each, target) < cost - 1e-3
         ]
         wrong, right = self.split(model, small(self.working))
         for count, kept in ((2, 4 * FINALISTS), (8, FINALISTS)):
@@ -126,7 +133,7 @@ class Search:
             if old.deviation is not ROUNDING
         ]
         best = model
-        for candidate in [*helpful, *(each for each in fewer if self.bench.fits(each, target))]:
+        for candidate in [*helpful, *(each for each in fewer if self.predictor.fits(each, target))]:
             if self.beats(candidate, best):
                 best = candidate
         return model if best is model else min(self.pin(best), best, key=self.score)
@@ -134,8 +141,8 @@ class Search:
     def beats(self, candidate: Model, model: Model) -> bool:
         """Stops as soon as the cases still to come could not make up the difference."""
         bound = self.score(model) - price(candidate) - 1e-3
-        for each in sorted(self.working, key=lambda s: (-self.bench.cost(model, s), s.size)):
-            bound -= self.bench.cost(candidate, each)
+        for each in sorted(self.working, key=lambda s: (-self.predictor.cost(model, s), s.size)):
+            bound -= self.predictor.cost(candidate, each)
             if bound < 0:
                 return False
         return True
@@ -143,24 +150,24 @@ class Search:
     def instances(self) -> Iterator[Instance]:
         return (each for deviation in self.pool for each in deviation.instances())
 
-    def additions(self, model: Model, target: Sighting) -> Iterator[Model]:
+    def additions(self, model: Model, target: Observation) -> Iterator[Model]:
         for each in self.instances():
             yield adding(model, each)
-            if CATALOGUE.get(each.deviation.masks) in self.pool:
-                yield adding(adding(model, each), instance_of(each.deviation.masks))
+            if CATALOGUE.get(each.deviation.hides) in self.pool:
+                yield adding(adding(model, each), instance_of(each.deviation.hides))
 
-    def rarer_values(self, model: Model, target: Sighting) -> Iterator[Model]:
+    def rarer_values(self, model: Model, target: Observation) -> Iterator[Model]:
         for deviation in self.pool:
             if parameter := deviation.parameter:
                 step = len(parameter.every) // 12 if parameter.separate else 1
                 yield from (adding(model, Instance(deviation, v)) for v in parameter.every[::step])
 
-    def swaps(self, model: Model, target: Sighting) -> Iterator[Model]:
+    def swaps(self, model: Model, target: Observation) -> Iterator[Model]:
         for old in in_order(model):
             if self.changes(model, model - {old}, target):
                 yield from self.additions(model - {old}, target)
 
-    def pairs(self, model: Model, target: Sighting) -> Iterator[Model]:
+    def pairs(self, model: Model, target: Observation) -> Iterator[Model]:
         """For mistakes that put a case right only together.
 
         One of them changes it alone, and tends to change the wrong cases and not the right ones.
@@ -174,12 +181,12 @@ class Search:
         active = [
             each for each in self.additions(model, target) if self.changes(model, each, target)
         ]
-        nearest = min(active, key=lambda each: self.bench.cost(each, target), default=model)
+        nearest = min(active, key=lambda each: self.predictor.cost(each, target), default=model)
         for halfway in [nearest, *sorted(active, key=aim, reverse=True)[:5]]:
             yield from self.additions(halfway, target)
 
-    def changes(self, model: Model, other: Model, target: Sighting) -> bool:
-        return bool(self.bench.telling(model, other, target.case, self.bench.tolerance))
+    def changes(self, model: Model, other: Model, target: Observation) -> bool:
+        return bool(self.predictor.telling(model, other, target.case, self.predictor.tolerance))
 
     def simplified(self, model: Model) -> Model:
         for each in reversed(in_order(model)):
@@ -190,24 +197,24 @@ class Search:
 
     def can_do_without(self, member: Instance, model: Model) -> bool:
         """The working set may lack the few cases that need it; those then join it."""
-        others = small(each for each in self.sightings if each not in self.working)
+        others = small(each for each in self.observations if each not in self.working)
         self.working += [
             each
             for each in others
-            if not self.bench.fits(model - {member}, each) and self.bench.fits(model, each)
+            if not self.predictor.fits(model - {member}, each) and self.predictor.fits(model, each)
         ]
         return self.beats(model - {member}, model)
 
     def polished(self, model: Model) -> Model:
         """Fits epsilons below the tolerance, and lets one deviation stand for two of its kind."""
-        inexact = [each for each in self.working if 0 < self.bench.cost(model, each) < 1]
+        inexact = [each for each in self.working if 0 < self.predictor.cost(model, each) < 1]
         epsilons = [
             Instance(each, value)
             for each in self.pool
             if "epsilon" in each.replaces and each.parameter
             for value in each.parameter.every
         ]
-        self.work_limit = max(self.work_limit, self.bench.work + 1000)
+        self.work_limit = max(self.work_limit, self.predictor.work + 1000)
         for target in sample_of(inexact, 3):
             model = self.best_of([adding(model, each) for each in epsilons], model, target)
         for first, second in combinations(in_order(model), 2):
@@ -220,14 +227,16 @@ class Search:
 
     def as_good(self, candidates: Iterable[Model], model: Model, without: Model) -> list[Model]:
         """Those that fit every case as well as the model does. `without` shows where to look."""
-        cases = dict.fromkeys([*self.working, *small(self.sightings)])
-        fitted = [each for each in cases if self.bench.fits(model, each)]
-        fitted.sort(key=lambda each: (self.bench.fits(without, each), each.size))
+        cases = dict.fromkeys([*self.working, *small(self.observations)])
+        fitted = [each for each in cases if self.predictor.fits(model, each)]
+        fitted.sort(key=lambda each: (self.predictor.fits(without, each), each.size))
         return [
             candidate
             for candidate in dict.fromkeys(candidates)
             if candidate != model
-            and all(self.bench.cost(candidate, s) <= self.bench.cost(model, s) for s in fitted)
+            and all(
+                self.predictor.cost(candidate, s) <= self.predictor.cost(model, s) for s in fitted
+            )
         ]
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from refmap.geometry import iou_type_named
+
 from ..deviations import Model, model_of
 from ..deviations.record import Instance
-from .bench import CONSTANT, FLOAT32_NOISE, NO_MISTAKES, ROUNDING
-from .evidence import Sighting
+from .evidence import Observation
+from .predictor import CONSTANT, FLOAT32_NOISE, NO_MISTAKES, ROUNDING
 
 # (claimed, followed): what an evaluator of the one does when it follows the other. It is said to
 # follow the other if it has one from each of the first three groups.
@@ -31,21 +33,23 @@ def other_protocol(claimed: str, model: Model) -> str | None:
     return None
 
 
-def starting_models(protocol: str, iou_type: str, sightings: Sequence[Sighting]) -> list[Model]:
+def starting_models(
+    protocol: str, iou_type: str, observations: Sequence[Observation]
+) -> list[Model]:
     numbers = {
         value
-        for sighting in sightings
-        for value in sighting.values.values()
+        for observation in observations
+        for value in observation.values.values()
         if isinstance(value, int | float)
     }
-    if len(numbers) == 1 and len({each.expected["AP"] for each in sightings}) > 3:
+    if len(numbers) == 1 and len({each.expected["AP"] for each in observations}) > 3:
         return [frozenset({Instance(CONSTANT, numbers.pop())})]
     if not numbers:
         return [model_of("always-undefined"), model_of("constant-output=nan")]
     wholes = [
         model_of(*(group.split()[0] for group in groups))
         for (claimed, _), groups in OTHER_PROTOCOLS.items()
-        if claimed == protocol and iou_type == "bbox"
+        if claimed == protocol and iou_type_named(iou_type).scores_boxes
     ]
     return [model | rounding_in(numbers) for model in (NO_MISTAKES, *wholes)]
 

@@ -13,7 +13,7 @@ from ..cases.case import Answer, Case, Tier
 from ..cases.values import MISSING, REFUSAL, Shown, distance, values_of
 from ..progress import Progress
 from ..suite.scope import Scope
-from .outcomes import widened
+from .grades import widened
 
 Direction = Literal["toward", "away", "neither"]
 DATA = "your data"  # the name of the case that is made of it
@@ -77,11 +77,11 @@ def compare(
 def replies_of(
     evaluator: Evaluator, cases: Iterable[Case], progress: Progress
 ) -> dict[Case, Reply]:
-    observations, stopped = ask_all(evaluator, cases, progress)
-    last = observations[-1][1]
+    case_replies, stopped = ask_all(evaluator, cases, progress)
+    last = case_replies[-1][1]
     if stopped and isinstance(last, Failed):
         raise CannotRun(f"cannot compare {evaluator.identity.name}: {stopped}: {last.message}")
-    return dict(observations)
+    return dict(case_replies)
 
 
 def moves_of(case: Case, old: Reply, new: Reply, scope: Scope) -> Iterator[Move]:

@@ -38,7 +38,7 @@ def comparisons(case: Case, answer: Answer, owed: Collection[str]) -> Iterator[D
     if case.expected is None:
         yield from (Difference(name, REFUSAL, v) for name, v in actual.items() if v is not None)
         return
-    # A class that the question does not list has no objects, and so no AP.
+    # A class that the input does not list has no objects, and so no AP.
     listed = {category["id"] for category in case.question["ground_truth"]["categories"]}
     unlisted = dict.fromkeys(category for category in answer.classes if category not in listed)
     expected = values_of(Answer(case.expected.metrics, case.expected.classes | unlisted))

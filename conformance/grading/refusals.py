@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..cases.case import Case, Question
+from ..cases.case import Case, CaseInput
 from ..cases.features import UNUSUAL, leaves
 
 ID_WIDTHS = (31, 32, 53, 63)  # the bits of the number types that an evaluator may keep ids in
@@ -19,8 +19,8 @@ def unusual_traits(case: Case) -> frozenset[str]:
     return frozenset(traits(case.question))
 
 
-def traits(question: Question) -> Iterator[str]:
-    truth, detections = question["ground_truth"], question["detections"]
+def traits(case_input: CaseInput) -> Iterator[str]:
+    truth, detections = case_input["ground_truth"], case_input["detections"]
     if any(row["score"] < 0 for row in detections):
         yield "a score below 0"
     if any(row["score"] > 1 for row in detections):

@@ -9,7 +9,7 @@ from ..cases.case import Answer
 from ..cases.features import CUSTOM_SETTINGS, FEATURES, UNUSUAL
 from ..cases.values import families_in, family, values_of
 from ..suite.scope import Scope
-from .outcomes import Graded
+from .grades import Graded
 
 
 class Unanswered(Struct, frozen=True):

@@ -7,7 +7,7 @@ from refmap.plain_text import counted
 
 from ..cases.features import CUSTOM_SETTINGS
 from ..suite.scope import DEFAULT_TOLERANCE, WIDEST_TOLERANCE, Scope
-from .outcomes import Graded, decides
+from .grades import Graded, decides
 from .untested import Untested
 
 Verdict = Literal["conforms", "partial", "deviates"]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from refmap.curves import INTERPOLATIONS
-from refmap.protocols import default_settings
-from refmap.protocols.coco import COCO
-from refmap.settings import Settings, changed_settings
+from refmap.engine.curves import INTERPOLATIONS
+from refmap.geometry import iou_type_named
+from refmap.protocols import PROTOCOLS, default_settings
+from refmap.protocols.coco import SETTINGS as COCO
+from refmap.settings import Settings, changed_settings, spelt
 
 from ..deviations import Model, applicable, in_order, model_of
 from ..deviations.profiles import PROFILES
@@ -31,13 +32,13 @@ class Hypothesis:
 
     @property
     def family(self) -> str:
-        return family_of(self.settings.protocol)
+        return PROTOCOLS[self.settings.protocol].family
 
     @property
     def changes(self) -> list[str]:
         settings = self.settings
         changed = changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
-        if settings.iou_thresholds == COCO.iou_thresholds and settings.protocol != "coco":
+        if changed and changed[0] == f"iou_thresholds={spelt(COCO.iou_thresholds)}":
             changed[0] = "iou_thresholds=0.5:0.05:0.95"
         return changed
 
@@ -48,19 +49,14 @@ class Hypothesis:
         return ", ".join([*parts, *(each.label for each in in_order(self.model))])
 
 
-def family_of(protocol: str) -> str:
-    """The two VOC protocols differ only in how they integrate."""
-    return "coco" if protocol == "coco" else "voc"
-
-
 def hypotheses(protocols: list[Settings]) -> Iterator[Hypothesis]:
     yield from map(Hypothesis, protocols)
     others = (Hypothesis(each) for settings in protocols for each in variants(settings))
     yield from sorted(others, key=lambda each: len(each.changes))
     for name, (protocol, labels) in PROFILES.items():
         for settings in protocols:
-            is_its_family = family_of(settings.protocol) == family_of(protocol)
-            if labels and is_its_family and settings.iou_type == "bbox":
+            is_its_family = PROTOCOLS[settings.protocol].family == PROTOCOLS[protocol].family
+            if labels and is_its_family and iou_type_named(settings.iou_type).scores_boxes:
                 yield Hypothesis(settings, model_of(*labels), name)
     for settings in protocols:
         yield from single_mistakes(settings)
@@ -81,12 +77,14 @@ def variants(settings: Settings) -> Iterator[Settings]:
     thresholds: list[tuple[float, ...] | None] = [settings.iou_thresholds]
     if settings.iou_thresholds is None:
         thresholds += [(each,) for each in OTHER_THRESHOLDS]
-        thresholds += [] if settings.protocol == "coco" else [(0.75,), COCO.iou_thresholds]
+        thresholds += (
+            [] if own.iou_thresholds == COCO.iou_thresholds else [(0.75,), COCO.iou_thresholds]
+        )
     yield from (replace(settings, iou_thresholds=each) for each in thresholds[1:])
-    if settings.protocol == "coco":
+    if own.max_detections:
         yield from (replace(settings, max_detections=(cap,)) for cap in OTHER_CAPS)
         others = [each for each in INTERPOLATIONS if each != own.interpolation]
         yield from (replace(settings, interpolation=each) for each in others)
-    elif settings.iou_type == "bbox":
+    elif iou_type_named(settings.iou_type).scores_boxes:
         continuous = replace(settings, coordinates="continuous")
         yield from (replace(continuous, iou_thresholds=each) for each in thresholds)

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.evaluation import judge, judge_each_size
-from refmap.matching import candidate_pairs, match_each_size
-from refmap.ordering import SortKey
-from refmap.protocols.record import Judged, Matching, Protocol
-from refmap.protocols.shared import unchanged
+from refmap.engine.evaluation import classify, classify_each_size
+from refmap.engine.matching import candidate_pairs, match_each_size
+from refmap.engine.ordering import SortKey
+from refmap.engine.protocol import Classified, Matching, Protocol
+from refmap.engine.steps import unchanged
 
 # What each stage depends on, besides the stages before it.
 RANKING = ("curve_groups", "ranking")
@@ -24,13 +24,13 @@ MATCHING = ("reusable", "preference", "match")
 RANKED_BY = ("category", "score", "image")
 
 
-def judge_one_size(steps: Protocol, dataset: Dataset) -> Judged:
+def classify_one_size(steps: Protocol, dataset: Dataset) -> Classified:
     """The metrics must all be of one size range."""
-    [judged] = judge_each_size(steps, dataset).values()
-    return judged
+    [classified] = classify_each_size(steps, dataset).values()
+    return classified
 
 
-def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
+def resumed(plain: Classified, steps: Protocol, dataset: Dataset) -> Classified:
     """The outcomes of `judge_one_size(steps, dataset)`, given those of another protocol.
 
     That one must select nothing, so that its ranked data are still the data as read.
@@ -41,12 +41,12 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
         return all(getattr(steps, name) == getattr(known.protocol, name) for name in names)
 
     if not keeps(*RANKING):
-        return judge_one_size(steps, dataset)
+        return classify_one_size(steps, dataset)
     ranked = steps.select(known.dataset)  # no selection reads the order of the rows
     now, before = vars(ranked.detections), vars(known.dataset.detections)
     if any(now[key] is not before[key] for key in RANKED_BY):  # edited, or some dropped
         again = replace(steps, select=unchanged, ranking=(*steps.ranking, earlier_in_file))
-        return judge_one_size(again, ranked)
+        return classify_one_size(again, ranked)
 
     places = known.places if keeps("places") else steps.places(ranked)
     pairs = known.pairs if keeps(*PAIRING) else candidate_pairs(steps, ranked, places)
@@ -54,7 +54,7 @@ def resumed(plain: Judged, steps: Protocol, dataset: Dataset) -> Judged:
     matches = known.matches
     if not (keeps(*PAIRING, *MATCHING) and np.array_equal(is_ignored, known.is_ignored)):
         [matches] = match_each_size(steps, ranked, pairs, [is_ignored])
-    return judge(Matching(steps, ranked, places, pairs, size, is_ignored, matches))
+    return classify(Matching(steps, ranked, places, pairs, size, is_ignored, matches))
 
 
 def earlier_in_file(dataset: Dataset) -> SortKey:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from refmap import cores
 from refmap.dataset import Dataset
-from refmap.evaluation import summarise
+from refmap.engine import cores
+from refmap.engine.evaluation import summarise
+from refmap.engine.protocol import Classified, Protocol, Value
 from refmap.protocols import build_protocol
-from refmap.protocols.record import Judged, Protocol, Value
 
 from ..deviations import deviated
 from ..progress import Progress
 from .hypotheses import Hypothesis
-from .resuming import judge_one_size, resumed
+from .resuming import classify_one_size, resumed
 
 METRICS = ("AP", "AP50", "AP75")
 AFTER_MATCHING = {"metrics", "ranked", "integrate", "mean", "report"}
@@ -29,7 +29,7 @@ class Trials:
     dataset: Dataset
     metrics: Sequence[str]  # those asked for, of METRICS
     progress: Progress
-    plain_runs: dict[str, Judged] = field(default_factory=dict)  # one for each family
+    plain_runs: dict[str, Classified] = field(default_factory=dict)  # one for each family
 
     def values_of(self, hypotheses: Sequence[Hypothesis]) -> dict[Hypothesis, Values]:
         """In the order given, less any that would take too long on this data."""
@@ -38,7 +38,7 @@ class Trials:
             by_matching[matching_key(each)].append(each)
             if each.family not in self.plain_runs:
                 plain = steps_of(Hypothesis(each.settings))
-                self.plain_runs[each.family] = judge_one_size(plain, self.dataset)
+                self.plain_runs[each.family] = classify_one_size(plain, self.dataset)
 
         groups = list(by_matching.values())
 
@@ -57,14 +57,16 @@ class Trials:
         if first.model and not is_affordable(steps, self.dataset):
             return []
         with np.errstate(all="ignore"):  # mistakes may overflow or divide by 0, as real code does
-            judged = resumed(self.plain_runs[first.family], steps, self.dataset)
-            return [self.summarised(steps_of(each), judged) for each in alike]
+            classified = resumed(self.plain_runs[first.family], steps, self.dataset)
+            return [self.summarised(steps_of(each), classified) for each in alike]
 
-    def summarised(self, steps: Protocol, judged: Judged) -> Values:
+    def summarised(self, steps: Protocol, classified: Classified) -> Values:
         asked = tuple(each for each in steps.metrics if each.name in self.metrics)
         if len(steps.thresholds) == 1:  # AP50 is then AP again, and no second way to a number
             asked = asked[:1]
-        return summarise(replace(steps, metrics=asked), {judged.matching.size: judged}).metrics
+        return summarise(
+            replace(steps, metrics=asked), {classified.matching.size: classified}
+        ).metrics
 
 
 def steps_of(hypothesis: Hypothesis) -> Protocol:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..cases.case import Question, Row
+from ..cases.case import CaseInput, Row
 
 MOST_PANELS = 4
 MOST_BOXES = 100  # of objects, and of detections
@@ -25,10 +25,10 @@ class Panel(NamedTuple):
     shapes: list[Shape]
 
 
-def panels(question: Question) -> list[Panel]:
-    truth = question["ground_truth"]
+def panels(case_input: CaseInput) -> list[Panel]:
+    truth = case_input["ground_truth"]
     by_image: dict[int, list[Shape]] = {}
-    for letter, rows in (("o", truth["annotations"]), ("d", question["detections"])):
+    for letter, rows in (("o", truth["annotations"]), ("d", case_input["detections"])):
         for number, row in enumerate(rows[:MOST_BOXES], start=1):
             box = box_of(row)
             if box and all(abs(value) < 1e100 for value in box):

@@ -14,7 +14,7 @@ from ..certification.recording import failure_of
 from ..fuzzing import Disagreement, Findings
 from ..suite.hashes import fingerprint
 from ..suite.scope import Scope
-from .text import failure_lines, indented, question_lines
+from .text import failure_lines, indented, input_lines
 
 
 def path_of(finding: Disagreement, folder: Path) -> Path:
@@ -52,7 +52,7 @@ def fuzzing_lines(
         first, *rest = failure_lines(failure_of(finding.graded))
         yield f"{number}. {first}"
         command = shlex.join([*replay, "--case", str(path_of(finding, folder))])
-        lines = [*rest, *question_lines(finding.graded.case.question), *notes(finding)]
+        lines = [*rest, *input_lines(finding.graded.case.question), *notes(finding)]
         yield from indented([*lines, f"Replay: {command}", ""], depth=3)
 
     outcomes = findings.outcomes

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from refmap.plain_text import counted
-from refmap.protocols import default_settings
+from refmap.protocols import PROTOCOLS, default_settings
 from refmap.settings import changed_settings
 
-from ..cases.case import Case, Question, Row, settings_of
+from ..cases.case import Case, CaseInput, Row, protocol_of, settings_of
 from ..cases.rules import RULES
 from ..certification.certificate import Failure
 from ..diagnosis.record import Example
@@ -32,14 +32,14 @@ def rule_lines(rules: Iterable[str]) -> list[str]:
     return [f"Rule {rule}: {RULES[rule]}" for rule in rules if rule in RULES]
 
 
-def question_lines(question: Question, most_rows: int | None = MOST_ROWS) -> list[str]:
+def input_lines(case_input: CaseInput, most_rows: int | None = MOST_ROWS) -> list[str]:
     """Rows are numbered as a case's working numbers them: o1, o2... and d1, d2..."""
-    truth = question["ground_truth"]
+    truth = case_input["ground_truth"]
     images = some_of([str(image["id"]) for image in truth["images"]], 8)
     classes = some_of([str(category["id"]) for category in truth["categories"]], 8)
     lines = [f"Input (images {images}; classes {classes}; boxes as x, y, width, height):"]
-    lines += indented(setting_lines(question))
-    for kind, rows in (("object", truth["annotations"]), ("detection", question["detections"])):
+    lines += indented(setting_lines(case_input))
+    for kind, rows in (("object", truth["annotations"]), ("detection", case_input["detections"])):
         listed = list(enumerate(rows[:most_rows], start=1))
         lines += [f"  {kind[0]}{number:<3} {row_text(row)}" for number, row in listed]
         if not rows:
@@ -49,11 +49,11 @@ def question_lines(question: Question, most_rows: int | None = MOST_ROWS) -> lis
     return lines
 
 
-def setting_lines(question: Question) -> list[str]:
+def setting_lines(case_input: CaseInput) -> list[str]:
     try:
-        settings = settings_of(question)
+        settings = settings_of(case_input)
     except ValueError:  # the case is about settings that have no meaning
-        return [f"{name}={value}" for name, value in question["settings"].items()]
+        return [f"{name}={value}" for name, value in case_input["settings"].items()]
     return changed_settings(settings, default_settings(settings.protocol, settings.iou_type))
 
 
@@ -74,16 +74,17 @@ def row_text(row: Row) -> str:
     return "  ".join(parts)
 
 
-def working_lines(working: str, question: Question) -> list[str]:
+def working_lines(working: str, case_input: CaseInput) -> list[str]:
     """A worked case has a paragraph for each protocol, of which one applies."""
-    other = "VOC overlaps" if question["protocol"] == "coco" else "COCO overlaps"
+    families = {record.family for record in PROTOCOLS.values()} - {protocol_of(case_input).family}
+    other = tuple(f"{family} overlaps" for family in families)
     kept = "\n".join(each for each in working.split("\n\n") if not each.startswith(other))
     return ["Working:", *indented(kept.splitlines())] if kept else []
 
 
 def example_lines(example: Example) -> list[str]:
     return [
-        *question_lines(example.question),
+        *input_lines(example.question),
         mismatch(example.metric, example.expected, example.actual),
         *working_lines(example.working, example.question),
     ]
@@ -105,13 +106,13 @@ def crash_lines(failure: Failure) -> list[str]:
 
 
 def failed_case_lines(
-    failure: Failure, rules: Sequence[str], question: Question, working: str
+    failure: Failure, rules: Sequence[str], case_input: CaseInput, working: str
 ) -> list[str]:
     return [
         *rule_lines(rules),
-        *question_lines(question),
+        *input_lines(case_input),
         *failure_lines(failure),
-        *working_lines(working, question),
+        *working_lines(working, case_input),
     ]
 
 
@@ -125,7 +126,7 @@ def case_lines(case: Case) -> list[str]:
     if case.catches:
         lines.append(f"Catches: {case.catches}")
     lines.append(f"Tags: {', '.join(sorted(case.features)) or 'none'}")
-    lines += question_lines(case.question, None if case.working else MOST_ROWS)
+    lines += input_lines(case.question, None if case.working else MOST_ROWS)
     lines += working_lines(case.working, case.question)
     if case.expected is None:
         return [*lines, "Answer: the input is invalid, and the right reply is a refusal."]

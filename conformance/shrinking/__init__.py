@@ -1,1 +1,1 @@
-"""Cuts a failing question down to the few boxes that show the fault, and says what it needs."""
+"""Cuts a failing input down to the few boxes that show the fault, and says what it needs."""

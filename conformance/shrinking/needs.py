@@ -1,13 +1,13 @@
-"""What a fault depends on, read off the question that it was shrunk to."""
+"""What a fault depends on, read off the input that it was shrunk to."""
 
-from ..cases.case import Question
+from ..cases.case import CaseInput, iou_type_of
 from ..cases.edits import PARTS, part_of
 from ..cases.features import FEATURES, features_of
 from ..suite.conventions import conventions_in
 
 # Limits that code tends to have, by accident or by default.
 LIMITS = (10, 50, 100, 127, 255, 300, 500, 1000, 1024, 2048, 4096, 10_000, 32_767, 65_535)
-THINGS = ("images", "classes", "objects", "detections")  # the parts of a question, for people
+THINGS = ("images", "classes", "objects", "detections")  # the parts of an input, for people
 # Masks and keypoints are never redrawn, so nothing shows whether a fault needs these.
 OF_SHAPES = {
     "area",
@@ -21,10 +21,10 @@ OF_SHAPES = {
 }
 
 
-def needs(question: Question) -> list[str]:
-    """What the fault depends on, in words. True only of a question that shrinks no further."""
+def needs(case_input: CaseInput) -> list[str]:
+    """What the fault depends on, in words. True only of an input that shrinks no further."""
     counts = {
-        things: len(part_of(question, part)) for things, part in zip(THINGS, PARTS, strict=True)
+        things: len(part_of(case_input, part)) for things, part in zip(THINGS, PARTS, strict=True)
     }
     many = [
         f"more than {max(limit for limit in LIMITS if limit < count):,} {things}"
@@ -32,13 +32,13 @@ def needs(question: Question) -> list[str]:
         if count > LIMITS[0]
     ]
     # Shrinking leaves these behind whether the fault needs them or not.
-    features = features_of(question) - {"over-100-detections"}
+    features = features_of(case_input) - {"over-100-detections"}
     if "no-objects" in features:
         features -= {"no-objects", "class-without-objects", "image-without-objects"}
-    if question["iou_type"] != "bbox":
+    if not iou_type_of(case_input).scores_boxes:
         features -= OF_SHAPES
     present = [words for feature, words in FEATURES.items() if feature in features]
-    conventions = [each for each in conventions_in(question) if each != "tied scores"]
+    conventions = [each for each in conventions_in(case_input) if each != "tied scores"]
     return list(map(only_with, many + present + conventions))
 
 

@@ -1,4 +1,4 @@
-"""Removes and simplifies rows for as long as the question still fails."""
+"""Removes and simplifies rows for as long as the input still fails."""
 
 import math
 import time
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from refmap.errors import InputError
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 from ..cases.edits import PARTS, part_of, without_rows
 from ..suite.accidents import accidents_in
 from ..suite.conventions import conventions_in, without_conventions
@@ -15,7 +15,7 @@ from .simpler import simplifying_steps
 
 
 class Shrunk(NamedTuple):
-    question: Question
+    question: CaseInput
     is_smallest: bool  # false if time ran out first
 
 
@@ -24,10 +24,10 @@ class OutOfTime(Exception):
 
 
 class Shrinker:
-    """Holds the smallest failing question so far."""
+    """Holds the smallest failing input so far."""
 
     def __init__(
-        self, start: Question, still_fails: Callable[[Question], bool], seconds: float
+        self, start: CaseInput, still_fails: Callable[[CaseInput], bool], seconds: float
     ) -> None:
         self.deadline = time.monotonic() + seconds
         self.best = start
@@ -35,7 +35,7 @@ class Shrinker:
         self.conventions = set(conventions_in(start))
         self.accidents = set(accidents_in(start)) - {"no detections"}
 
-    def adopt(self, candidate: Question) -> bool:
+    def adopt(self, candidate: CaseInput) -> bool:
         """A candidate must not bring in a reason to fail that the start did not have."""
         if time.monotonic() >= self.deadline:
             raise OutOfTime
@@ -56,15 +56,17 @@ class Shrinker:
         return True
 
 
-def shrink(question: Question, still_fails: Callable[[Question], bool], seconds: float) -> Shrunk:
-    """The simplest question found in the time that still fails. It keeps a detection.
+def shrink(
+    case_input: CaseInput, still_fails: Callable[[CaseInput], bool], seconds: float
+) -> Shrunk:
+    """The simplest input found in the time that still fails. It keeps a detection.
 
     The time is looked at between calls to still_fails, so one slow call can overrun it.
     """
     try:
-        shrinker = Shrinker(question, still_fails, seconds)
+        shrinker = Shrinker(case_input, still_fails, seconds)
     except InputError:  # with no right answer, nothing smaller can be compared with it
-        return Shrunk(question, is_smallest=False)
+        return Shrunk(case_input, is_smallest=False)
     try:
         before = None
         while shrinker.best is not before:

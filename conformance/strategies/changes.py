@@ -5,7 +5,9 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from ..cases.case import Question
+from refmap.protocols import default_settings
+
+from ..cases.case import CaseInput
 from ..cases.edits import (
     ids_of,
     part_of,
@@ -15,20 +17,20 @@ from ..cases.edits import (
     with_scores,
     with_settings,
 )
-from ..suite.generated.dice import Dice
 from ..suite.generated.invariants import shuffled
+from ..suite.generated.random_source import RandomSource
 
-Edit = Callable[[Question], Question]
+Edit = Callable[[CaseInput], CaseInput]
 SEEDS = st.integers(0, 2**32)
 ID_STARTS = st.sampled_from([1, 0, 250, 65_530, 2**24, 2**31 - 3, 2**40])
 ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536, 2**32])
 
 
 def id_changes() -> st.SearchStrategy[Edit]:
-    def change(question: Question, part: str, start: int, step: int, seed: int) -> Question:
+    def change(case_input: CaseInput, part: str, start: int, step: int, seed: int) -> CaseInput:
         first = max(start, 1) if part == "annotations" else start
-        ids = [first + step * place for place in range(len(ids_of(question, part)))]
-        return with_ids(question, part, Dice(seed).shuffled(ids) if seed else ids)
+        ids = [first + step * place for place in range(len(ids_of(case_input, part)))]
+        return with_ids(case_input, part, RandomSource(seed).shuffled(ids) if seed else ids)
 
     # Class ids stay low, since many evaluators keep a list as long as the highest.
     high = {"part": st.sampled_from(["images", "annotations"]), "start": ID_STARTS}
@@ -51,27 +53,28 @@ def score_changes(strict: bool) -> st.SearchStrategy[Edit]:
     return st.sampled_from([partial(with_scores, score_at=each) for each in maps])
 
 
-def setting_changes(question: Question) -> st.SearchStrategy[Edit]:
+def setting_changes(case_input: CaseInput) -> st.SearchStrategy[Edit]:
     threshold = st.integers(1, 20).map(lambda each: each / 20)
     thresholds = st.lists(threshold, min_size=1, max_size=4, unique=True).map(sorted)
     changes = thresholds.map(lambda chosen: partial(with_settings, iou_thresholds=chosen))
-    if question["protocol"] != "coco" or question["iou_type"] == "keypoints":
+    own = default_settings(case_input["protocol"], case_input["iou_type"])
+    if own.max_detections != (1, 10, 100):  # the authority reports no other shape of list
         return changes
     caps = st.tuples(st.integers(1, 3), st.integers(4, 99), st.just(100)).map(list)
     return changes | caps.map(lambda chosen: partial(with_settings, max_detections=chosen))
 
 
 def order_changes() -> st.SearchStrategy[Edit]:
-    return SEEDS.map(lambda seed: lambda question: shuffled(question, Dice(seed)))
+    return SEEDS.map(lambda seed: lambda case_input: shuffled(case_input, RandomSource(seed)))
 
 
 def coordinate_changes() -> st.SearchStrategy[Edit]:
-    def change(question: Question, factor: float, shift: int) -> Question:
-        image = part_of(question, "images")[0]
+    def change(case_input: CaseInput, factor: float, shift: int) -> CaseInput:
+        image = part_of(case_input, "images")[0]
         sides = (int(image[side] * factor) + max(shift, 0) + 1 for side in ("width", "height"))
-        question = with_image_size(question, *sides)
+        case_input = with_image_size(case_input, *sides)
         return with_boxes(
-            question,
+            case_input,
             lambda box: [each * factor + shift * (at < 2) for at, each in enumerate(box)],
         )
 

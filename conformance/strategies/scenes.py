@@ -2,11 +2,11 @@
 
 from hypothesis import strategies as st
 
-from ..cases.case import Question
+from ..cases.case import CaseInput
 from ..suite.generated.draft import Draft, Place, numbered
 from ..suite.generated.grid import mixtures
 from ..suite.generated.scenes import Scenery, clutter
-from ..suite.generated.small import small_question
+from ..suite.generated.small import small_input
 
 COUNTS = st.sampled_from([1, 2, 3, 5, 11, 17, 40, 70, 140, 300, 520, 1100])
 MOST_CELLS = 2200  # in one scene: the reference and most evaluators take under a second
@@ -17,7 +17,7 @@ def boxes(largest: int = 100) -> st.SearchStrategy[list[int]]:
     return st.tuples(*[st.integers(1, largest)] * 4).map(list)
 
 
-def drawn_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
+def drawn_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
     """Each box is drawn on its own, so that Hypothesis can shrink it."""
     images, classes = numbered(draw(st.integers(1, 3))), numbered(draw(st.integers(1, 3)))
     places = st.builds(Place, st.sampled_from(images), st.sampled_from(classes))
@@ -31,28 +31,28 @@ def drawn_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
             adders.get(kind, draft.add_detection)(place, near)
     if not draft.detections:
         draft.add_detection(place, [unit * each for each in box])
-    return draft.question(images=images, classes=classes)
+    return draft.finished(images=images, classes=classes)
 
 
-def small_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
-    return small_question(draft, "convention" if strict and draw(st.booleans()) else "required")
+def small_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
+    return small_input(draft, "convention" if strict and draw(st.booleans()) else "required")
 
 
-def cluttered_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
+def cluttered_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
     scenery = Scenery(
         numbered(draw(st.integers(1, 6))),
         numbered(draw(st.integers(1, 4))),
         image_size=draw(st.sampled_from([(640, 480), (200, 300)])),
         ignored=draw(st.sampled_from([0, 0.2])),
-        other_area=draw(st.sampled_from([0, 0.5])) * draft.is_coco,
+        other_area=draw(st.sampled_from([0, 0.5])) * draft.has_area_ranges,
         strays=draw(st.sampled_from([0.4, 0, 12])),
     )
     return clutter(draft, scenery, clusters=draw(st.integers(1, 30)))
 
 
-def large_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> Question:
+def large_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
     """Many images, many classes or many boxes in an image."""
-    room = MOST_CELLS if draft.iou_type == "bbox" else MOST_CELLS // 10
+    room = MOST_CELLS if draft.has_boxes else MOST_CELLS // 10
     cells = min(draw(COUNTS), 300, room)
     images = min(draw(COUNTS), max(room // cells**2 * min(cells, 9), 1))
     classes = min(draw(COUNTS), max(room // (8 * cells * images), 1))

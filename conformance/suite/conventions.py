@@ -1,4 +1,4 @@
-"""Where correct evaluators could differ on a question, and so which tier it belongs to.
+"""Where correct evaluators could differ on an input, and so which tier it belongs to.
 
 The checks err on the safe side: a convention that is found may turn out to move no number.
 """
@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refmap.curves import RECALL_POINTS
 from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
+from refmap.engine.curves import RECALL_POINTS
+from refmap.engine.evaluation import rank
+from refmap.engine.matching import candidate_pairs
+from refmap.engine.ordering import order_by
+from refmap.engine.pairs import Pairs
+from refmap.engine.protocol import Protocol
 from refmap.errors import InputError
-from refmap.evaluation import rank
-from refmap.matching import candidate_pairs
-from refmap.ordering import order_by
-from refmap.overlap.pairs import Pairs
+from refmap.geometry import iou_type_named
 from refmap.protocols import build_protocol
-from refmap.protocols.record import Protocol
 
-from ..cases.case import Question, Tier, dataset_of, settings_of
+from ..cases.case import CaseInput, Tier, dataset_of, iou_type_of, settings_of
 from ..cases.edits import part_of, without_rows
 from .accidents import accidents_in
 
@@ -38,43 +39,43 @@ class Blame(NamedTuple):
     positions: Integers
 
 
-def conventions_in(question: Question) -> list[str]:
-    """Why correct evaluators could differ on a valid question. Empty if they could not."""
-    return list(dict.fromkeys(blame.convention for blame in blames(question)))
+def conventions_in(case_input: CaseInput) -> list[str]:
+    """Why correct evaluators could differ on a valid input. Empty if they could not."""
+    return list(dict.fromkeys(blame.convention for blame in blames(case_input)))
 
 
-def without_conventions(question: Question) -> Question:
-    """The question less the rows that raise a convention, which may be every detection."""
-    while found := blames(question):
+def without_conventions(case_input: CaseInput) -> CaseInput:
+    """The input less the rows that raise a convention, which may be every detection."""
+    while found := blames(case_input):
         for part in ("annotations", "detections"):
             positions = {
                 at for each in found if each.part == part for at in each.positions.tolist()
             }
-            question = without_rows(question, part, positions)
-    return question
+            case_input = without_rows(case_input, part, positions)
+    return case_input
 
 
-def tier_of(question: Question) -> Tier:
+def tier_of(case_input: CaseInput) -> Tier:
     try:
-        if accidents_in(question):
+        if accidents_in(case_input):
             return "robustness"
-        return "convention" if conventions_in(question) else "required"
+        return "convention" if conventions_in(case_input) else "required"
     except InputError:
         return "robustness"
 
 
-def blames(question: Question) -> list[Blame]:
-    protocol = build_protocol(settings_of(question))
-    dataset = rank(protocol, dataset_of(question))
+def blames(case_input: CaseInput) -> list[Blame]:
+    protocol = build_protocol(settings_of(case_input))
+    dataset = rank(protocol, dataset_of(case_input))
     checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
     found = [blame for check in checks for blame in check(protocol, dataset)]
-    return [blame for blame in (*found, *polygon_blames(question)) if len(blame.positions)]
+    return [blame for blame in (*found, *polygon_blames(case_input)) if len(blame.positions)]
 
 
-def polygon_blames(question: Question) -> Iterator[Blame]:
+def polygon_blames(case_input: CaseInput) -> Iterator[Blame]:
     """Only an edge that runs between pixels leaves no doubt about which are inside."""
-    for part in ("annotations", "detections") if question["iou_type"] == "segm" else ():
-        masks = (row["segmentation"] for row in part_of(question, part))
+    for part in ("annotations", "detections") if iou_type_of(case_input).counts_pixels else ():
+        masks = (row["segmentation"] for row in part_of(case_input, part))
         is_in_doubt = [isinstance(mask, list) and any(map(cuts_pixels, mask)) for mask in masks]
         yield Blame("a polygon whose edge cuts pixels", part, np.flatnonzero(is_in_doubt))
 
@@ -141,7 +142,7 @@ def is_exact_pair(protocol: Protocol, dataset: Dataset, pairs: Pairs) -> Flags:
     is_exact: Flags = (
         fits_float32(np.array([*areas, areas[0] + areas[1]])).all(axis=0)
         & (corner_errors(first) + corner_errors(second) == 0).all(axis=1)
-        & (protocol.settings.iou_type != "keypoints")
+        & iou_type_named(protocol.settings.iou_type).is_exact
     )
     return is_exact
 
@@ -176,7 +177,8 @@ def slack(protocol: Protocol, rows: Objects | Detections) -> Floats:
     """A bound on how far rounding each box to float32 can move its overlaps, or scale its area."""
     lengths, errors = sides(protocol, rows.box), corner_errors(rows.box)
     shares = np.divide(errors, lengths, out=np.zeros_like(errors), where=lengths > 0)
-    total: Floats = 2 * shares.sum(axis=1) * (protocol.settings.iou_type != "segm")
+    is_rounded = not iou_type_named(protocol.settings.iou_type).counts_pixels
+    total: Floats = 2 * shares.sum(axis=1) * is_rounded
     return total
 
 

@@ -5,18 +5,18 @@ from hashlib import sha256
 
 import msgspec
 
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS
+
 from ..cases.case import Case
 from . import suite_cases
 
-SUITES = (
-    ("coco", "bbox"),
-    ("coco", "segm"),
-    ("coco", "keypoints"),
-    ("voc2007", "bbox"),
-    ("voc2007", "segm"),
-    ("voc2010", "bbox"),
-    ("voc2010", "segm"),
-)
+SUITES = [
+    (name, iou_type)
+    for name, record in PROTOCOLS.items()
+    for iou_type in record.defaults
+    if iou_type in IOU_TYPES
+]
 
 
 def hash_of(value: object) -> str:

@@ -56,7 +56,7 @@ def written_case(path: Path, protocol: str) -> Case:
             raise InputError(f"it has no answer for {protocol}, only for: {others}")
         case = worked_case(path.stem, written, protocol)
         if case.expected is not None:
-            reference_answer(case.question)  # refuses a question that has no meaning
+            reference_answer(case.question)  # refuses an input that has no meaning
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, LookupError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:

@@ -6,8 +6,7 @@ from difflib import get_close_matches
 from msgspec import Struct
 
 from refmap.errors import InputError
-from refmap.protocols import build_protocol, default_settings
-from refmap.settings import checked_settings
+from refmap.protocols import build_protocol, checked_settings, default_settings
 
 from ..cases.case import Case
 from ..cases.features import FEATURES

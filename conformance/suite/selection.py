@@ -52,16 +52,16 @@ def target_cases(scope: Scope) -> Iterator[Case]:
 def under_variant(case: Case, variant: dict[str, str]) -> Case:
     if not variant:
         return case
-    question = case.question | {"settings": case.question["settings"] | variant}
+    case_input = case.question | {"settings": case.question["settings"] | variant}
     if case.expected is None:
-        return replace(case, question=question)
-    is_exposed = case.tier == "required" and conventions_in(question)
+        return replace(case, question=case_input)
+    is_exposed = case.tier == "required" and conventions_in(case_input)
     # The words were written for the protocol itself, and may be false of the variant.
     return Case(
         case.name,
         "convention" if is_exposed else case.tier,
-        question,
-        reference_answer(question),
+        case_input,
+        reference_answer(case_input),
         rules=case.rules,
     )
 

@@ -9,8 +9,10 @@ from typing import Any, Literal
 
 import msgspec
 
+from refmap.protocols import PROTOCOLS
+
 from ..cases.case import Answer, Case, Row, Tier
-from ..cases.questions import make_question
+from ..cases.inputs import make_input
 from ..cases.rules import rules_under
 
 Number = int | float  # whole numbers stay whole, for evaluators that need them so
@@ -55,7 +57,7 @@ class WrittenCase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def applies_to(self, protocol: str) -> bool:
         if self.invalid:
-            return protocol == "coco" or self.iou_type != "keypoints"
+            return self.iou_type in PROTOCOLS[protocol].defaults
         return protocol in self.answers
 
 
@@ -81,7 +83,7 @@ def worked_cases(protocol: str, iou_type: str = "bbox") -> tuple[Case, ...]:
 
 
 def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
-    question = make_question(
+    case_input = make_input(
         protocol,
         written.iou_type,
         [row for each in written.objects for row in copies(each)],
@@ -103,7 +105,7 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
     return Case(
         name,
         written.tier,
-        question,
+        case_input,
         expected=None if written.invalid else expected,
         title=written.title,
         catches=written.catches,

@@ -7,10 +7,10 @@ from typing import Any
 import click
 import numpy as np
 
-from ..api import evaluate
+from ..api import Result, evaluate
+from ..engine.protocol import Metric
+from ..geometry import iou_type_named
 from ..plain_text import aligned, decimal
-from ..protocols.record import Metric
-from ..result import Result
 from ..terminal import printable
 from .options import reading_options, setting_options
 
@@ -69,7 +69,7 @@ def class_table(result: Result) -> Iterator[str]:
     dataset, protocol = result.inputs.dataset, result.run.protocol
     every_size = protocol.metrics[0].size
     names = [each.name for each in protocol.metrics if each.size == every_size and not each.cap]
-    objects = result.run.judged[every_size].object_counts
+    objects = result.run.classified[every_size].object_counts
     detections = np.bincount(dataset.detections.category, minlength=len(objects)).tolist()
     rows = [
         [printable(name), f"{counted:,}", f"{found:,}", *(decimal(values[each]) for each in names)]
@@ -87,14 +87,14 @@ def meaning(result: Result, metric: Metric) -> str:
     if metric.name in result.undefined:
         return result.undefined[metric.name]
     protocol = result.run.protocol
+    overlap = iou_type_named(protocol.settings.iou_type).overlap_name
     lowest, highest = min(protocol.thresholds), max(protocol.thresholds)
     if metric.threshold is not None or lowest == highest:
-        parts = [f"IoU {metric.threshold or lowest:g}"]
+        parts = [f"{overlap} {metric.threshold or lowest:g}"]
     else:
-        parts = [f"IoU {lowest:g} to {highest:g}"]
+        parts = [f"{overlap} {lowest:g} to {highest:g}"]
     if metric.size != protocol.metrics[0].size:
         parts.append(f"area {metric.size.lowest:g} to {metric.size.highest:g}")
     elif metric.kind == "recall":
         parts.append(f"at most {metric.cap or protocol.cap} for each image and class")
-    text = ", ".join(parts)
-    return text.replace("IoU", "OKS") if protocol.settings.iou_type == "keypoints" else text
+    return ", ".join(parts)

@@ -9,13 +9,12 @@ from typing import Any
 import click
 import msgspec
 
-from ..api import evaluate
+from ..api import Result, evaluate
 from ..errors import InputError
 from ..explain.export import FORMAT_VERSION, write_csv
 from ..explain.layout import prose
-from ..explain.sections import Section, Sections, Table, Views
+from ..explain.sections import Export, Section, Sections, Views
 from ..plain_text import counted, decimal
-from ..result import Result
 from ..terminal import printable
 from .options import reading_options, setting_options
 
@@ -91,7 +90,7 @@ def command(
         click.echo(printable(note), err=True)
 
 
-def planned_exports(sections: list[Section], target: Path) -> Iterator[tuple[Path, Table]]:
+def planned_exports(sections: list[Section], target: Path) -> Iterator[tuple[Path, Export]]:
     tables = [table for section in sections for table in section.tables]
     if target.suffix.lower() == ".csv":
         yield target, tables[0]

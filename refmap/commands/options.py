@@ -5,9 +5,11 @@ from typing import Any, TypeVar
 
 import click
 
-from ..curves import INTERPOLATIONS
+from ..engine.curves import INTERPOLATIONS
 from ..formats.options import CONFIDENCE_COLUMNS, IMAGES_BY, LAYOUTS
-from ..settings import COORDINATES, IOU_TYPES, PROTOCOLS
+from ..geometry import IOU_TYPES
+from ..protocols import PROTOCOLS
+from ..settings import COORDINATES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

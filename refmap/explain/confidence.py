@@ -8,9 +8,9 @@ import math
 import numpy as np
 from msgspec import Struct
 
-from ..curves import FALSE, TRUE, Ranked
+from ..engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, Ranked
+from ..engine.ordering import order_by
 from ..errors import InputError
-from ..ordering import order_by
 from .focus import Focus
 
 
@@ -36,14 +36,14 @@ def operating_point(focus: Focus, category: int | None, confidence: float | None
     if category is None:
         scores = focus.dataset.detections.score
         order = order_by([-scores])
-        ranked = Ranked(focus.outcomes[order], scores[order], sum(focus.judged.object_counts))
+        ranked = Ranked(focus.outcomes[order], scores[order], sum(focus.classified.object_counts))
     else:
-        whole = focus.judged.ranked(category)
+        whole = focus.classified.ranked(category)
         ranked = Ranked(whole.outcomes[focus.threshold_index], whole.scores, whole.object_count)
 
     confidence = best_confidence(ranked) if confidence is None else checked_confidence(confidence)
     kept = ranked.outcomes[ranked.scores >= (-math.inf if confidence is None else confidence)]
-    true, false = int((kept == TRUE).sum()), int((kept == FALSE).sum())
+    true, false = int((kept == TRUE_POSITIVE).sum()), int((kept == FALSE_POSITIVE).sum())
     return OperatingPoint(
         None if category is None else focus.dataset.classes.names[category],
         confidence,
@@ -58,7 +58,10 @@ def operating_point(focus: Focus, category: int | None, confidence: float | None
 
 def best_confidence(ranked: Ranked) -> float | None:
     """The highest of those with the best F1. A threshold cannot split tied scores."""
-    true, false = (ranked.outcomes == TRUE).cumsum(), (ranked.outcomes == FALSE).cumsum()
+    true, false = (
+        (ranked.outcomes == TRUE_POSITIVE).cumsum(),
+        (ranked.outcomes == FALSE_POSITIVE).cumsum(),
+    )
     if not true.any():
         return None
     ends_tie = np.append(ranked.scores[1:] != ranked.scores[:-1], True)

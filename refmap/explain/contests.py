@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..curves import FALSE, IGNORED, TRUE
+from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE
 
 
 class Entrant(NamedTuple):
@@ -49,7 +49,9 @@ class Contest:
             maybe_taken.update(each for prospect in prospects for each in prospect.objects)
             true_count = min(self.most_matched(counted), still_to_find, tie.room)
             still_to_find -= true_count
-            best = [TRUE] * true_count + [FALSE] * self.fewest_false(tie, prospects)
+            best = [TRUE_POSITIVE] * true_count + [FALSE_POSITIVE] * self.fewest_false(
+                tie, prospects
+            )
             yield padded(best, tie), padded(self.worst(tie, prospects), tie)
             # A favourite is taken once its detection has had its turn, if not before.
             surely_taken.update(each.objects[0] for each in prospects if each.objects)
@@ -101,7 +103,7 @@ class Contest:
                 rivals.setdefault(objects[0], []).append(may_add_rank)
             else:
                 misses.append(may_be_false or bool(self.counted(objects)))
-        outcomes = [FALSE] * sum(misses)
+        outcomes = [FALSE_POSITIVE] * sum(misses)
 
         # The fewest objects are found if misses, and then the largest groups, use up the cap.
         room, surely_found = tie.room - len(misses), 0
@@ -110,7 +112,9 @@ class Contest:
             room -= size
         repeats = [min(sum(group), len(group) - 1) for group in rivals.values()]
         for found, count in enumerate(sorted(repeats, reverse=True)):
-            outcomes += [TRUE if found < surely_found else FALSE] + [FALSE] * count
+            outcomes += [TRUE_POSITIVE if found < surely_found else FALSE_POSITIVE] + [
+                FALSE_POSITIVE
+            ] * count
         return outcomes[: tie.room]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..dataset import Identifier
 from ..errors import InputError
-from ..result import Result
+from ..result import Evaluation
 from .confidence import OperatingPoint, operating_point
 from .focus import Focus, focus_on, index_of
 from .image import ImageMatches, image_matches
@@ -25,9 +25,9 @@ from .ranked import RankedTable, ranked_tables
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Views of one Result. Classes and images are given by name or by id."""
+    """Views of one result. Classes and images are given by name or by id."""
 
-    result: Result
+    result: Evaluation
     iou: float | None = None
     size: str | None = None
 

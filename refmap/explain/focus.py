@@ -8,12 +8,12 @@ from pathlib import PurePath
 
 import numpy as np
 
-from ..curves import Outcomes
 from ..dataset import Dataset, Identifier, Integers
+from ..engine.curves import Outcomes
+from ..engine.protocol import Classified, Metric, Protocol
+from ..engine.summary import chosen_thresholds
 from ..errors import InputError
-from ..protocols.record import Judged, Metric, Protocol
-from ..result import Result
-from ..summary import chosen_thresholds
+from ..result import Evaluation
 
 SIZE_WORDS = {"small": "s", "medium": "m", "large": "l"}
 
@@ -22,16 +22,16 @@ SIZE_WORDS = {"small": "s", "medium": "m", "large": "l"}
 class Focus:
     """One IoU threshold of one size range."""
 
-    judged: Judged
+    classified: Classified
     threshold_index: int
 
     @property
     def protocol(self) -> Protocol:
-        return self.judged.matching.protocol
+        return self.classified.matching.protocol
 
     @property
     def dataset(self) -> Dataset:
-        return self.judged.matching.dataset
+        return self.classified.matching.dataset
 
     @property
     def threshold(self) -> float:
@@ -39,27 +39,27 @@ class Focus:
 
     @property
     def size(self) -> str:
-        return self.judged.matching.size.name
+        return self.classified.matching.size.name
 
     @property
     def outcomes(self) -> Outcomes:
-        outcomes: Outcomes = self.judged.outcomes[self.threshold_index]
+        outcomes: Outcomes = self.classified.outcomes[self.threshold_index]
         return outcomes
 
     @cached_property
     def matched_objects(self) -> Integers:
         """For each detection, the object that it took, or −1."""
-        matches = self.judged.matching.matches
+        matches = self.classified.matching.matches
         matches = matches.where(matches.threshold == self.threshold_index)
         objects = np.full(len(self.outcomes), -1)
         objects[matches.detection] = matches.object
         return objects
 
 
-def focus_on(result: Result, iou: float | None, size: str | None) -> Focus:
+def focus_on(result: Evaluation, iou: float | None, size: str | None) -> Focus:
     """By default all sizes, at IoU 0.5 or else at the first threshold."""
     protocol = result.run.protocol
-    sizes = list(result.run.judged)
+    sizes = list(result.run.classified)
     named = [each for each in sizes if size is None or each.name == size]
     word = str(size).lower()
     named = named or [each for each in sizes if each.name == SIZE_WORDS.get(word, word)]
@@ -74,7 +74,7 @@ def focus_on(result: Result, iou: float | None, size: str | None) -> Focus:
     if not indices and iou is not None:
         used = ", ".join(f"{each:g}" for each in protocol.thresholds)
         raise InputError(f"the run has no IoU threshold {iou:g}: use one of {used}, or add it")
-    return Focus(result.run.judged[named[0]], indices[0] if indices else 0)
+    return Focus(result.run.classified[named[0]], indices[0] if indices else 0)
 
 
 def index_of(wanted: Identifier, names: Sequence[str], ids: Sequence[Identifier], kind: str) -> int:

@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from ..dataset import Floats, Identifier
-from ..ordering import order_by
+from ..engine.ordering import order_by
 from .confidence import checked_confidence
 from .focus import Focus
-from .verdicts import Reason, Verdict, verdicts, why_ignored
+from .outcomes import DetectionOutcome, Reason, detection_outcomes, why_ignored
 
 
 class ImageObject(Struct, frozen=True):
@@ -26,7 +26,7 @@ class ImageObject(Struct, frozen=True):
     height: float | None
 
 
-class ImageDetection(Verdict, frozen=True, gc=False):
+class ImageDetection(DetectionOutcome, frozen=True, gc=False):
     x: float | None  # None if overlaps were given in place of boxes
     y: float | None
     width: float | None
@@ -62,8 +62,10 @@ def image_matches(
         rows = rows[dataset.detections.score[rows] >= checked_confidence(confidence)]
     rows = rows[order_by([-dataset.detections.score[rows], dataset.detections.position[rows]])]
     detections = tuple(
-        ImageDetection(*astuple(verdict), *sides(box))
-        for verdict, box in zip(verdicts(focus, rows), dataset.detections.box[rows], strict=True)
+        ImageDetection(*astuple(detection), *sides(box))
+        for detection, box in zip(
+            detection_outcomes(focus, rows), dataset.detections.box[rows], strict=True
+        )
     )
     taken_by = {each.matched_object: each.detection for each in reversed(detections)}
     reasons = why_ignored(focus)

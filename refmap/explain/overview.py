@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from msgspec import Struct
 
-from ..curves import FALSE, IGNORED, TRUE
+from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE
+from ..engine.evaluation import run
+from ..engine.protocol import Value
 from ..errors import InputError
-from ..evaluation import run
 from ..formats import review
-from ..protocols import build_protocol, default_settings
-from ..protocols.record import Value
-from ..result import Result, result_of
-from ..settings import PROTOCOLS, Settings
+from ..protocols import PROTOCOLS, build_protocol, default_settings
+from ..result import Evaluation, evaluation_of
+from ..settings import Settings
 from .focus import Focus
 from .ties import tie_range
 
@@ -52,20 +52,21 @@ class ProtocolScore(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-def class_summaries(result: Result, focus: Focus) -> tuple[ClassSummary, ...]:
-    judged = focus.judged
-    metric = next(each for each in focus.protocol.metrics if each.size == judged.matching.size)
+def class_summaries(result: Evaluation, focus: Focus) -> tuple[ClassSummary, ...]:
+    classified = focus.classified
+    metric = next(each for each in focus.protocol.metrics if each.size == classified.matching.size)
     true, false, ignored = (
         np.bincount(
-            judged.curves.detections[focus.outcomes == outcome], minlength=judged.curves.count
+            classified.curves.detections[focus.outcomes == outcome],
+            minlength=classified.curves.count,
         ).tolist()
-        for outcome in (TRUE, FALSE, IGNORED)
+        for outcome in (TRUE_POSITIVE, FALSE_POSITIVE, IGNORED)
     )
     names, values = focus.dataset.classes.names, result.run.by_curve[metric.name]
-    return tuple(map(ClassSummary, names, judged.object_counts, true, false, ignored, values))
+    return tuple(map(ClassSummary, names, classified.object_counts, true, false, ignored, values))
 
 
-def tie_report(result: Result, only_ap: bool) -> TieReport:
+def tie_report(result: Evaluation, only_ap: bool) -> TieReport:
     protocol = result.run.protocol
     if only_ap:
         protocol = replace(protocol, metrics=protocol.metrics[:1])
@@ -87,11 +88,11 @@ def tie_report(result: Result, only_ap: bool) -> TieReport:
     )
 
 
-def side_by_side(result: Result) -> tuple[ProtocolScore, ...]:
+def side_by_side(result: Evaluation) -> tuple[ProtocolScore, ...]:
     return tuple(score_under(name, result) for name in PROTOCOLS)
 
 
-def score_under(name: str, result: Result) -> ProtocolScore:
+def score_under(name: str, result: Evaluation) -> ProtocolScore:
     if name != result.run.protocol.settings.protocol:
         try:
             result = rescored(name, result)
@@ -103,11 +104,11 @@ def score_under(name: str, result: Result) -> ProtocolScore:
     )
 
 
-def rescored(name: str, result: Result) -> Result:
+def rescored(name: str, result: Evaluation) -> Evaluation:
     """With that protocol's own settings, except for IoU thresholds that the caller changed."""
     used = result.run.protocol.settings
     own = default_settings(used.protocol, used.iou_type).iou_thresholds
     thresholds = None if used.iou_thresholds == own else used.iou_thresholds
     protocol = build_protocol(Settings(name, used.iou_type, thresholds))
     warnings = review(result.inputs, protocol.settings)
-    return result_of(run(protocol, result.inputs.dataset), result.inputs, warnings)
+    return evaluation_of(run(protocol, result.inputs.dataset), result.inputs, warnings)

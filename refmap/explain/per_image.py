@@ -7,13 +7,13 @@ from statistics import fmean
 import numpy as np
 from msgspec import Struct
 
-from ..curves import FALSE, TRUE, all_point, trace
-from ..evaluation import run
-from ..ordering import by_image
-from ..protocols.record import Metric, Value
+from ..engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, all_point, trace
+from ..engine.evaluation import run
+from ..engine.ordering import by_image
+from ..engine.protocol import Metric, Value
 from .confidence import checked_confidence, ratio
 from .focus import Focus
-from .verdicts import measured_pairs
+from .outcomes import measured_pairs
 
 NOT_MAP = (
     "This is not mAP: each image is scored alone with its classes pooled, "
@@ -48,7 +48,7 @@ class PerImageReport(Struct, frozen=True):
 
 
 def per_image_report(focus: Focus, confidence: float | None) -> PerImageReport:
-    dataset, size = focus.dataset, focus.judged.matching.size
+    dataset, size = focus.dataset, focus.classified.matching.size
     kept = dataset.detections.take(dataset.detections.position.argsort())
     if confidence is not None:
         kept = kept.where(kept.score >= checked_confidence(confidence))
@@ -60,7 +60,7 @@ def per_image_report(focus: Focus, confidence: float | None) -> PerImageReport:
         integrate=all_point,
     )
     pooled = run(pooling, replace(dataset, detections=kept))
-    images = image_scores(Focus(pooled.judged[size], 0), pooled.by_curve["AP"])
+    images = image_scores(Focus(pooled.classified[size], 0), pooled.by_curve["AP"])
     images.sort(key=badness)
     return PerImageReport(
         NOT_MAP,
@@ -83,8 +83,11 @@ def image_scores(pooled: Focus, average_precisions: list[Value]) -> list[ImageSc
         np.maximum.at(overlaps, dataset.objects.image[pairs.object], pairs.overlap)
     scores = []
     for image, (name, overlap) in enumerate(zip(dataset.images.names, overlaps, strict=True)):
-        ranked = pooled.judged.ranked(image)
-        true, false = int((ranked.outcomes == TRUE).sum()), int((ranked.outcomes == FALSE).sum())
+        ranked = pooled.classified.ranked(image)
+        true, false = (
+            int((ranked.outcomes == TRUE_POSITIVE).sum()),
+            int((ranked.outcomes == FALSE_POSITIVE).sum()),
+        )
         scores.append(
             ImageScore(
                 name,

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from ..curves import RECALL_POINTS, Terms
+from ..engine.curves import RECALL_POINTS, Terms
 from .focus import Focus
-from .verdicts import Verdict, verdicts
+from .outcomes import DetectionOutcome, detection_outcomes
 
 
-class RankedRow(Verdict, frozen=True, gc=False):
+class RankedRow(DetectionOutcome, frozen=True, gc=False):
     rank: int | None  # among the detections that count; None if ignored
     true_so_far: int  # precision is this over the rank; recall is this over the objects
     precision: float | None
@@ -57,17 +57,17 @@ class RankedTable(Struct, frozen=True):
 
 
 def ranked_tables(focus: Focus, classes: Sequence[int], limit: int | None) -> list[RankedTable]:
-    boundaries = focus.judged.boundaries
+    boundaries = focus.classified.boundaries
     shown = [np.arange(boundaries[each], boundaries[each + 1])[:limit] for each in classes]
-    found = iter(verdicts(focus, np.concatenate([np.arange(0), *shown])))
+    found = iter(detection_outcomes(focus, np.concatenate([np.arange(0), *shown])))
     return [
         ranked_table(focus, category, islice(found, len(rows)))
         for category, rows in zip(classes, shown, strict=True)
     ]
 
 
-def ranked_table(focus: Focus, category: int, found: Iterator[Verdict]) -> RankedTable:
-    protocol, ranked = focus.protocol, focus.judged.ranked(category)
+def ranked_table(focus: Focus, category: int, found: Iterator[DetectionOutcome]) -> RankedTable:
+    protocol, ranked = focus.protocol, focus.classified.ranked(category)
     terms: tuple[Term, ...] = ()
     by_threshold: tuple[AtThreshold, ...] = ()
     average_precision = None
@@ -91,18 +91,18 @@ def ranked_table(focus: Focus, category: int, found: Iterator[Verdict]) -> Ranke
     )
 
 
-def running_rows(found: Iterator[Verdict], object_count: int) -> Iterator[RankedRow]:
+def running_rows(found: Iterator[DetectionOutcome], object_count: int) -> Iterator[RankedRow]:
     rank = true_so_far = 0
-    for verdict in found:
+    for detection in found:
         running: tuple[int | None, int, float | None, float | None]
-        if verdict.outcome == "ignored":
+        if detection.outcome == "ignored":
             running = None, true_so_far, None, None
         else:
             rank += 1
-            true_so_far += verdict.outcome == "true"
+            true_so_far += detection.outcome == "true"
             recall = true_so_far / object_count if object_count else None
             running = rank, true_so_far, true_so_far / rank, recall
-        yield RankedRow(*astuple(verdict) + running)
+        yield RankedRow(*astuple(detection) + running)
 
 
 def merged_terms(focus: Focus, category: int, terms: Terms) -> Iterator[Term]:

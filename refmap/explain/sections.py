@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..engine.protocol import Value
 from ..errors import InputError
-from ..protocols.record import Value
 from .confidence import OperatingPoint, operating_point
 from .explanation import Explanation
 from .image import ImageDetection, ImageObject
@@ -41,7 +41,7 @@ class Views(NamedTuple):
     side_by_side: bool = False
 
 
-class Table(NamedTuple):
+class Export(NamedTuple):
     name: str
     kind: type[Struct]
     records: Callable[[], Sequence[Struct]]  # worked out only if exported
@@ -51,7 +51,7 @@ class Section(NamedTuple):
     name: str
     data: object
     lines: list[str]
-    tables: tuple[Table, ...] = ()
+    tables: tuple[Export, ...] = ()
 
 
 class Overlap(Struct, frozen=True):
@@ -107,7 +107,7 @@ class Sections:
                 "classes",
                 classes,
                 class_lines(classes, self.place, self.limit),
-                (Table("classes", ClassSummary, lambda: classes),),
+                (Export("classes", ClassSummary, lambda: classes),),
             ),
             Section("f1", [best], f1_lines([best], f"Best F1 at {self.place}", None)),
             Section("ties", ties, tie_sentence(ties)),
@@ -123,8 +123,8 @@ class Sections:
         whole = cache(whole)
         lines = [line for each in shown for line in ("", *ranked_lines(each, self.limit))]
         tables = (
-            Table("ranked", RankedRow, lambda: [row for each in whole() for row in each.rows]),
-            Table("terms", Term, lambda: [term for each in whole() for term in each.terms]),
+            Export("ranked", RankedRow, lambda: [row for each in whole() for row in each.rows]),
+            Export("terms", Term, lambda: [term for each in whole() for term in each.terms]),
         )
         return Section("ranked", shown or None, lines[1:], tables)
 
@@ -139,28 +139,28 @@ class Sections:
             ]
 
         tables = (
-            Table("detections", ImageDetection, lambda: image.detections),
-            Table("objects", ImageObject, lambda: image.objects),
-            Table("overlaps", Overlap, overlaps),
+            Export("detections", ImageDetection, lambda: image.detections),
+            Export("objects", ImageObject, lambda: image.objects),
+            Export("overlaps", Overlap, overlaps),
         )
         return Section("image", image, image_lines(image, self.limit), tables)
 
     def f1(self, confidence: float | None) -> Section:
         focus, chosen = self.explanation.focus, self.explanation.class_index(self.class_name)
-        categories = [None, *range(focus.judged.curves.count)] if chosen is None else [chosen]
+        categories = [None, *range(focus.classified.curves.count)] if chosen is None else [chosen]
         points = [operating_point(focus, each, confidence) for each in categories]
         points = points[:1] + [each for each in points[1:] if each.f1 is not None]
         title = "Best F1" if confidence is None else "Precision, recall and F1"
         lines = f1_lines(points, f"{title} at {self.place}", self.limit)
         name = "f1" if confidence is None else "at_confidence"
-        return Section(name, points, lines, (Table(name, OperatingPoint, lambda: points),))
+        return Section(name, points, lines, (Export(name, OperatingPoint, lambda: points),))
 
     def per_image(self, confidence: float | None) -> Section:
         if self.class_name is not None:
             raise InputError("--per-image pools the classes: narrow it with --classes, not --class")
         report = self.explanation.per_image(confidence)
         lines = per_image_lines(report, self.limit)
-        table = Table("per_image", ImageScore, lambda: report.images)
+        table = Export("per_image", ImageScore, lambda: report.images)
         return Section("per_image", report, lines, (table,))
 
     def is_shown(self, class_name: str) -> bool:
@@ -171,8 +171,8 @@ class Sections:
         classes = tuple(each for each in whole.classes if self.is_shown(each.name))
         report = replace(whole, classes=classes)
         tables = (
-            Table("ties", Span, lambda: report.metrics),
-            Table("class_ties", Span, lambda: report.classes),
+            Export("ties", Span, lambda: report.metrics),
+            Export("class_ties", Span, lambda: report.classes),
         )
         return Section("ties", report, tie_lines(report, self.limit), tables)
 
@@ -188,5 +188,5 @@ class Sections:
             values += [ProtocolValue(each.protocol, None, *pair) for pair in each.metrics.items()]
             values += [ProtocolValue(each.protocol, n, "AP", ap) for n, ap in each.classes.items()]
         lines = protocol_lines(scores, self.limit)
-        table = Table("side_by_side", ProtocolValue, lambda: values)
+        table = Export("side_by_side", ProtocolValue, lambda: values)
         return Section("side_by_side", scores, lines, (table,))

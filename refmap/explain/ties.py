@@ -12,15 +12,15 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from ..curves import FALSE, IGNORED, TRUE, Outcomes
 from ..dataset import Dataset, Flags, Integers
-from ..evaluation import Run, judge_each_size, summarise
-from ..matching import by_preference
-from ..ordering import SortKey, order_by
-from ..overlap.pairs import Pairs
+from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE, Outcomes
+from ..engine.evaluation import Run, classify_each_size, summarise
+from ..engine.matching import by_preference
+from ..engine.ordering import SortKey, order_by
+from ..engine.pairs import Pairs
+from ..engine.protocol import Classified, Matching, Protocol, Value
+from ..engine.steps import higher_score, is_outside, is_within_cap
 from ..protocols.coco import lower_image_id
-from ..protocols.record import Judged, Matching, Protocol, Value
-from ..protocols.shared import higher_score, is_outside, is_within_cap
 from .contests import Contest, Entrant, Tie
 
 
@@ -55,19 +55,19 @@ def tie_range(protocol: Protocol, dataset: Dataset) -> TieRange:
         return protocol.places(ranked)[tie.searchsorted(tie)]
 
     widened = replace(protocol, ranking=(higher_score, lower_image_id), places=earliest_places)
-    judged = judge_each_size(widened, dataset)
-    standing = standing_of(next(iter(judged.values())).matching.dataset)
+    classified = classify_each_size(widened, dataset)
+    standing = standing_of(next(iter(classified.values())).matching.dataset)
     if not standing.is_tied.any():
-        only = extreme_of([summarise(protocol, judged)], protocol)
+        only = extreme_of([summarise(protocol, classified)], protocol)
         return TieRange(only, only, tied_count=0)
 
     lowest, highest = [], []
     for size, cap in dict.fromkeys((metric.size, metric.cap) for metric in protocol.metrics):
         metrics = tuple(each for each in protocol.metrics if (each.size, each.cap) == (size, cap))
         part = replace(protocol, metrics=tuple(each._replace(cap=None) for each in metrics))
-        worst, best = extreme_outcomes(judged[size], standing, cap or protocol.cap)
-        lowest.append(summarise(part, {size: replace(judged[size], outcomes=worst)}))
-        highest.append(summarise(part, {size: replace(judged[size], outcomes=best)}))
+        worst, best = extreme_outcomes(classified[size], standing, cap or protocol.cap)
+        lowest.append(summarise(part, {size: replace(classified[size], outcomes=worst)}))
+        highest.append(summarise(part, {size: replace(classified[size], outcomes=best)}))
     return TieRange(
         extreme_of(lowest, protocol), extreme_of(highest, protocol), int(standing.is_tied.sum())
     )
@@ -94,14 +94,18 @@ def standing_of(ranked: Dataset) -> Standing:
 
 
 def extreme_outcomes(
-    judged: Judged, standing: Standing, cap: int | None
+    classified: Classified, standing: Standing, cap: int | None
 ) -> tuple[Outcomes, Outcomes]:
     """The worst ranking and the best, each as a table of outcomes."""
-    worst = np.where(is_within_cap(judged.matching.places, cap), judged.outcomes, np.int8(IGNORED))
+    worst = np.where(
+        is_within_cap(classified.matching.places, cap), classified.outcomes, np.int8(IGNORED)
+    )
     best = worst.copy()
     # A repeat cannot precede the hit that it repeats, so a hit and its repeats move as one.
-    run_length = (worst == TRUE).astype(np.int32)
-    for threshold, rows, at_best, at_worst in contested_outcomes(judged.matching, standing, cap):
+    run_length = (worst == TRUE_POSITIVE).astype(np.int32)
+    for threshold, rows, at_best, at_worst in contested_outcomes(
+        classified.matching, standing, cap
+    ):
         best[threshold, rows], worst[threshold, rows] = at_best, at_worst
         run_length[threshold, rows] = run_lengths(at_worst)
 
@@ -110,7 +114,9 @@ def extreme_outcomes(
     for at_worst_row, at_best_row, lengths in zip(worst, best, run_length[:, tied], strict=True):
         misses_first = order_within(level, np.where(lengths > 0, len(tied) + 1 - lengths, 0))
         at_worst_row[tied] = at_worst_row[tied[misses_first]]
-        at_best_row[tied] = at_best_row[tied[order_within(level, at_best_row[tied] != TRUE)]]
+        at_best_row[tied] = at_best_row[
+            tied[order_within(level, at_best_row[tied] != TRUE_POSITIVE)]
+        ]
     return worst, best
 
 
@@ -121,9 +127,9 @@ def order_within(level: Integers, key: SortKey) -> Integers:
 
 def run_lengths(outcomes: list[int]) -> list[int]:
     """For each hit and the false ones after it, how many they are together. Otherwise 0."""
-    hits = [index for index, outcome in enumerate(outcomes) if outcome == TRUE]
+    hits = [index for index, outcome in enumerate(outcomes) if outcome == TRUE_POSITIVE]
     lengths = [0] * len(outcomes)
-    for start, end in pairwise([*hits, len(hits) + outcomes.count(FALSE)]):
+    for start, end in pairwise([*hits, len(hits) + outcomes.count(FALSE_POSITIVE)]):
         lengths[start:end] = [end - start] * (end - start)
     return lengths
 

@@ -1,6 +1,6 @@
 """Reads ground truth and detections, from files or memory, into one checked Dataset.
 
-readers/ → a Table for each side → joining/ → shapes/ → Dataset → suspicions.py
+readers/ → a Table for each side → joining/ → shapes.py → Dataset → suspicions.py
 """
 
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from typing import Any
 from zlib import crc32
 
 from ..dataset import Dataset
+from ..geometry import iou_type_named
+from ..protocols import PROTOCOLS
 from ..settings import Settings
 from .files import digest
 from .joining import assemble
@@ -46,11 +48,12 @@ class Inputs:
 
 
 def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions) -> Inputs:
-    both = sides(options, iou_type)
+    geometry = iou_type_named(iou_type)
+    both = sides(options, geometry)
     truth, found = read_side(ground_truth, both[0]), read_side(detections, both[1])
     dataset = assemble(truth, found, both, options)
-    if truth.shape is not None:
-        dataset = with_shapes(dataset, iou_type, truth.locate, found.locate)
+    if geometry.shapes:
+        dataset = with_shapes(dataset, geometry.shapes, truth.locate, found.locate)
     return Inputs(
         dataset,
         choices(dataset, options),
@@ -80,5 +83,6 @@ def review(inputs: Inputs, settings: Settings) -> list[str]:
     return [
         *inputs.warnings,
         *findings(inputs.dataset, inputs.origins, settings),
+        *PROTOCOLS[settings.protocol].review(inputs.dataset),
         *review_shapes(inputs.dataset, settings),
     ]

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, NamedTuple, TypedDict
 
 from ..errors import InputError
+from ..geometry.record import IouType
 from ..settings import one_of
 from .table import brief, identifier
 
@@ -38,13 +39,17 @@ class Side(NamedTuple):
     """What a reader needs to know about the one input that it reads."""
 
     is_detections: bool
-    iou_type: str
+    iou_type: IouType
     layout: str | None
     confidence: str | None
 
     @property
     def name(self) -> str:
         return "detections" if self.is_detections else "ground truth"
+
+    @property
+    def has_given_overlaps(self) -> bool:
+        return not (self.iou_type.scores_boxes or self.iou_type.shapes)
 
     @property
     def layout_option(self) -> str:
@@ -87,7 +92,7 @@ def chosen(value: object, allowed: Sequence[str], name: str) -> str | None:
     )
 
 
-def sides(options: ReadOptions, iou_type: str) -> tuple[Side, Side]:
+def sides(options: ReadOptions, iou_type: IouType) -> tuple[Side, Side]:
     for name in options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"evaluate() got an unexpected keyword argument {name!r}")
     confidence = chosen(options.get("confidence"), CONFIDENCE_COLUMNS, "confidence")

@@ -6,16 +6,17 @@ import numpy as np
 
 from ..dataset import Dataset, Detections, Floats, Objects
 from ..errors import InputError
+from ..geometry import iou_type_named
 from ..settings import Settings
 from .options import option
 from .readers import Origin
 
 ABOUT_ONE = 1.05  # a box may cross the edge of its image
-SAMPLE = 64  # rows that settle most questions before the rest are looked at
+SAMPLE = 64  # rows that settle most inputs before the rest are looked at
 
 
 def findings(dataset: Dataset, origins: tuple[Origin, Origin], settings: Settings) -> Iterator[str]:
-    if settings.iou_type == "bbox":
+    if iou_type_named(settings.iou_type).scores_boxes:
         if settings.coordinates == "pixel":
             refuse_extra_pixel(dataset, origins)
         if dataset.is_in_pixels:
@@ -27,11 +28,6 @@ def findings(dataset: Dataset, origins: tuple[Origin, Origin], settings: Setting
             f"object, its class id is {'higher' if shift > 0 else 'lower'} by 1; if so, change "
             f"{option('class_offset')} by {shift:+d}"
         )
-    if settings.protocol == "coco":
-        if count := np.count_nonzero(dataset.objects.is_difficult & ~dataset.objects.is_crowd):
-            yield f"COCO has no difficult objects, so those marked difficult ({count}) count"
-    elif count := np.count_nonzero(dataset.objects.is_crowd):
-        yield f"VOC has no crowds, so those marked iscrowd ({count}) are treated as difficult"
 
 
 def refuse_extra_pixel(dataset: Dataset, origins: tuple[Origin, Origin]) -> None:

@@ -11,12 +11,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import NOT_NUMBERS, plain
 from ..dataset import Flags, Floats, Identifier, Integers
 from ..errors import InputError
 
 Locate = Callable[[int], str]  # from a row to words such as "dt.json, record 7"
-NOT_NUMBERS = (TypeError, ValueError, OverflowError, RuntimeError)
-COMPRESSED_MASK = np.dtype([("counts", object), ("height", float), ("width", float)])
 
 
 class Keys(NamedTuple):
@@ -62,11 +61,6 @@ class Table:
 def numbered(source: str, noun: str) -> Locate:
     """For rows that are simply counted, from 1."""
     return lambda row: f"{source}, {noun} {row + 1}"
-
-
-def as_objects(values: Sequence[Any]) -> NDArray[np.object_]:
-    """One element for each, however deeply it is nested."""
-    return np.fromiter(values, object, len(values))
 
 
 def identifier(value: Any) -> Identifier | None:
@@ -131,11 +125,6 @@ def brief(value: Any) -> str:
 
 def wrong(what: str, value: Any) -> str:
     return f"{what} is missing" if value is None else f"{what} is {brief(value)}"
-
-
-def plain(value: Any) -> Any:
-    """A tensor as a list, whatever its type, its device or its gradient."""
-    return value.tolist() if hasattr(value, "detach") and hasattr(value, "tolist") else value
 
 
 def numbers(column: Any, what: str, locate: Locate, each: tuple[int, ...] = ()) -> Floats:

@@ -1,45 +1,62 @@
-"""From settings to a protocol. voc.py and coco.py each follow their part of the specification."""
+"""The registry of protocols, and the way from settings to the steps that the engine runs."""
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
+from ..engine.protocol import Protocol
 from ..errors import InputError
-from ..overlap.given import GIVEN, given_overlap
-from ..overlap.pairs import everywhere
-from ..settings import Settings
-from . import coco, keypoints, voc
-from .record import Protocol
+from ..geometry import DEFAULT_IOU_TYPE, IOU_TYPES, iou_type_named
+from ..settings import Settings, one_of
+from . import coco, voc
+from .checks import CHECKS
+from .record import ProtocolRecord
+
+PROTOCOLS = {record.name: record for record in (coco.COCO, voc.VOC2007, voc.VOC2010)}
+DEFAULT_PROTOCOL = coco.COCO.name
 
 
-def default_settings(name: str, iou_type: str = "bbox") -> Settings:
-    if iou_type == "keypoints":
-        return keypoints.KEYPOINTS
-    defaults = {"coco": coco.COCO, "voc2007": voc.VOC2007, "voc2010": voc.VOC2010}[name]
-    return replace(defaults, iou_type=iou_type)
+def register(record: ProtocolRecord) -> None:
+    """Adds a protocol from outside. A name never changes its meaning."""
+    if record.name in PROTOCOLS:
+        raise InputError(f"the protocol {record.name} is already registered: choose another name")
+    PROTOCOLS[record.name] = record
+
+
+def checked_settings(
+    protocol: str = DEFAULT_PROTOCOL, iou_type: str = DEFAULT_IOU_TYPE, **chosen: Any
+) -> Settings:
+    """Settings from values as a caller, a case or the command line gives them."""
+    return Settings(
+        one_of(protocol, PROTOCOLS, "protocol"),
+        one_of(iou_type, IOU_TYPES, "iou_type"),
+        **{name: CHECKS[name](value) for name, value in chosen.items() if value is not None},
+    )
+
+
+def default_settings(name: str, iou_type: str = DEFAULT_IOU_TYPE) -> Settings:
+    record = PROTOCOLS[name]
+    if iou_type not in record.defaults:
+        others = " or ".join(each.name for each in PROTOCOLS.values() if iou_type in each.defaults)
+        raise InputError(
+            f"{record.family} does not score {iou_type}: they need the protocol {others}"
+        )
+    return record.defaults[iou_type]
 
 
 @lru_cache(maxsize=256)
 def build_protocol(chosen: Settings) -> Protocol:
-    refuse_what_cannot_apply(chosen)
+    record, own = PROTOCOLS[chosen.protocol], default_settings(chosen.protocol, chosen.iou_type)
+    refuse_what_cannot_apply(chosen, own, record.family)
     changes = {name: value for name, value in vars(chosen).items() if value is not None}
-    settings = replace(default_settings(chosen.protocol, chosen.iou_type), **changes)
-    boxes = coco.protocol(settings) if settings.protocol == "coco" else voc.protocol(settings)
-    if settings.iou_type == "segm":
-        from . import masks  # only masks need pycocotools
-
-        return masks.protocol(boxes)
-    if settings.iou_type == GIVEN:
-        return replace(boxes, windows=everywhere, overlap=given_overlap)
-    return keypoints.protocol(boxes) if settings.iou_type == "keypoints" else boxes
+    boxes = record.build(replace(own, **changes))
+    return iou_type_named(chosen.iou_type).measure(boxes, record.has_crowds)
 
 
-def refuse_what_cannot_apply(chosen: Settings) -> None:
-    is_coco = chosen.protocol == "coco"
-    if is_coco and chosen.coordinates == "pixel":
-        raise InputError("COCO has no extra pixel: pixel coordinates need voc2007 or voc2010")
-    if not is_coco and chosen.size_ranges:
-        raise InputError("VOC has no size ranges: they need the protocol coco")
-    if not is_coco and chosen.iou_type == "keypoints":
-        raise InputError("VOC does not score keypoints: they need the protocol coco")
-    if chosen.sigmas and chosen.iou_type != "keypoints":
+def refuse_what_cannot_apply(chosen: Settings, own: Settings, family: str) -> None:
+    if chosen.coordinates == "pixel" != own.coordinates:
+        raise InputError(f"{family} has no extra pixel: pixel coordinates need voc2007 or voc2010")
+    if chosen.size_ranges and not own.size_ranges:
+        raise InputError(f"{family} has no size ranges: they need the protocol coco")
+    if chosen.sigmas and not own.sigmas:
         raise InputError("sigmas apply only to the iou_type keypoints")

@@ -1,107 +1,40 @@
-"""A protocol is a frozen record of its settings and its steps."""
+"""What the registry knows of a protocol. Other code asks this record, and never the name."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from ..curves import Outcomes, Ranked, Terms
-from ..dataset import Columns, Dataset, Flags, Floats, Integers
-from ..ordering import Groups, SortKey
-from ..overlap.pairs import Pairs, Windows
+from ..dataset import Dataset
+from ..engine.protocol import Protocol
+from ..geometry import GIVEN
 from ..settings import Settings
 
 
-class SizeRange(NamedTuple):
-    """Areas from lowest to highest, both included."""
-
-    name: str
-    lowest: float
-    highest: float
-
-
-class Metric(NamedTuple):
-    name: str
-    kind: Literal["precision", "recall"]
-    size: SizeRange
-    threshold: float | None = None  # None: the mean over all thresholds
-    cap: int | None = None  # None: the largest
-
-
-@dataclass(frozen=True, eq=False)
-class Matches(Columns):
-    threshold: Integers  # index into the protocol's thresholds
-    detection: Integers
-    object: Integers
-
-
-@dataclass(frozen=True, eq=False)
-class Matching:
-    """What is known once detections have been matched for one size range."""
-
-    protocol: "Protocol"
-    dataset: Dataset  # detections in ranked order, curve after curve
-    places: Integers  # of each detection among those that share its cap, from 0
-    pairs: Pairs
-    size: SizeRange
-    is_ignored: Flags  # of each object
-    matches: Matches
-
-
-@dataclass(frozen=True, eq=False)
-class Judged:
-    """The outcomes for one size range, ready to be read as curves."""
-
-    matching: Matching
-    outcomes: Outcomes  # threshold × detection
-    curves: Groups
-    boundaries: list[int]  # curve i holds detections boundaries[i] to boundaries[i + 1]
-    object_counts: list[int]  # of each curve
-
-    def ranked(self, curve: int) -> Ranked:
-        span = slice(self.boundaries[curve], self.boundaries[curve + 1])
-        scores = self.matching.dataset.detections.score
-        return Ranked(self.outcomes[:, span], scores[span], self.object_counts[curve])
-
-
-Value = float | None  # None: undefined
-
-
-class Numbers(NamedTuple):
-    metrics: dict[str, Value]
-    by_curve: dict[str, list[Value]]  # each metric, for each class
-
-
-Candidates = Iterable[tuple[int, int, float]]  # detection, object, overlap
-Matcher = Callable[[Candidates, float, list[bool]], dict[int, int]]
-Overlap = Callable[[Dataset, Integers, Integers], Floats]
-Ranking = Callable[[Dataset], SortKey]
-Preference = Callable[[Dataset, Pairs, Flags], SortKey]
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Protocol:
-    settings: Settings  # with the protocol's own values filled in
-    thresholds: tuple[float, ...]
-    cap: int | None
-    metrics: tuple[Metric, ...]
+class ProtocolRecord:
+    name: str
+    family: str  # for people. The protocols of a family differ only in how they integrate.
+    rules: frozenset[str]  # the ids of the specification's rules that it follows
+    defaults: dict[str, Settings]  # for each IoU type that it scores
+    build: Callable[[Settings], Protocol]  # for boxes; the IoU type then puts in its own overlap
+    ignore_flag: Literal["iscrowd", "difficult"]  # the key that marks an ignored object
+    review: Callable[[Dataset], Iterable[str]]  # warnings, such as of a flag that it lacks
 
-    # The steps, in the order in which they run.
-    select: Callable[[Dataset], Dataset]
-    curve_groups: Callable[[Dataset], Groups]
-    ranking: tuple[Ranking, ...]  # sort keys; full ties stay in file order
-    places: Callable[[Dataset], Integers]
-    match_groups: Callable[[Dataset], Groups]
-    passing_overlap: Callable[[float], float]  # the least overlap that passes a threshold
-    lowest_overlap: Callable[[list[float]], float]  # pairs below it cannot matter
-    windows: Callable[[Dataset, float], Windows]
-    overlap: Overlap
-    ignored: Callable[[Dataset, SizeRange], Flags]
-    reusable: Callable[[Dataset], Flags]
-    preference: tuple[Preference, ...]  # sort keys for the pairs
-    match: Matcher
-    judge: Callable[[Matching], Outcomes]
-    to_find: Callable[[Matching], Flags]
-    ranked: Callable[[Judged, int], Ranked]
-    integrate: Callable[[Ranked], Terms]
-    mean: Callable[[list[Value], Judged], Value]
-    report: Callable[[Numbers], Numbers]
+    @property
+    def has_crowds(self) -> bool:
+        """C8: overlap with a crowd is over the detection's own area."""
+        return self.follows("C8")
+
+    def follows(self, rules: str) -> bool:
+        """Whether it follows any of these rules, which have spaces between them."""
+        return not self.rules.isdisjoint(rules.split())
+
+
+def numbered_rules(**counts: int) -> frozenset[str]:
+    """S=2, V=1 gives S1, S2 and V1."""
+    return frozenset(f"{part}{n}" for part, count in counts.items() for n in range(1, count + 1))
+
+
+def for_each(settings: Settings, *iou_types: str) -> dict[str, Settings]:
+    """The same defaults for these IoU types, and for overlaps that the caller gives."""
+    return {each: replace(settings, iou_type=each) for each in (*iou_types, GIVEN)}

@@ -1,20 +1,18 @@
 """PASCAL VOC: voc2007, and voc2010 for 2010 to 2012. Rules V1 to V11 of the specification."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 
-from ..curves import INTERPOLATIONS
 from ..dataset import Dataset, Flags
-from ..ordering import SortKey, by_class, by_image_and_class
-from ..overlap.boxes import voc_overlap, windows_around_objects
-from ..overlap.pairs import Pairs
+from ..engine import steps
+from ..engine.curves import INTERPOLATIONS
+from ..engine.ordering import SortKey, by_class, by_image_and_class
+from ..engine.pairs import Pairs
+from ..engine.protocol import Candidates, Classified, Metric, Protocol, SizeRange
+from ..geometry.boxes import voc_overlap, windows_around_objects
 from ..settings import Settings
-from . import shared
-from .record import Candidates, Judged, Metric, Protocol, SizeRange
-
-VOC2007 = Settings("voc2007", iou_thresholds=(0.5,), interpolation="11-point", coordinates="pixel")
-VOC2010 = replace(VOC2007, protocol="voc2010", interpolation="all-point")
+from .record import ProtocolRecord, for_each, numbered_rules
 
 ANY_SIZE = SizeRange("all", -math.inf, math.inf)
 
@@ -56,23 +54,47 @@ def protocol(settings: Settings) -> Protocol:
         thresholds=settings.iou_thresholds,
         cap=max(settings.max_detections) if settings.max_detections else None,  # V7
         metrics=(Metric("AP", "precision", ANY_SIZE),),
-        select=shared.unchanged,
+        select=steps.unchanged,
         curve_groups=by_class,
-        ranking=(shared.higher_score,),  # V3: ties stay in file order
-        places=shared.places_in_image_and_class,
+        ranking=(steps.higher_score,),  # V3: ties stay in file order
+        places=steps.places_in_image_and_class,
         match_groups=by_image_and_class,
-        passing_overlap=shared.unchanged,
+        passing_overlap=steps.unchanged,
         lowest_overlap=min,
         windows=windows_around_objects,
         overlap=partial(voc_overlap, extra_pixel=1 if settings.coordinates == "pixel" else 0),
         ignored=ignored,
         reusable=is_difficult,
-        preference=(shared.earlier_detection, shared.higher_overlap, earlier_object),
+        preference=(steps.earlier_detection, steps.higher_overlap, earlier_object),
         match=match_best_object,
-        judge=shared.judge,
-        to_find=shared.counted_objects,
-        ranked=Judged.ranked,
+        classify=steps.classify,
+        to_find=steps.counted_objects,
+        ranked=Classified.ranked,
         integrate=INTERPOLATIONS[settings.interpolation],
-        mean=shared.mean_of_defined,
-        report=shared.unchanged,
+        mean=steps.mean_of_defined,
+        report=steps.unchanged,
     )
+
+
+def review(dataset: Dataset) -> Iterator[str]:
+    if count := dataset.objects.is_crowd.sum():
+        yield f"VOC has no crowds, so those marked iscrowd ({count}) are treated as difficult"
+
+
+def record(name: str, interpolation: str, other_years_rules: set[str]) -> ProtocolRecord:
+    settings = Settings(
+        name, iou_thresholds=(0.5,), interpolation=interpolation, coordinates="pixel"
+    )
+    return ProtocolRecord(
+        name=name,
+        family="VOC",
+        rules=numbered_rules(S=10, V=11, M=4) - other_years_rules,
+        defaults=for_each(settings, "bbox", "segm"),
+        build=protocol,
+        ignore_flag="difficult",
+        review=review,
+    )
+
+
+VOC2007 = record("voc2007", "11-point", {"V10"})
+VOC2010 = record("voc2010", "all-point", {"V8", "V9"})

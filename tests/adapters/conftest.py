@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, ScriptOptions, open_evaluator
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 
 
 @pytest.fixture(autouse=True)
@@ -14,13 +14,13 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def question():
-    """Makes a question whose one detection has the given score, to tell it from the others."""
+def case_input():
+    """Makes an input whose one detection has the given score, to tell it from the others."""
 
     def make(score=0.5, protocol="coco", box=(1, 2, 10, 20), iscrowd=0, **settings):
         row = {"image_id": 1, "category_id": 1, "bbox": list(box)}
         objects, detections = [row | {"iscrowd": iscrowd}], [row | {"score": score}]
-        return make_question(protocol, "bbox", objects, detections, **settings)
+        return make_input(protocol, "bbox", objects, detections, **settings)
 
     return make
 
@@ -67,8 +67,8 @@ def command(write):
 
 @pytest.fixture
 def ask():
-    def replies(spec, *questions):
+    def replies(spec, *case_inputs):
         with open_evaluator(spec) as evaluator:
-            return list(evaluator.ask(questions))
+            return list(evaluator.ask(case_inputs))
 
     return replies

@@ -28,20 +28,24 @@ for request in map(json.loads, sys.stdin):
         ("while True: os.write(1, b'x' * 65536)", "over 16 MB"),
     ],
 )
-def test_a_line_that_is_no_reply_costs_one_case(ask, command, question, action, message):
-    first, failed, last = ask(command(PROGRAM.replace("ACTION", action)), *map(question, [1, 2, 3]))
+def test_a_line_that_is_no_reply_costs_one_case(ask, command, case_input, action, message):
+    first, failed, last = ask(
+        command(PROGRAM.replace("ACTION", action)), *map(case_input, [1, 2, 3])
+    )
     assert (first, last) == (Answer({"AP": 1}), Answer({"AP": 3}))
     assert failed.cause == "garbage"
     assert message in failed.message
 
 
-def test_a_request_that_cannot_be_parsed_is_refused_without_an_id(ask, command, question):
+def test_a_request_that_cannot_be_parsed_is_refused_without_an_id(ask, command, case_input):
     action = """print('{"id": null, "reply": {"error": "NaN"}}', flush=True); continue"""
-    assert ask(command(PROGRAM.replace("ACTION", action)), question(2)) == [Failed("raised", "NaN")]
+    assert ask(command(PROGRAM.replace("ACTION", action)), case_input(2)) == [
+        Failed("raised", "NaN")
+    ]
 
 
-def test_a_program_that_stops_reading_times_out(ask, command, question):
-    asked = question()
+def test_a_program_that_stops_reading_times_out(ask, command, case_input):
+    asked = case_input()
     asked["detections"] *= 10_000
     spec = command("""print('{"format_version": 1}', flush=True); time.sleep(60)""", timeout=0.2)
     assert ask(spec, asked)[0].cause == "timed-out"
@@ -52,11 +56,11 @@ def test_the_greeting_gives_the_version(command):
         assert evaluator.identity.version == "4.5"
 
 
-def test_another_format_version_is_refused(ask, command, question):
+def test_another_format_version_is_refused(ask, command, case_input):
     with pytest.raises(CannotRun, match="must answer the first line"):
-        ask(command("""print('{"format_version": 2}')"""), question())
+        ask(command("""print('{"format_version": 2}')"""), case_input())
 
 
-def test_no_shell_reads_the_command(ask, command, question):
+def test_no_shell_reads_the_command(ask, command, case_input):
     program = "assert sys.argv[1:] == ['$HOME;', '*', 'a b']" + PROGRAM
-    assert ask(command(program, "$HOME; * 'a b'"), question(1)) == [Answer({"AP": 1})]
+    assert ask(command(program, "$HOME; * 'a b'"), case_input(1)) == [Answer({"AP": 1})]

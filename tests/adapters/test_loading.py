@@ -13,28 +13,28 @@ from refmap_conformance.commands.evaluator_options import evaluator_options, eva
 ONE = [Answer({"AP": 1.0})]
 
 
-def test_a_file_has_its_siblings_and_the_current_directory(ask, write, question):
+def test_a_file_has_its_siblings_and_the_current_directory(ask, write, case_input):
     write("value.txt", "1")
     write("code/views.py", "def value(): return float(open('value.txt').read())")
     write("code/a b.py", "import views\ndef run(case): return {'AP': views.value()}")
-    assert ask(EvaluatorSpec("code/a b.py:run"), question()) == ONE
+    assert ask(EvaluatorSpec("code/a b.py:run"), case_input()) == ONE
 
 
 @pytest.mark.parametrize("target", ["mine.metrics:Box.run", "mine/metrics.py:Box.run"])
-def test_a_module_of_a_package(ask, write, question, target):
+def test_a_module_of_a_package(ask, write, case_input, target):
     write("mine/__init__.py", "VALUE = 1")
     write("mine/metrics.py", "from . import VALUE\nclass Box:\n run = lambda case: {'AP': VALUE}")
-    assert ask(EvaluatorSpec(target), question()) == ONE
+    assert ask(EvaluatorSpec(target), case_input()) == ONE
 
 
-def test_the_worker_needs_only_the_standard_library(ask, adapter, question, bare_python):
+def test_the_worker_needs_only_the_standard_library(ask, adapter, case_input, bare_python):
     body = "case.voc_folders(), case.text_folders(), case.coco_files(); assert 'bare' in sys.prefix"
-    assert ask(adapter(body, python=bare_python), question(1)) == ONE
+    assert ask(adapter(body, python=bare_python), case_input(1)) == ONE
 
 
-def test_a_missing_package_gives_the_install_command(ask, question, bare_python):
+def test_a_missing_package_gives_the_install_command(ask, case_input, bare_python):
     with pytest.raises(CannotRun, match="python -m pip install pycocotools"):
-        ask(EvaluatorSpec("pycocotools", python=bare_python), question())
+        ask(EvaluatorSpec("pycocotools", python=bare_python), case_input())
 
 
 def test_identity(adapter):
@@ -54,9 +54,9 @@ def test_identity(adapter):
         ("os.abort()", "SIGABRT"),
     ],
 )
-def test_a_failed_import_is_one_line(ask, adapter, question, preamble, message):
+def test_a_failed_import_is_one_line(ask, adapter, case_input, preamble, message):
     with pytest.raises(CannotRun, match=message) as caught:
-        ask(adapter(preamble=preamble), question())
+        ask(adapter(preamble=preamble), case_input())
     assert "\n" not in str(caught.value)
 
 
@@ -77,10 +77,10 @@ def test_a_failed_import_is_one_line(ask, adapter, question, preamble, message):
         (EvaluatorSpec(command="false"), "exited with status 1"),
     ],
 )
-def test_a_wrong_name(ask, adapter, question, spec, message):
+def test_a_wrong_name(ask, adapter, case_input, spec, message):
     adapter()
     with pytest.raises(CannotRun, match=message):
-        ask(spec, question())
+        ask(spec, case_input())
 
 
 @pytest.mark.parametrize(

@@ -55,10 +55,10 @@ def left_behind():
     return [each for each in processes if is_running(int(each))] or Path(folder).parent.exists()
 
 
-def test_noise_and_mutation_change_nothing(ask, adapter, question):
+def test_noise_and_mutation_change_nothing(ask, adapter, case_input):
     spec = adapter(NOISE + "    case['detections'].clear(); sys.stderr.close()\n", NOISE)
-    assert ask(spec, question(1)) == answers(1)
-    asked = question(2)
+    assert ask(spec, case_input(1)) == answers(1)
+    asked = case_input(2)
     assert ask(adapter(NOISE + "    case.clear()\n"), asked, asked) == answers(2, 2)
 
 
@@ -77,7 +77,9 @@ def test_noise_and_mutation_change_nothing(ask, adapter, question):
         ("return {'mAP': 1}", "garbage", "did you mean 'AP'"),
     ],
 )
-def test_a_failure_is_recorded_and_the_run_goes_on(ask, adapter, question, action, cause, message):
+def test_a_failure_is_recorded_and_the_run_goes_on(
+    ask, adapter, case_input, action, cause, message
+):
     body = f"""
         print("case", score, file=sys.stderr)
         if score == 2:
@@ -85,7 +87,7 @@ def test_a_failure_is_recorded_and_the_run_goes_on(ask, adapter, question, actio
             {action}
     """
     spec = adapter(body, timeout=1 if cause == "timed-out" else 60)
-    before, failed, after = ask(spec, question(1), question(2), question(3))
+    before, failed, after = ask(spec, case_input(1), case_input(2), case_input(3))
     assert [before, after] == answers(1, 3)
     assert failed.cause == cause
     assert message in failed.message
@@ -94,64 +96,64 @@ def test_a_failure_is_recorded_and_the_run_goes_on(ask, adapter, question, actio
     assert len(failed.stderr) <= 2000
 
 
-def test_nan_goes_there_and_back(ask, adapter, question):
-    assert math.isnan(ask(adapter(), question(math.nan))[0].metrics["AP"])
+def test_nan_goes_there_and_back(ask, adapter, case_input):
+    assert math.isnan(ask(adapter(), case_input(math.nan))[0].metrics["AP"])
 
 
-def test_declining(ask, adapter, question):
-    assert ask(adapter("raise NotImplementedError('no')"), question()) == [Declined("no")]
+def test_declining(ask, adapter, case_input):
+    assert ask(adapter("raise NotImplementedError('no')"), case_input()) == [Declined("no")]
 
 
-def test_a_slow_import_is_not_timed(ask, adapter, question):
-    assert ask(adapter(preamble="time.sleep(1.5)", timeout=1), question(1)) == answers(1)
+def test_a_slow_import_is_not_timed(ask, adapter, case_input):
+    assert ask(adapter(preamble="time.sleep(1.5)", timeout=1), case_input(1)) == answers(1)
 
 
-def test_a_question_larger_than_any_pipe(ask, adapter, question):
-    asked = question(1)
+def test_an_input_larger_than_any_pipe(ask, adapter, case_input):
+    asked = case_input(1)
     asked["detections"] *= 50_000
     assert ask(adapter("score = len(case['detections'])"), asked) == answers(50_000)
 
 
-def test_the_next_question_is_under_way_while_the_caller_has_a_reply(adapter, question):
+def test_the_next_input_is_under_way_while_the_caller_has_a_reply(adapter, case_input):
     with open_evaluator(adapter("open(f'asked{score}', 'w').close()")) as evaluator:
-        next(evaluator.ask(map(question, range(1, 100))))
+        next(evaluator.ask(map(case_input, range(1, 100))))
         assert soon(Path("asked2").exists)
         assert not Path("asked3").exists()
 
 
-def test_iterators_can_be_abandoned_nested_and_restarted(adapter, question):
+def test_iterators_can_be_abandoned_nested_and_restarted(adapter, case_input):
     with open_evaluator(adapter()) as evaluator:
-        outer = evaluator.ask(map(question, [1, 2, 3, 4]))
+        outer = evaluator.ask(map(case_input, [1, 2, 3, 4]))
         assert [next(outer)] == answers(1)
-        assert [next(evaluator.ask([question(7), question(8)]))] == answers(7)
-        assert list(evaluator.ask([question(9)])) == answers(9)
+        assert [next(evaluator.ask([case_input(7), case_input(8)]))] == answers(7)
+        assert list(evaluator.ask([case_input(9)])) == answers(9)
         assert [next(outer)] == answers(2)
         evaluator.restart()
         assert list(outer) == answers(3, 4)
 
 
-def test_restart_discards_state(adapter, question):
+def test_restart_discards_state(adapter, case_input):
     with open_evaluator(adapter("seen.append(1); score = len(seen)", "seen = []")) as evaluator:
-        assert list(evaluator.ask([question()] * 2)) == answers(1, 2)
+        assert list(evaluator.ask([case_input()] * 2)) == answers(1, 2)
         evaluator.restart()
-        assert list(evaluator.ask([question()])) == answers(1)
+        assert list(evaluator.ask([case_input()])) == answers(1)
 
 
 @pytest.mark.parametrize("then", ["pass", "os._exit(1)"])
-def test_nothing_is_left_behind(ask, adapter, question, then):
-    ask(adapter(f"{BREEDING}    {then}"), question())
+def test_nothing_is_left_behind(ask, adapter, case_input, then):
+    ask(adapter(f"{BREEDING}    {then}"), case_input())
     assert not left_behind()
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_is_left_behind_when_refmap_is_stopped(adapter, question, how):
+def test_nothing_is_left_behind_when_refmap_is_stopped(adapter, case_input, how):
     spec = adapter(f"{BREEDING}    time.sleep(60)")
     program = f"""if True:
         import signal
         from refmap_conformance.adapters import *
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with open_evaluator({spec!r}) as evaluator:
-            list(evaluator.ask([{question()!r}]))
+            list(evaluator.ask([{case_input()!r}]))
     """
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.DEVNULL) as refmap:
         assert soon(Path("started").exists)

@@ -23,8 +23,8 @@ class Tensor:
 
 
 @pytest.fixture
-def returning(question):
-    return lambda value: next(InProcess(lambda case: value).ask([question()]))
+def returning(case_input):
+    return lambda value: next(InProcess(lambda case: value).ask([case_input()]))
 
 
 @pytest.mark.parametrize(
@@ -80,14 +80,14 @@ def test_nan_stays_nan_in_replies(returning):
 
 
 @pytest.mark.parametrize("protocol", ["coco", "voc2010"])
-def test_nan_stays_nan_in_questions(question, protocol):
-    sent = decode(encode(question(math.nan, protocol, box=(0, 0, math.inf, 1))))["detections"][0]
+def test_nan_stays_nan_in_inputs(case_input, protocol):
+    sent = decode(encode(case_input(math.nan, protocol, box=(0, 0, math.inf, 1))))["detections"][0]
     assert math.isnan(sent["score"])
     assert sent["bbox"][2] == math.inf
 
 
-def test_a_question_is_one_line_of_ascii(question):
-    asked = question()
+def test_an_input_is_one_line_of_ascii(case_input):
+    asked = case_input()
     asked["ground_truth"]["categories"][0]["name"] = "a\u2028\né"
     assert encode(asked).isascii()
     assert b"\n" not in encode(asked)
@@ -99,11 +99,11 @@ def test_declining_and_refusing():
     assert reply_of({"error": "bad box"}, "log") == Failed("raised", "bad box", "log")
 
 
-def test_in_process_keeps_the_question_whole_and_survives_exit(question):
+def test_in_process_keeps_the_input_whole_and_survives_exit(case_input):
     def evaluate(case):
         case["detections"].clear()
         raise SystemExit(3)
 
-    asked = question()
+    asked = case_input()
     assert list(InProcess(evaluate).ask([asked])) == [Failed("died", "called exit(3)")]
-    assert asked == question()
+    assert asked == case_input()

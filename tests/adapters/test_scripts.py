@@ -30,28 +30,28 @@ ONE = Answer({"AP": 1})
         ("score = True", "garbage", "not a number"),
     ],
 )
-def test_a_failure_costs_one_case(ask, command, question, action, cause, message):
+def test_a_failure_costs_one_case(ask, command, case_input, action, cause, message):
     spec = command(ECHO.replace("ACTION", action), FILES, 1.5 if cause == "timed-out" else 60)
-    failed, after = ask(spec, question(2), question(1))
+    failed, after = ask(spec, case_input(2), case_input(1))
     assert (failed.cause, after) == (cause, ONE)
     assert message in failed.message
 
 
-def test_an_exit_code_declines(ask, command, question):
+def test_an_exit_code_declines(ask, command, case_input):
     spec = command("print('no', file=sys.stderr); sys.exit(9)", FILES, decline_code=9)
-    assert ask(spec, question()) == [Declined("no")]
+    assert ask(spec, case_input()) == [Declined("no")]
 
 
-def test_other_settings_go_only_to_a_command_that_takes_them(ask, command, question):
-    asked = question(iou_thresholds=[0.25])
+def test_other_settings_go_only_to_a_command_that_takes_them(ask, command, case_input):
+    asked = case_input(iou_thresholds=[0.25])
     source = "print(json.load(open(sys.argv[-1]))['iou_thresholds'])"
     assert "{settings}" in ask(command(source, FILES), asked)[0].reason
     spec = command(source, "{gt} {dt} {settings}", pattern=r"\[(.*)\]")
     assert ask(spec, asked) == [Answer({"AP": 0.25})]
 
 
-def test_fractions_are_declined_and_never_rounded(ask, command, question):
-    fractional, whole = question(box=(0.5, 0, 1, 1)), question(box=(1.0, 0, 1, 1))
+def test_fractions_are_declined_and_never_rounded(ask, command, case_input):
+    fractional, whole = case_input(box=(0.5, 0, 1, 1)), case_input(box=(1.0, 0, 1, 1))
     source = "print(open(sys.argv[1] + '/000001.xml').read())"
     options = {"view": "voc", "pattern": "<xmin>(.*)</xmin>"}
     assert ask(command(source, "{gt} {dt}", **options), fractional) == [Answer({"AP": 0.5})]
@@ -61,18 +61,18 @@ def test_fractions_are_declined_and_never_rounded(ask, command, question):
     assert (type(declined), answered) == (Declined, ONE)
 
 
-def test_a_pattern_with_its_scale_and_digits(command, question):
+def test_a_pattern_with_its_scale_and_digits(command, case_input):
     source = "print('x' * 3_000_000); print('AP=1% AP=31.25% half=-1% most=nan%')"
     pattern = "AP=(?P<AP>.*?)%|half=(?P<AP50>.*?)%|most=(?P<AP75>.*?)%"
     spec = command(source, "{gt} {dt}", pattern=pattern, scale=100, digits=2, undefined=-1)
     with open_evaluator(spec) as evaluator:
-        metrics = next(evaluator.ask([question()])).metrics
+        metrics = next(evaluator.ask([case_input()])).metrics
         assert evaluator.resolution == pytest.approx(0.00005)
     assert math.isnan(metrics.pop("AP75"))
     assert metrics == {"AP": 0.3125, "AP50": None}
 
 
-def test_each_run_is_fresh_and_the_users_files_are_safe(ask, command, write, question):
+def test_each_run_is_fresh_and_the_users_files_are_safe(ask, command, write, case_input):
     kept = [write(name, "mine") for name in ("output/keep", "notes.txt", "input/gt/old.txt")]
     write("sibling.py", "VALUE = 1")
     source = """
@@ -86,16 +86,18 @@ def test_each_run_is_fresh_and_the_users_files_are_safe(ask, command, write, que
     """
     place = ("gt=input/gt", "dt=dt/det_{class}.txt", "out=notes.txt")
     options = {"view": "text,voc", "place": place, "copy": ("input",), "pattern": "(.+)"}
-    assert ask(command(source, "output notes.txt", **options), question(), question()) == [ONE] * 2
+    assert (
+        ask(command(source, "output notes.txt", **options), case_input(), case_input()) == [ONE] * 2
+    )
     assert [path.read_text() for path in kept] == ["mine"] * 3
     assert not Path("cache").exists()
 
 
-def test_a_data_file_that_the_command_names_is_copied(ask, command, write, question):
+def test_a_data_file_that_the_command_names_is_copied(ask, command, write, case_input):
     path = write("config/value.txt", "1")
     source = "print(open(sys.argv[1]).read()); open(sys.argv[1], 'w').write('2')"
     spec = command(source, "config/value.txt {gt} {dt}", pattern="(.+)")
-    assert ask(spec, question(), question()) == [ONE] * 2
+    assert ask(spec, case_input(), case_input()) == [ONE] * 2
     assert path.read_text() == "1"
 
 
@@ -118,8 +120,8 @@ def test_options_are_checked_before_any_case(ask, command, arguments, options, m
         ask(command("", arguments, **options))
 
 
-def test_a_module_of_the_current_directory(ask, write, question):
+def test_a_module_of_the_current_directory(ask, write, case_input):
     write("mine.py", "print(1)")
     line = f"{shlex.quote(sys.executable)} -m mine {{gt}} {{dt}}"
     spec = EvaluatorSpec(command=line, script=ScriptOptions(pattern="(.+)"))
-    assert ask(spec, question()) == [ONE]
+    assert ask(spec, case_input()) == [ONE]

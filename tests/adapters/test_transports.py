@@ -5,14 +5,14 @@ import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, InProcess
 from refmap_conformance.cases.case import Answer
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.specimens import list_of_dicts, per_image, trapezoid
 from refmap_conformance.suite.worked import worked_cases
 
 
 def test_every_transport_gives_the_same_replies(ask, command, write):
-    questions = [case.question for case in worked_cases("voc2010")[::40]]
-    expected = list(InProcess(trapezoid.evaluate).ask(questions))
+    case_inputs = [case.question for case in worked_cases("voc2010")[::40]]
+    expected = list(InProcess(trapezoid.evaluate).ask(case_inputs))
     assert len({reply.metrics["AP"] for reply in expected}) > 2
     write(
         "lines.py",
@@ -37,7 +37,7 @@ def test_every_transport_gives_the_same_replies(ask, command, write):
         EvaluatorSpec(command=shlex.join([sys.executable, "lines.py"])),
         command(script, "{gt} {dt} {settings} {out}"),
     ):
-        assert ask(spec, *questions) == expected
+        assert ask(spec, *case_inputs) == expected
 
 
 def box(x, image=1, **more):
@@ -59,8 +59,8 @@ DETECTIONS = [box(50, score=0.9), box(0, score=0.8), box(0, score=0.7)]
     ],
 )
 def test_the_specimens_make_their_mistakes(specimen, expected):
-    question = make_question("voc2010", "bbox", OBJECTS, DETECTIONS, classes=[1, 2])
-    assert specimen(question)["AP"] == pytest.approx(expected, abs=1e-6)
+    case_input = make_input("voc2010", "bbox", OBJECTS, DETECTIONS, classes=[1, 2])
+    assert specimen(case_input)["AP"] == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("iou_type", ["bbox", "segm", "keypoints"])

@@ -7,14 +7,14 @@ from xml.etree import ElementTree
 import pytest
 
 from refmap_conformance.adapters.standalone.views import CaseViews
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 
 
 def row(image, category, box, **more):
     return {"image_id": image, "category_id": category, "bbox": box, **more}
 
 
-QUESTION = make_question(
+CASE_INPUT = make_input(
     "voc2010",
     "bbox",
     [row(10, 7, [1, 2, 3, 4], difficult=1), row(2, 3, [0, 0, 10.0, 0.125], area=9)],
@@ -26,7 +26,7 @@ QUESTION = make_question(
 
 @pytest.fixture
 def case(tmp_path):
-    return CaseViews(copy.deepcopy(QUESTION), str(tmp_path))
+    return CaseViews(copy.deepcopy(CASE_INPUT), str(tmp_path))
 
 
 def texts(folder):
@@ -34,8 +34,8 @@ def texts(folder):
 
 
 def test_it_is_a_dict_of_json_values(case):
-    assert json.loads(json.dumps(case)) == case == QUESTION
-    assert pickle.loads(pickle.dumps(case)) == QUESTION
+    assert json.loads(json.dumps(case)) == case == CASE_INPUT
+    assert pickle.loads(pickle.dumps(case)) == CASE_INPUT
     twin = copy.deepcopy(case)
     twin["detections"].clear()
     assert (len(case.detection_rows()), len(twin.detection_rows())) == (2, 0)
@@ -57,7 +57,7 @@ def test_rows_keep_the_order_of_the_case(case):
 
 def test_coco_files_last_until_they_are_removed(case, tmp_path):
     written = [json.loads(Path(path).read_text()) for path in case.coco_files()]
-    assert written == [QUESTION["ground_truth"], QUESTION["detections"]]
+    assert written == [CASE_INPUT["ground_truth"], CASE_INPUT["detections"]]
     case.remove_files()
     assert not list(tmp_path.iterdir())
 
@@ -89,9 +89,9 @@ def test_a_name_unfit_for_a_file_is_replaced(case, name):
     assert case.class_names == ["class3", "class7"]
 
 
-def test_a_view_declines_what_it_cannot_hold(case, question):
+def test_a_view_declines_what_it_cannot_hold(case, case_input):
     with pytest.raises(NotImplementedError, match="crowd"):
-        CaseViews(question(iscrowd=1), ".").text_folders()
+        CaseViews(case_input(iscrowd=1), ".").text_folders()
     case["detections"][0]["image_id"] = 99
     with pytest.raises(NotImplementedError, match="image_id"):
         case.images()

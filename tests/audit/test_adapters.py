@@ -14,7 +14,7 @@ from refmap_conformance.adapters.known.coco_api import metric_names
 from refmap_conformance.adapters.known.offers import VOC, changed_settings, offering
 from refmap_conformance.adapters.standalone.views import CaseViews
 from refmap_conformance.cases.features import CUSTOM_SETTINGS
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.suite.worked import worked_cases
 
 SOURCE = Path(refmap_conformance.__file__).parent
@@ -22,8 +22,8 @@ HIT = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 8, 8]}
 
 
 def case_with(protocol, **settings):
-    question = make_question(protocol, "bbox", [HIT], [HIT | {"score": 1}])
-    return CaseViews(question | {"settings": question["settings"] | settings})
+    case_input = make_input(protocol, "bbox", [HIT], [HIT | {"score": 1}])
+    return CaseViews(case_input | {"settings": case_input["settings"] | settings})
 
 
 @pytest.mark.parametrize("name", PACKAGES)
@@ -80,7 +80,7 @@ def test_an_unlisted_class_reaches_a_package_that_takes_no_list():
 def test_masks_become_bitmaps(shape):
     row = {"image_id": 1, "category_id": 1, "segmentation": shape, "area": 4}
     truth = {"images": [{"id": 1, "width": 4, "height": 2}], "categories": [{"id": 1}]}
-    question = {"protocol": "coco", "ground_truth": truth | {"annotations": [row]}}
-    [image] = CaseViews(question | {"detections": []}).images()
+    case_input = {"protocol": "coco", "ground_truth": truth | {"annotations": [row]}}
+    [image] = CaseViews(case_input | {"detections": []}).images()
     assert bitmaps(image.objects, image).tolist() == [[[0, 1, 1, 0], [0, 1, 1, 0]]]
     assert bitmaps(image.detections, image).shape == (0, 2, 4)

@@ -5,8 +5,8 @@ import pytest
 from shape_scenes import scene
 
 import refmap
-from refmap.matching import match_lone_pairs, match_pairs
-from refmap.overlap.pairs import Pairs
+from refmap.engine.matching import match_lone_pairs, match_pairs
+from refmap.engine.pairs import Pairs
 from refmap.protocols import build_protocol
 from refmap.settings import Settings
 from refmap_conformance.deviations import CATALOGUE

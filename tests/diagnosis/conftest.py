@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.certification.judging import diagnosed, judge
+from refmap_conformance.certification.running import diagnosed, run_suite
 from refmap_conformance.progress import quietly
 from refmap_conformance.suite import suite_cases
 from refmap_conformance.suite.scope import checked_scope
@@ -25,7 +25,7 @@ def diagnosis_of():
             checked_scope(protocol, iou_type, **scope), cases_of(protocol, iou_type)
         )
         return diagnosed(
-            evaluator, judge(evaluator, selection), quietly, is_thorough=False
+            evaluator, run_suite(evaluator, selection), quietly, is_thorough=False
         ).diagnosis
 
     return diagnosis

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import refmap
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.cases.case import box_count
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.cli import main
 from refmap_conformance.diagnosis.gap import measure_gap
 from refmap_conformance.progress import quietly
@@ -35,7 +35,7 @@ def test_data_that_disagree_for_an_unknown_reason_are_shrunk():
     detections = [row | {"score": row["image_id"] / 256} for row in objects]
     detections[120] |= {"bbox": [131, 20, 77.125, 31.375]}
     evaluator = InProcess(mistaken.halves_ap_on_one_size_of_box)
-    question = make_question("voc2010", "bbox", objects, detections)
-    gap = measure_gap(evaluator, question, None, 1e-6, quietly)
+    case_input = make_input("voc2010", "bbox", objects, detections)
+    gap = measure_gap(evaluator, case_input, None, 1e-6, quietly)
     assert (gap.gap, gap.effects, gap.remaining) == (-50, [], -50)
     assert box_count(gap.remainder.example.question) == 2

@@ -5,7 +5,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from refmap.settings import PROTOCOLS, Settings
+from refmap.protocols import PROTOCOLS
+from refmap.settings import Settings
 from refmap_conformance.cases.case import dataset_of
 from refmap_conformance.cli import main
 from refmap_conformance.deviations import answer_under, deviated

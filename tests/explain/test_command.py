@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
-from explain_data import box, ground_truth, worked_question
+from explain_data import box, ground_truth, worked_input
 from PIL import Image
 from rich.cells import cell_len
 
@@ -51,8 +51,8 @@ def save_many(class_count=2):
 
 
 def test_the_summary_of_a_small_input_holds_its_table_and_terms():
-    question = worked_question("examples/twenty-four-detections", "voc2010")
-    save(question["ground_truth"], question["detections"])
+    case_input = worked_input("examples/twenty-four-detections", "voc2010")
+    save(case_input["ground_truth"], case_input["detections"])
     text = explain("--protocol", "voc2010", "--iou", "0.3").stdout
     for part in "1/15 * 1", "1/15 * 2/3", "4/15 * 3/7", "1/15 * 7/23", "0.223464 to 0.245687":
         assert part in " ".join(text.split())

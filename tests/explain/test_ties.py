@@ -7,7 +7,7 @@ import pytest
 from explain_data import PROTOCOLS, box, crowded_results, scored, worked_result
 from hypothesis import assume, given, settings
 
-from refmap.evaluation import run
+from refmap.engine.evaluation import run
 from refmap.explain.ties import tie_range
 
 

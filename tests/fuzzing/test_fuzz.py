@@ -11,7 +11,7 @@ from plain_faults import FAULTS
 from refmap_conformance import fuzzing
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.cases.case import box_count
-from refmap_conformance.fuzzing import drawn_questions
+from refmap_conformance.fuzzing import drawn_inputs
 from refmap_conformance.suite.scope import Scope
 
 SUPPORT = Path(__file__).parent.parent / "support"
@@ -19,12 +19,10 @@ SUPPORT = Path(__file__).parent.parent / "support"
 
 @pytest.fixture
 def search(monkeypatch):
-    """Bounded by a count of questions and not by the clock, so a slow machine finds the same."""
+    """Bounded by a count of inputs and not by the clock, so a slow machine finds the same."""
 
-    def run(evaluate, questions=120, **scope):
-        monkeypatch.setattr(
-            fuzzing, "drawn_questions", lambda s: islice(drawn_questions(s), questions)
-        )
+    def run(evaluate, case_inputs=120, **scope):
+        monkeypatch.setattr(fuzzing, "drawn_inputs", lambda s: islice(drawn_inputs(s), case_inputs))
         evaluator = InProcess(lambda case: {"AP": evaluate(case)})
         return fuzzing.fuzz(evaluator, Scope(**scope), 600, lambda finding: None)
 
@@ -35,7 +33,7 @@ def test_a_convention_is_a_disagreement_only_when_strict(search, monkeypatch):
     monkeypatch.setattr(fuzzing, "MOST_FINDINGS", 1)
     lenient = search(Float32())
     assert not lenient.distinct and lenient.outcomes["passed"] == 120
-    strict = search(Float32(), questions=120, strict=True)
+    strict = search(Float32(), case_inputs=120, strict=True)
     assert {finding.graded.case.tier for finding in strict.distinct} == {"convention"}
 
 
@@ -45,7 +43,7 @@ def test_two_faults_are_told_apart_and_each_is_shrunk(search):
             raise KeyError("crowd")
         return FAULTS["class 0 read as none"][0]()(case)
 
-    found = search(evaluate, questions=180).distinct
+    found = search(evaluate, case_inputs=180).distinct
     needs = {need for finding in found for need in finding.needs}
     assert needs >= {
         "only with a crowd region",
@@ -61,12 +59,12 @@ def test_declining_is_counted_and_can_be_scoped_out(search):
             raise NotImplementedError("no crowds")
         return Plain()(case)
 
-    assert search(evaluate, questions=40).declined["no crowds"]
-    assert set(search(evaluate, questions=40, without=("crowd",)).outcomes) == {"passed"}
+    assert search(evaluate, case_inputs=40).declined["no crowds"]
+    assert set(search(evaluate, case_inputs=40, without=("crowd",)).outcomes) == {"passed"}
 
 
-def test_a_seed_gives_the_same_questions():
-    first, again, other = ([*islice(drawn_questions(Scope(seed=each)), 20)] for each in (1, 1, 2))
+def test_a_seed_gives_the_same_inputs():
+    first, again, other = ([*islice(drawn_inputs(Scope(seed=each)), 20)] for each in (1, 1, 2))
     assert first == again != other
 
 

@@ -22,19 +22,19 @@ def test_boxes_are_whole_and_in_range(box):
 @given(data=st.data(), strict=st.booleans())
 def test_a_case_is_plain_json_with_the_references_answer(target, data, strict):
     case = data.draw(cases(*target, strict=strict))
-    question = case.question
-    assert json.loads(json.dumps(question, allow_nan=False)) == question
+    case_input = case.question
+    assert json.loads(json.dumps(case_input, allow_nan=False)) == case_input
     assert case.tier in ("required", "convention")[: 1 + strict]
-    inputs = question["ground_truth"], question["detections"], target[0]
-    result = refmap.evaluate(*inputs, iou_type=target[1], **question["settings"])
+    inputs = case_input["ground_truth"], case_input["detections"], target[0]
+    result = refmap.evaluate(*inputs, iou_type=target[1], **case_input["settings"])
     assert result.metrics == case.expected.metrics
 
 
 @settings(max_examples=40)
 @given(questions(without=["crowd", "fractional-coordinates", "several-classes", "zero-ids"]))
-def test_tags_can_be_left_out(question):
+def test_tags_can_be_left_out(case_input):
     tags = {"crowd", "fractional-coordinates", "several-classes", "zero-ids"}
-    assert features_of(question).isdisjoint(tags)
+    assert features_of(case_input).isdisjoint(tags)
 
 
 def test_the_search_reaches_each_feature_and_convention():
@@ -45,8 +45,8 @@ def test_the_search_reaches_each_feature_and_convention():
         *("tied scores", "tied overlaps", "an overlap at or near a threshold"),
     }
 
-    def is_last(question):
-        unseen.difference_update(features_of(question), conventions_in(question))
+    def is_last(case_input):
+        unseen.difference_update(features_of(case_input), conventions_in(case_input))
         return not unseen
 
     search = settings(max_examples=3000, phases=[Phase.generate], database=None)

@@ -1,7 +1,7 @@
 import pytest
 
 from refmap_conformance.cases.edits import with_each, with_parts, with_settings
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.suite.conventions import conventions_in, tier_of, without_conventions
 from refmap_conformance.suite.worked import worked_cases
 
@@ -9,37 +9,37 @@ BOX = [10, 10, 20, 20]
 NEAR = "an overlap at or near a threshold"
 
 
-def question(objects=(BOX,), detections=(BOX,), scores=(0.9, 0.8), protocol="coco", **settings):
+def case_input(objects=(BOX,), detections=(BOX,), scores=(0.9, 0.8), protocol="coco", **settings):
     def row(given):
         return {"image_id": 1, "category_id": 1} | (given if "bbox" in given else {"bbox": given})
 
     scored = [row(each) | {"score": score} for each, score in zip(detections, scores, strict=False)]
-    return make_question(protocol, "bbox", [*map(row, objects)], scored, **settings)
+    return make_input(protocol, "bbox", [*map(row, objects)], scored, **settings)
 
 
 def wide(width, **settings):
     """An overlap of width / 20,000."""
-    return question([[0, 0, 20_000, 1]], [[0, 0, width, 1]], **settings)
+    return case_input([[0, 0, 20_000, 1]], [[0, 0, width, 1]], **settings)
 
 
 FIVE = [[30 * at, 50, 20, 20] for at in range(5)]
 EITHER_SIDE = [[8, 10, 20, 20], [12, 10, 20, 20]]
 CASES = {
-    "plain": (question(), None),
-    "tie": (question(detections=[BOX, BOX], scores=[0.5, 0.5]), "tied scores"),
+    "plain": (case_input(), None),
+    "tie": (case_input(detections=[BOX, BOX], scores=[0.5, 0.5]), "tied scores"),
     "tie in float32": (
-        question(detections=[BOX, BOX], scores=[0.5, 0.5 + 2**-30]),
+        case_input(detections=[BOX, BOX], scores=[0.5, 0.5 + 2**-30]),
         "scores that are equal in float32",
     ),
-    "neighbours in float32": (question(detections=[BOX, BOX], scores=[0.5, 0.5 + 2**-24]), None),
+    "neighbours in float32": (case_input(detections=[BOX, BOX], scores=[0.5, 0.5 + 2**-24]), None),
     "tie across classes": (
-        question(detections=[BOX, {"bbox": BOX, "category_id": 2}], scores=[0.5, 0.5]),
+        case_input(detections=[BOX, {"bbox": BOX, "category_id": 2}], scores=[0.5, 0.5]),
         None,
     ),
-    "tied overlaps": (question(EITHER_SIDE), "tied overlaps"),
-    "tied under the threshold": (question(EITHER_SIDE, iou_thresholds=[0.9]), None),
+    "tied overlaps": (case_input(EITHER_SIDE), "tied overlaps"),
+    "tied under the threshold": (case_input(EITHER_SIDE, iou_thresholds=[0.9]), None),
     "two crowds": (
-        question([{"bbox": box, "iscrowd": 1} for box in EITHER_SIDE], iou_thresholds=[0.5]),
+        case_input([{"bbox": box, "iscrowd": 1} for box in EITHER_SIDE], iou_thresholds=[0.5]),
         None,
     ),
     "exactly half": (wide(10_000), None),
@@ -50,20 +50,26 @@ CASES = {
     "exactly COCO's 0.75": (wide(15_000), NEAR),
     "exactly a chosen 0.75": (wide(15_000, iou_thresholds=[0.75]), None),
     "exactly a chosen 0.3": (wide(6000, iou_thresholds=[0.3]), NEAR),
-    "half from decimals": (question([[0.1, 0, 20, 10]], [[0.1, 0, 10, 10]]), NEAR),
-    "half from large areas": (question([[0, 0, 8194, 4099]], [[0, 0, 4097, 4099]]), NEAR),
-    "five objects": (question(FIVE), "recall on an inexact grid point"),
-    "five of one size": (question([*FIVE, [0, 99, 99, 99]]), "recall on an inexact grid point"),
-    "five under voc2010": (question(FIVE, protocol="voc2010"), None),
+    "half from decimals": (case_input([[0.1, 0, 20, 10]], [[0.1, 0, 10, 10]]), NEAR),
+    "half from large areas": (case_input([[0, 0, 8194, 4099]], [[0, 0, 4097, 4099]]), NEAR),
+    "five objects": (case_input(FIVE), "recall on an inexact grid point"),
+    "five of one size": (case_input([*FIVE, [0, 99, 99, 99]]), "recall on an inexact grid point"),
+    "five under voc2010": (case_input(FIVE, protocol="voc2010"), None),
     "five under a sampled voc2010": (
-        question(FIVE, protocol="voc2010", interpolation="101-point"),
+        case_input(FIVE, protocol="voc2010", interpolation="101-point"),
         "recall on an inexact grid point",
     ),
-    "area on a bound": (question([[0, 0, 32, 32]]), None),
-    "area by a bound": (question([{"bbox": BOX, "area": 1024.00001}]), "an area near a size bound"),
-    "detection by a bound": (question(detections=[[99.1, 0, 32, 32]]), "an area near a size bound"),
-    "far and fine": (question([[1e7 + 0.3, 0, 20, 20]]), "coordinates that float32 blurs"),
-    "far and whole": (question([[1e7, 0, 2, 2]]), None),
+    "area on a bound": (case_input([[0, 0, 32, 32]]), None),
+    "area by a bound": (
+        case_input([{"bbox": BOX, "area": 1024.00001}]),
+        "an area near a size bound",
+    ),
+    "detection by a bound": (
+        case_input(detections=[[99.1, 0, 32, 32]]),
+        "an area near a size bound",
+    ),
+    "far and fine": (case_input([[1e7 + 0.3, 0, 20, 20]]), "coordinates that float32 blurs"),
+    "far and whole": (case_input([[1e7, 0, 2, 2]]), None),
 }
 
 
@@ -88,25 +94,27 @@ def test_a_polygon_that_cuts_pixels_is_a_convention(polygon, is_in_doubt):
     def add_mask(row):
         return row | {"segmentation": [polygon]}
 
-    masks = with_each(question() | {"iou_type": "segm"}, annotations=add_mask, detections=add_mask)
+    masks = with_each(
+        case_input() | {"iou_type": "segm"}, annotations=add_mask, detections=add_mask
+    )
     assert conventions_in(masks) == ["a polygon whose edge cuts pixels"] * is_in_doubt
 
 
 @pytest.mark.parametrize(
     "given",
     [
-        question([{"bbox": BOX, "id": 0}]),
-        question([{"bbox": BOX, "id": 1}, {"bbox": FIVE[0], "id": 1}]),
-        with_parts(question(), detections=[]),
-        with_settings(question(), max_detections=[1, 10, 300]),
-        with_settings(question(), max_detections=[100]),
-        question(protocol="voc2010", max_detections=[100]),
-        question([{"bbox": BOX, "difficult": 1}]),
-        question([{"bbox": BOX, "iscrowd": 1}], protocol="voc2010"),
-        question([{"bbox": BOX, "difficult": 1}, FIVE[0]], protocol="voc2007"),
-        question([[0, 0, 1e5, 1e5]]),
-        question([[0, 0, 0.5, 0.5]], [[0, 0, 0.5, 0.5]], protocol="voc2010"),
-        question(scores=[float("nan")]),
+        case_input([{"bbox": BOX, "id": 0}]),
+        case_input([{"bbox": BOX, "id": 1}, {"bbox": FIVE[0], "id": 1}]),
+        with_parts(case_input(), detections=[]),
+        with_settings(case_input(), max_detections=[1, 10, 300]),
+        with_settings(case_input(), max_detections=[100]),
+        case_input(protocol="voc2010", max_detections=[100]),
+        case_input([{"bbox": BOX, "difficult": 1}]),
+        case_input([{"bbox": BOX, "iscrowd": 1}], protocol="voc2010"),
+        case_input([{"bbox": BOX, "difficult": 1}, FIVE[0]], protocol="voc2007"),
+        case_input([[0, 0, 1e5, 1e5]]),
+        case_input([[0, 0, 0.5, 0.5]], [[0, 0, 0.5, 0.5]], protocol="voc2010"),
+        case_input(scores=[float("nan")]),
     ],
 )
 def test_what_trips_the_authority_is_of_the_robustness_tier(given):

@@ -14,7 +14,7 @@ from refmap_conformance.grading.differences import differences
 from refmap_conformance.suite.conventions import tier_of
 from refmap_conformance.suite.generated import generated_cases, random_case
 
-# Of the questions at seed 0. Only a change to a recipe may change one, never a Python or a numpy.
+# Of the inputs at seed 0. Only a change to a recipe may change one, never a Python or a numpy.
 DIGESTS = {
     ("coco", "bbox"): "ac4309c2fe8e9b9b",
     ("coco", "segm"): "64d6efd304f7a2ac",
@@ -24,7 +24,7 @@ DIGESTS = {
 
 
 @pytest.mark.parametrize("target", DIGESTS, ids="-".join)
-def test_a_seed_gives_the_same_questions_everywhere(suite, target):
+def test_a_seed_gives_the_same_inputs_everywhere(suite, target):
     text = json.dumps([case.question for case in suite(*target)])
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == DIGESTS[target]
 
@@ -37,11 +37,13 @@ def test_each_case_is_named_described_valid_and_in_its_tier(suite, target):
         assert case.name.startswith("generated/") and case.title and case.catches
         assert case.rules and RULES.keys() >= set(case.rules)
         if box_count(case.question) < 2000:
-            question = case.question
-            assert tier_of(question) == case.tier, case.name
+            case_input = case.question
+            assert tier_of(case_input) == case.tier, case.name
             assert case.tier != "required" or "tied-scores" not in case.features, case.name
-            inputs = question["ground_truth"], question["detections"], question["protocol"]
-            result = refmap.evaluate(*inputs, iou_type=question["iou_type"], **question["settings"])
+            inputs = case_input["ground_truth"], case_input["detections"], case_input["protocol"]
+            result = refmap.evaluate(
+                *inputs, iou_type=case_input["iou_type"], **case_input["settings"]
+            )
             assert result.metrics == pytest.approx(case.expected.metrics, abs=1e-12), case.name
 
 
@@ -63,7 +65,7 @@ def test_most_cases_are_plain(suite):
     assert large and all(case.features.isdisjoint(unusual) for case in large)
 
 
-def test_another_seed_gives_other_questions(suite):
+def test_another_seed_gives_other_inputs(suite):
     pairs = zip(islice(generated_cases("coco", "bbox", 1), 60), suite("coco"), strict=False)
     assert all(one.name == other.name and one.question != other.question for one, other in pairs)
 

@@ -60,7 +60,7 @@ def test_a_correct_evaluator_passes(suite, protocol, correct, tolerance):
 def test_the_convention_cases_do_tell_correct_evaluators_apart(suite):
     cases = [case for case in suite("coco") if case.tier == "convention"]
     moved = [case.question for case in cases if error(Float32(), case) > 1e-6]
-    assert {each for question in moved for each in conventions_in(question)} >= {
+    assert {each for case_input in moved for each in conventions_in(case_input)} >= {
         "tied scores",
         "tied overlaps",
         "an overlap at or near a threshold",

@@ -20,8 +20,8 @@ class CountsCrowds(Plain):
         return False
 
 
-def differs(faulty, question):
-    right, wrong = Plain()(question), faulty()(question)
+def differs(faulty, case_input):
+    right, wrong = Plain()(case_input), faulty()(case_input)
     return right != wrong and (None in (right, wrong) or abs(right - wrong) > 1e-6)
 
 
@@ -29,20 +29,20 @@ def named(suite, name):
     return next(case for case in suite("coco") if case.name == f"generated/{name}").question
 
 
-def test_a_realistic_question_shrinks_to_what_the_fault_needs(suite):
+def test_a_realistic_input_shrinks_to_what_the_fault_needs(suite):
     start = named(suite, "realistic")
     before, asked = copy.deepcopy(start), []
 
-    def still_fails(question):
-        asked.append(question)
-        return differs(CountsCrowds, question)
+    def still_fails(case_input):
+        asked.append(case_input)
+        return differs(CountsCrowds, case_input)
 
     shrunk, is_smallest = shrink(start, still_fails, AMPLE)
     assert is_smallest and start == before
     assert box_count(shrunk) == 2 and differs(CountsCrowds, shrunk)
     assert needs(shrunk) == ["only with a crowd region"]
     assert ids_of(shrunk, "images") == ids_of(shrunk, "categories") == [1]
-    assert {tier_of(question) for question in asked} == {"required"}
+    assert {tier_of(case_input) for case_input in asked} == {"required"}
     assert len(asked) < 200
 
 
@@ -66,8 +66,8 @@ def test_needs_names_what_is_left(suite, fault, case, expected):
 
 
 def test_fractions_go_unless_the_fault_needs_them(suite):
-    def is_partly_found(question):
-        return 0.1 < (Plain()(question) or 0) < 0.9
+    def is_partly_found(case_input):
+        return 0.1 < (Plain()(case_input) or 0) < 0.9
 
     for case in ("normalised-boxes", "tiny-boxes", "decimal-detections"):
         shrunk = shrink(named(suite, case), is_partly_found, AMPLE).question
@@ -78,21 +78,23 @@ def test_fractions_go_unless_the_fault_needs_them(suite):
 
 
 def test_a_fault_that_needs_nothing_keeps_one_detection():
-    shrunk = shrink(random_case("coco", "segm", 3).question, lambda question: True, AMPLE).question
+    shrunk = shrink(
+        random_case("coco", "segm", 3).question, lambda case_input: True, AMPLE
+    ).question
     assert (box_count(shrunk), len(shrunk["detections"]), needs(shrunk)) == (1, 1, [])
 
 
 def test_a_convention_goes_unless_the_fault_needs_it(suite):
     start = named(suite, "coarse-scores")
-    without = shrink(start, lambda question: len(question["detections"]) > 2, AMPLE).question
+    without = shrink(start, lambda case_input: len(case_input["detections"]) > 2, AMPLE).question
     assert not conventions_in(without)
     needed = shrink(
-        start, lambda question: "tied scores" in conventions_in(question), AMPLE
+        start, lambda case_input: "tied scores" in conventions_in(case_input), AMPLE
     ).question
     assert (box_count(needed), needs(needed)) == (2, ["only with equal scores"])
 
 
 def test_with_no_time_nothing_is_asked():
     start = random_case("coco", "bbox", 0).question
-    shrunk, is_smallest = shrink(start, lambda question: pytest.fail("asked"), 0)
+    shrunk, is_smallest = shrink(start, lambda case_input: pytest.fail("asked"), 0)
     assert shrunk is start and not is_smallest

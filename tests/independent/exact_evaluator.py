@@ -10,7 +10,7 @@ from itertools import accumulate
 from math import ceil, isfinite, lcm
 
 SIZES = {"": (0, 10**10), "s": (0, 32**2), "m": (32**2, 96**2), "l": (96**2, 10**10)}  # C9
-TRUE, FALSE, IGNORED = "true", "false", "ignored"
+TRUE_POSITIVE, FALSE_POSITIVE, IGNORED = "true", "false", "ignored"
 
 
 def evaluate(case):
@@ -71,11 +71,11 @@ def voc_class(objects, detections, thresholds, levels):
         taken = set()
         for overlap, index in best:
             if overlap < threshold:
-                yield FALSE
+                yield FALSE_POSITIVE
             elif is_difficult(objects[index]):
                 yield IGNORED
             else:
-                yield FALSE if index in taken else TRUE
+                yield FALSE_POSITIVE if index in taken else TRUE_POSITIVE
                 taken.add(index)
 
     return {"AP": mean(average_precision(outcomes(t), count, levels) for t in thresholds)}
@@ -102,7 +102,7 @@ def coco_class(objects, detections, thresholds, caps):
     for suffix, (low, high) in SIZES.items():
         counted = [not crowd[i] and low <= size <= high for i, size in enumerate(object_sizes)]
         count = sum(counted)
-        unmatched = [FALSE if low <= size <= high else IGNORED for size in detection_sizes]
+        unmatched = [FALSE_POSITIVE if low <= size <= high else IGNORED for size in detection_sizes]
         runs = [list(coco_match(each, counted, crowd, unmatched)) for each in passing if count]
         precisions = [average_precision(run, count, 101) for run in runs]
         score["AP" + suffix] = mean(precisions)
@@ -127,7 +127,7 @@ def coco_match(passing, counted, crowd, unmatched):
         chosen = next((index for index in candidates if counted[index]), candidates[0])
         if not crowd[chosen]:
             taken.add(chosen)
-        yield TRUE if counted[chosen] else IGNORED
+        yield TRUE_POSITIVE if counted[chosen] else IGNORED
 
 
 def overlaps(objects, detections, least, voc=False):
@@ -163,7 +163,7 @@ def overlaps(objects, detections, least, voc=False):
 def average_precision(outcomes, count, levels):
     """S4 and S5, then V8 or C10 at so many levels, or V10 with none."""
     scored = [outcome for outcome in outcomes if outcome != IGNORED]
-    ranks = [rank for rank, outcome in enumerate(scored, 1) if outcome == TRUE]
+    ranks = [rank for rank, outcome in enumerate(scored, 1) if outcome == TRUE_POSITIVE]
     precisions = [Fraction(found, rank) for found, rank in enumerate(ranks, 1)]
     envelope = list(accumulate(reversed(precisions), max))[::-1]  # At recall (index + 1) / count.
     if levels is None:
@@ -173,7 +173,9 @@ def average_precision(outcomes, count, levels):
 
 
 def recall(outcomes, places, cap, count):
-    found = sum(o == TRUE and place <= cap for o, place in zip(outcomes, places, strict=True))
+    found = sum(
+        o == TRUE_POSITIVE and place <= cap for o, place in zip(outcomes, places, strict=True)
+    )
     return Fraction(found, count)
 
 

@@ -8,7 +8,7 @@ from uncatalogued import FAULTS
 
 from refmap_conformance import certify
 from refmap_conformance.adapters import InProcess
-from refmap_conformance.certification.judging import judge
+from refmap_conformance.certification.running import run_suite
 from refmap_conformance.suite.scope import checked_scope
 from refmap_conformance.suite.selection import Selection, target_cases
 
@@ -23,7 +23,7 @@ def required_cases(protocol):
 
 def verdict_on(cases, evaluator, protocol):
     selection = Selection(checked_scope(protocol, "bbox"), cases)
-    return judge(InProcess(evaluator.evaluate), selection).certificate.verdict
+    return run_suite(InProcess(evaluator.evaluate), selection).certificate.verdict
 
 
 @pytest.mark.parametrize("protocol", ["voc2007", "voc2010", "coco"])

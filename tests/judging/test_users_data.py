@@ -6,16 +6,16 @@ import refmap
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.known.pycocotools import evaluate as pycocotools
 from refmap_conformance.cases.case import reference_answer
-from refmap_conformance.cases.from_data import question_of
+from refmap_conformance.cases.from_data import input_of
 from refmap_conformance.suite.worked import worked_cases
 
 SUITES = [("coco", "bbox"), ("voc2007", "bbox"), ("coco", "segm"), ("coco", "keypoints")]
 
 
-def question_from(truth, detections, protocol, iou_type="bbox", **settings):
+def input_from(truth, detections, protocol, iou_type="bbox", **settings):
     result = refmap.evaluate(truth, detections, protocol, iou_type=iou_type, **settings)
-    question = question_of(result.inputs.dataset, protocol, iou_type, **settings)
-    return json.loads(json.dumps(question))  # which only plain values survive
+    case_input = input_of(result.inputs.dataset, protocol, iou_type, **settings)
+    return json.loads(json.dumps(case_input))  # which only plain values survive
 
 
 @pytest.mark.parametrize(("protocol", "iou_type"), SUITES)
@@ -24,8 +24,8 @@ def test_reading_and_writing_a_worked_case_keeps_its_answer(protocol, iou_type):
         if case.tier != "robustness":
             truth, detections = case.question["ground_truth"], case.question["detections"]
             settings = case.question["settings"]
-            question = question_from(truth, detections, protocol, iou_type, **settings)
-            metrics = reference_answer(question).metrics
+            case_input = input_from(truth, detections, protocol, iou_type, **settings)
+            metrics = reference_answer(case_input).metrics
             assert metrics == pytest.approx(case.expected.metrics, abs=1e-12), case.name
 
 
@@ -34,11 +34,11 @@ def test_names_become_numbers_in_the_order_that_breaks_ties():
     truth = [box | {"image_id": "b"}, box | {"image_id": "a", "bbox": [50, 50, 60, 60]}]
     found = [box | {"image_id": name, "confidence": 0.5} for name in "ba"]
     dataset = refmap.evaluate(truth, found, gt_layout="xyxy", dt_layout="xyxy").inputs.dataset
-    question = question_of(dataset, "coco", "bbox")
+    case_input = input_of(dataset, "coco", "bbox")
     # The miss in image a is ranked first: precision 1/2 at the 51 points up to recall 1/2.
-    [answer] = InProcess(pycocotools).ask([question])
+    [answer] = InProcess(pycocotools).ask([case_input])
     assert answer.metrics["AP"] == pytest.approx(51 / 2 / 101)
-    assert all(image["width"] >= 60 for image in question["ground_truth"]["images"])
+    assert all(image["width"] >= 60 for image in case_input["ground_truth"]["images"])
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_names_become_numbers_in_the_order_that_breaks_ties():
         ("keypoints", "coco_keypoints/gt_dataset.json", "coco_keypoints/dt_dataset.json"),
     ],
 )
-def test_pycocotools_scores_the_question_as_refmap_the_files(shared, iou_type, truth, detections):
+def test_pycocotools_scores_the_input_as_refmap_the_files(shared, iou_type, truth, detections):
     files = [shared / "data/real" / name for name in (truth, detections)]
-    [answer] = InProcess(pycocotools).ask([question_from(*files, "coco", iou_type)])
+    [answer] = InProcess(pycocotools).ask([input_from(*files, "coco", iou_type)])
     assert answer.metrics == pytest.approx(refmap.evaluate(*files, iou_type=iou_type).metrics)

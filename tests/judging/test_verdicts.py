@@ -8,7 +8,7 @@ from judged import always, except_on, has_crowd, has_ties, only_ap, reverses_tie
 import refmap_conformance
 from refmap import InputError
 from refmap_conformance.cases.case import Case, reference_answer
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.suite.selection import under_variant
 from refmap_conformance.suite.worked import worked_cases
 
@@ -153,7 +153,7 @@ def test_unusual_input_may_be_refused_but_not_got_wrong():
 def test_a_crash_is_no_refusal_if_the_same_unusual_input_was_answered_elsewhere(few_cases):
     few_cases.append("geometry/detection-past-the-left-edge")  # also leaves its image
     [case] = [each for each in worked_cases("coco") if each.name.endswith("past-the-right-edge")]
-    evaluate = except_on(lambda question: question == case.question, IndexError())
+    evaluate = except_on(lambda case_input: case_input == case.question, IndexError())
     assert failing(certify(evaluate)) == [case.name]
 
 
@@ -248,7 +248,7 @@ def test_a_case_that_a_variant_exposes_to_conventions_moves_tier():
     # Recall of 3/10 is exact under all-point AP, and lands on an inexact point of the 11.
     objects = [{"image_id": 1, "category_id": 1, "bbox": [50 * n, 0, 20, 20]} for n in range(10)]
     detections = [row | {"score": 0.9 - n / 10} for n, row in enumerate(objects[:3])]
-    question = make_question("voc2010", "bbox", objects, detections)
-    case = Case("three-of-ten", "required", question, reference_answer(question))
+    case_input = make_input("voc2010", "bbox", objects, detections)
+    case = Case("three-of-ten", "required", case_input, reference_answer(case_input))
     assert under_variant(case, {"coordinates": "continuous"}).tier == "required"
     assert under_variant(case, {"interpolation": "11-point"}).tier == "convention"

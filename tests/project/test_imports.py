@@ -6,8 +6,8 @@ import sys
 
 # Each part may import those before it, and none after.
 REFERENCE = (
-    "version errors terminal plain_text writing cores dataset ordering curves settings "
-    "overlap protocols matching summary evaluation formats result explain api commands cli"
+    "version errors terminal plain_text writing columns dataset settings definition "
+    "engine geometry protocols formats result explain api commands cli"
 )
 JUDGE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "
@@ -16,10 +16,13 @@ JUDGE = (
 )
 
 
-def imported_parts(path, package, nodes_of=lambda module: module.body):
-    """The top-level parts of the package that a file imports: by default, when it is loaded."""
+def imported_parts(
+    path,
+    package,
+):
+    """The top-level parts of the package that a file imports, even inside functions."""
     depth = len(path.relative_to(package).parts)
-    for node in nodes_of(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.level == depth:
             yield from [node.module.split(".")[0]] if node.module else (n.name for n in node.names)
 
@@ -37,11 +40,11 @@ def test_the_reference_never_names_the_judge(root):
         assert "refmap_conformance" not in path.read_text(encoding="utf-8"), path
 
 
-def test_the_judges_parts_import_one_way_even_inside_functions(root):
+def test_the_judges_parts_import_one_way(root):
     order, package = JUDGE.split(), root / "conformance"
     for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
         own = path.relative_to(package).parts[0].removesuffix(".py")
-        imported = set(imported_parts(path, package, ast.walk))
+        imported = set(imported_parts(path, package))
         assert imported <= set(order[: order.index(own) + 1]), path
 
 

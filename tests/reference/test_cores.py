@@ -17,8 +17,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 EAGER = """
 import os, signal, sys, threading, time
-from refmap import cores
-from refmap.cores import each
+from refmap.engine import cores
+from refmap.engine.cores import each
 
 cores.SECONDS_WORTH_SHARING = 1e-12
 os.sched_getaffinity = lambda _: range(3)
@@ -141,7 +141,7 @@ def test_the_command_line_gives_what_python_gives(iou_type, tmp_path):
         import_numpy_quickly()
         from refmap.formats.readers.usual_json import pieces
         from refmap.formats.shapes import record
-        from refmap.overlap import pairs
+        from refmap.engine import pairs
         from refmap_conformance.cli import main
         pieces.BLOCK, record.CHUNK_LENGTH, pairs.PAIRS_IN_A_CHUNK = 500, 20, 100
         forks = []

@@ -14,20 +14,20 @@ from refmap_conformance.cases.edits import (
     with_scores,
     with_settings,
 )
-from refmap_conformance.cases.questions import make_question
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.strategies import questions
 from refmap_conformance.suite.conventions import conventions_in
-from refmap_conformance.suite.generated.dice import Dice
 from refmap_conformance.suite.generated.invariants import INVARIANTS
+from refmap_conformance.suite.generated.random_source import RandomSource
 
 PROTOCOLS = ("coco", "voc2007", "voc2010")
 each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 NEEDS_NO_TIES = {"relabelled-images", "permutation"}
 
 
-def assert_invariant(invariant, question, answer, seed):
-    changed = invariant.change(question, Dice(seed))
-    expected, actual = invariant.carried(answer, question, changed), reference_answer(changed)
+def assert_invariant(invariant, case_input, answer, seed):
+    changed = invariant.change(case_input, RandomSource(seed))
+    expected, actual = invariant.carried(answer, case_input, changed), reference_answer(changed)
     assert actual.metrics == pytest.approx(expected.metrics, abs=1e-12), invariant.name
     assert actual.classes == expected.classes, invariant.name
 
@@ -36,37 +36,37 @@ def assert_invariant(invariant, question, answer, seed):
 @settings(max_examples=40)
 @given(data=st.data(), seed=st.integers(0, 99), has_ties=st.booleans())
 def test_each_invariant_holds_under_its_condition(protocol, data, seed, has_ties):
-    question = data.draw(questions(protocol, strict=has_ties))
-    answer, is_free = reference_answer(question), not conventions_in(question)
-    rows = part_of(question, "annotations") + question["detections"]
+    case_input = data.draw(questions(protocol, strict=has_ties))
+    answer, is_free = reference_answer(case_input), not conventions_in(case_input)
+    rows = part_of(case_input, "annotations") + case_input["detections"]
     is_dyadic = all(value * 64 % 1 == 0 for row in rows for value in row["bbox"])
     for invariant in INVARIANTS:
         if invariant.name in NEEDS_NO_TIES and not is_free:
             continue
         if invariant.name != "translation" or is_dyadic:
-            assert_invariant(invariant, question, answer, seed)
+            assert_invariant(invariant, case_input, answer, seed)
 
 
 @pytest.mark.parametrize("iou_type", ["segm", "keypoints"])
 @settings(max_examples=10)
 @given(data=st.data())
 def test_the_invariants_hold_of_masks_and_keypoints(iou_type, data):
-    question = data.draw(questions("coco", iou_type))
+    case_input = data.draw(questions("coco", iou_type))
     for invariant in INVARIANTS:
         if not invariant.needs_boxes:
-            assert_invariant(invariant, question, reference_answer(question), 0)
+            assert_invariant(invariant, case_input, reference_answer(case_input), 0)
 
 
 @each_protocol
 @settings(max_examples=40)
 @given(data=st.data())
 def test_values_are_from_0_to_1_and_a_class_scores_the_same_alone(protocol, data):
-    question = data.draw(questions(protocol, strict=True))
-    answer = reference_answer(question)
+    case_input = data.draw(questions(protocol, strict=True))
+    answer = reference_answer(case_input)
     values = [*answer.metrics.values(), *answer.classes.values()]
     assert all(value is None or 0 <= value <= 1 for value in values)
-    category = data.draw(st.sampled_from(part_of(question, "categories")))
-    alone = reference_answer(keeping(question, "categories", [category]))
+    category = data.draw(st.sampled_from(part_of(case_input, "categories")))
+    alone = reference_answer(keeping(case_input, "categories", [category]))
     assert alone.metrics["AP"] == answer.classes[category["id"]]
 
 
@@ -74,21 +74,22 @@ def test_values_are_from_0_to_1_and_a_class_scores_the_same_alone(protocol, data
 @settings(max_examples=40)
 @given(data=st.data())
 def test_predicting_exactly_the_counted_objects_gives_exactly_1(protocol, data):
-    question = data.draw(questions(protocol, strict=True))
+    case_input = data.draw(questions(protocol, strict=True))
     distinct = {
         (row["image_id"], row["category_id"], *row["bbox"]): row
-        for row in part_of(question, "annotations")
+        for row in part_of(case_input, "annotations")
         if min(row["bbox"][2:]) > 0
     }
     objects = list(distinct.values())[:100]
     counted = [row for row in objects if not (row["iscrowd"] or row.get("difficult"))]
     assume(counted)
-    dice = Dice(data.draw(st.integers(0, 99)))
+    random = RandomSource(data.draw(st.integers(0, 99)))
     detections = [
-        {key: row[key] for key in ("image_id", "category_id", "bbox")} | {"score": dice.whole(0, 9)}
-        for row in dice.shuffled(counted)
+        {key: row[key] for key in ("image_id", "category_id", "bbox")}
+        | {"score": random.whole(0, 9)}
+        for row in random.shuffled(counted)
     ]
-    assert ap(with_parts(question, annotations=objects, detections=detections)) == 1
+    assert ap(with_parts(case_input, annotations=objects, detections=detections)) == 1
 
 
 # Counter-examples. Each value is worked from the specification.
@@ -104,58 +105,58 @@ def scene(protocol, objects, detections, **options):
         return {"image_id": image, "category_id": 1, "bbox": box}
 
     scored = [row(each) | {"score": 1 - at / 1000} for at, each in enumerate(detections)]
-    return make_question(protocol, "bbox", [*map(row, objects)], scored, **options)
+    return make_input(protocol, "bbox", [*map(row, objects)], scored, **options)
 
 
-def ap(question):
-    return reference_answer(question).metrics["AP"]
+def ap(case_input):
+    return reference_answer(case_input).metrics["AP"]
 
 
-def tied(question):
-    return with_scores(question, lambda place, count: 0.5)
+def tied(case_input):
+    return with_scores(case_input, lambda place, count: 0.5)
 
 
-def reversed_part(question, part):
-    return with_parts(question, **{part: part_of(question, part)[::-1]})
+def reversed_part(case_input, part):
+    return with_parts(case_input, **{part: part_of(case_input, part)[::-1]})
 
 
 def test_a_map_that_only_never_falls_can_change_ap():
-    question = reversed_part(scene("voc2010", [A], [A, FAR]), "detections")
-    assert (ap(question), ap(tied(question))) == (1, 1 / 2)
+    case_input = reversed_part(scene("voc2010", [A], [A, FAR]), "detections")
+    assert (ap(case_input), ap(tied(case_input))) == (1, 1 / 2)
 
 
 def test_order_matters_when_scores_tie():
-    question = tied(scene("voc2010", [A], [A, FAR]))
-    assert (ap(question), ap(reversed_part(question, "detections"))) == (1, 1 / 2)
+    case_input = tied(scene("voc2010", [A], [A, FAR]))
+    assert (ap(case_input), ap(reversed_part(case_input, "detections"))) == (1, 1 / 2)
 
 
 def test_order_matters_when_overlaps_tie():
     left, middle, right = ([x, 10, 19, 19] for x in (10, 14, 18))
-    question = scene("voc2010", [left, right], [middle, right])
-    assert (ap(question), ap(reversed_part(question, "annotations"))) == (1, 1 / 2)
+    case_input = scene("voc2010", [left, right], [middle, right])
+    assert (ap(case_input), ap(reversed_part(case_input, "annotations"))) == (1, 1 / 2)
 
 
 def test_image_ids_matter_under_coco_when_scores_tie():
-    question = tied(scene("coco", [A], [A, (FAR, 2)]))
-    assert (ap(question), ap(with_ids(question, "images", [2, 1]))) == (1, 1 / 2)
+    case_input = tied(scene("coco", [A], [A, (FAR, 2)]))
+    assert (ap(case_input), ap(with_ids(case_input, "images", [2, 1]))) == (1, 1 / 2)
 
 
 def test_a_translation_that_rounds_can_lose_a_match():
-    question = scene("coco", [[0, 0, 2, 1]], [[0, 0, 1, 1]], iou_thresholds=[0.5])
+    case_input = scene("coco", [[0, 0, 2, 1]], [[0, 0, 1, 1]], iou_thresholds=[0.5])
     assert (0.9 + 1) - 0.9 < 1
-    moved = with_boxes(question, lambda box: [box[0] + 0.9, *box[1:]])
-    assert (ap(question), ap(moved)) == (1, 0)
+    moved = with_boxes(case_input, lambda box: [box[0] + 0.9, *box[1:]])
+    assert (ap(case_input), ap(moved)) == (1, 0)
 
 
 def test_scaling_changes_voc_through_the_extra_pixel():
-    question = scene("voc2010", [[2, 2, 5, 9]], [[2, 2, 2, 9]])  # 3/6, and then 5/11
-    assert (ap(question), ap(with_boxes(question, lambda box: [2 * n for n in box]))) == (1, 0)
+    case_input = scene("voc2010", [[2, 2, 5, 9]], [[2, 2, 2, 9]])  # 3/6, and then 5/11
+    assert (ap(case_input), ap(with_boxes(case_input, lambda box: [2 * n for n in box]))) == (1, 0)
 
 
 def test_scaling_changes_cocos_sizes():
-    question = scene("coco", [A], [A])
-    doubled = with_boxes(question, lambda box: [2 * n for n in box])
-    assert [reference_answer(each).metrics["APs"] for each in (question, doubled)] == [1, None]
+    case_input = scene("coco", [A], [A])
+    doubled = with_boxes(case_input, lambda box: [2 * n for n in box])
+    assert [reference_answer(each).metrics["APs"] for each in (case_input, doubled)] == [1, None]
 
 
 def test_a_false_positive_that_ties_for_last_can_lower_ap():
@@ -178,18 +179,18 @@ def test_a_detection_that_is_true_at_one_threshold_can_lower_the_mean():
 def test_a_higher_threshold_can_raise_ap():
     """At 0.5 the exact detection is a repeat. At 0.75 it is true, and the crowd takes the first."""
     loose, crowd = [10, 10, 12, 20], {"bbox": [10, 10, 9.5, 20], "iscrowd": 1}
-    question = scene("coco", [A, B, FAR], [loose, A, B])
-    first, second, third = part_of(question, "annotations")
-    question = with_parts(question, annotations=[first, second, third | crowd])
-    values = [ap(with_settings(question, iou_thresholds=[each])) for each in (0.5, 0.75)]
+    case_input = scene("coco", [A, B, FAR], [loose, A, B])
+    first, second, third = part_of(case_input, "annotations")
+    case_input = with_parts(case_input, annotations=[first, second, third | crowd])
+    values = [ap(with_settings(case_input, iou_thresholds=[each])) for each in (0.5, 0.75)]
     assert values == pytest.approx([(51 + 50 * 2 / 3) / 101, 1])
 
 
 def test_ap_is_not_the_mean_of_each_images_ap():
-    question = scene("voc2010", [A, (A, 2)], [A, FAR, (A, 2)])
-    alone = [ap(keeping(question, "images", [image])) for image in part_of(question, "images")]
+    case_input = scene("voc2010", [A, (A, 2)], [A, FAR, (A, 2)])
+    alone = [ap(keeping(case_input, "images", [image])) for image in part_of(case_input, "images")]
     assert alone == [1, 1]
-    assert ap(question) == pytest.approx(5 / 6)
+    assert ap(case_input) == pytest.approx(5 / 6)
 
 
 def test_a_perfect_prediction_misses_one_of_two_identical_objects_under_voc():

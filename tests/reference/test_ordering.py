@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from refmap.ordering import LONG_COLUMN, order_by, stretches
+from refmap.engine.ordering import LONG_COLUMN, order_by, stretches
 
 AWKWARD_FLOATS = [0.0, -0.0, 5e-324, -5e-324, 1e308, -1e308, np.inf, -np.inf, 0.1, -0.1]
 AWKWARD_INTEGERS = [0, 1, -1, 2**63 - 1, -(2**63), 2**62]

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from shape_scenes import scene
 
+from refmap.engine import pairs as search
+from refmap.engine.matching import candidate_pairs
+from refmap.engine.ordering import Groups
 from refmap.formats import read
-from refmap.matching import candidate_pairs
-from refmap.ordering import Groups
-from refmap.overlap import pairs as search
-from refmap.overlap.boxes import coco_overlap, windows_around_objects
-from refmap.protocols import build_protocol
-from refmap.settings import checked_settings
+from refmap.geometry.boxes import coco_overlap, windows_around_objects
+from refmap.protocols import build_protocol, checked_settings
 
 
 def dataset_of(objects, detections):

@@ -12,10 +12,10 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 import refmap
-from refmap.curves import HUNDRED_AND_ONE_POINTS, sampled_precision, trace
-from refmap_conformance.cases.questions import make_question
+from refmap.engine.curves import HUNDRED_AND_ONE_POINTS, sampled_precision, trace
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.strategies import questions
-from refmap_conformance.suite.generated.dice import Dice
+from refmap_conformance.suite.generated.random_source import RandomSource
 
 SIZES = ("all", "s", "m", "l")  # in pycocotools' order
 THRESHOLDS = st.none() | st.lists(
@@ -29,32 +29,32 @@ CAPS = st.none() | st.sets(st.sampled_from([1, 2, 3, 7, 100, 101, 300]), min_siz
 
 
 @st.composite
-def hard_questions(draw):
+def hard_inputs(draw):
     """Boxes on a coarse lattice, so that overlaps tie and land on thresholds and size bounds."""
     ids = st.lists(st.integers(0, 300), min_size=1, max_size=3, unique=True)
     images, classes = draw(ids), draw(ids)
     unit = draw(st.sampled_from([1, 0.1, 8, 16, 24, 32, 6.4]))
     origin = draw(st.sampled_from([0, 0, -3 * unit, 1000.3]))
     levels = draw(st.sampled_from([1, 3, 1000]))
-    dice = Dice(draw(st.integers(0, 2**32)))
+    random = RandomSource(draw(st.integers(0, 2**32)))
 
     def row():
-        corner = [origin + unit * dice.whole(0, 2) for _ in "xy"]
-        sides = [unit * dice.pick((0, 1, 2, 2, 3, 3, 4, 4, 4, 5, 6)) for _ in "wh"]
+        corner = [origin + unit * random.whole(0, 2) for _ in "xy"]
+        sides = [unit * random.pick((0, 1, 2, 2, 3, 3, 4, 4, 4, 5, 6)) for _ in "wh"]
         return {
-            "image_id": dice.pick(images[:2]),
-            "category_id": dice.pick(classes),
+            "image_id": random.pick(images[:2]),
+            "category_id": random.pick(classes),
             "bbox": corner + sides,
         }
 
     objects = [row() for _ in range(draw(st.sampled_from([0, 1, 2, 5, 10, 20, 30])))]
-    for each, number in zip(objects, dice.shuffled(range(1, 99)), strict=False):
-        each |= {"id": number, "iscrowd": int(dice.chance(0.15))}
-        if dice.chance(0.3):
-            each["area"] = dice.pick((0, 1023.5, 1024, 1025, 9216, 9216.5))
+    for each, number in zip(objects, random.shuffled(range(1, 99)), strict=False):
+        each |= {"id": number, "iscrowd": int(random.chance(0.15))}
+        if random.chance(0.3):
+            each["area"] = random.pick((0, 1023.5, 1024, 1025, 9216, 9216.5))
     count = draw(st.sampled_from([1, 3, 8, 20, 40, 110, 230]))
-    detections = [row() | {"score": dice.whole(0, levels) / levels} for _ in range(count)]
-    return make_question(
+    detections = [row() | {"score": random.whole(0, levels) / levels} for _ in range(count)]
+    return make_input(
         "coco",
         "bbox",
         objects,
@@ -66,15 +66,15 @@ def hard_questions(draw):
     )
 
 
-def accumulated(question):
-    question = copy.deepcopy(question)
+def accumulated(case_input):
+    case_input = copy.deepcopy(case_input)
     with contextlib.redirect_stdout(io.StringIO()):
         truth = COCO()
-        truth.dataset = question["ground_truth"]
+        truth.dataset = case_input["ground_truth"]
         truth.createIndex()
-        evaluation = COCOeval(truth, truth.loadRes(question["detections"]), "bbox")
-        evaluation.params.iouThrs = np.array(question["settings"]["iou_thresholds"])
-        evaluation.params.maxDets = question["settings"]["max_detections"]
+        evaluation = COCOeval(truth, truth.loadRes(case_input["detections"]), "bbox")
+        evaluation.params.iouThrs = np.array(case_input["settings"]["iou_thresholds"])
+        evaluation.params.maxDets = case_input["settings"]["max_detections"]
         evaluation.evaluate()
         evaluation.accumulate()
         if len(evaluation.params.maxDets) == 3 and evaluation.params.maxDets[-1] == 100:
@@ -102,21 +102,23 @@ def metrics_from(evaluation, classes=slice(None)):
     }
 
 
-def assert_parity(question):
-    theirs = accumulated(question)
-    ours = refmap.evaluate(question["ground_truth"], question["detections"], **question["settings"])
+def assert_parity(case_input):
+    theirs = accumulated(case_input)
+    ours = refmap.evaluate(
+        case_input["ground_truth"], case_input["detections"], **case_input["settings"]
+    )
 
     assert ours.metrics == metrics_from(theirs)
     if len(theirs.stats):
         assert list(ours.metrics.values()) == [mean(each) for each in theirs.stats[:, None]]
     classes = ours.inputs.dataset.classes
-    assert len(ours.run.judged) == len(SIZES)
+    assert len(ours.run.classified) == len(SIZES)
     for index, (category, name) in enumerate(zip(classes.ids, classes.names, strict=True)):
         column = list(theirs.params.catIds).index(category)
         assert ours.classes[name] == metrics_from(theirs, column)
-        for size, judged in ours.run.judged.items():
+        for size, classified in ours.run.classified.items():
             expected = theirs.eval["precision"][:, :, column, SIZES.index(size.name), -1]
-            ranked = judged.ranked(index)
+            ranked = classified.ranked(index)
             if ranked.object_count:
                 actual = sampled_precision(trace(ranked), HUNDRED_AND_ONE_POINTS)
                 np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-12)
@@ -125,12 +127,12 @@ def assert_parity(question):
 
 
 @settings(max_examples=200)
-@given(hard_questions())
-def test_ties_crowds_size_bounds_and_caps(question):
-    assert_parity(question)
+@given(hard_inputs())
+def test_ties_crowds_size_bounds_and_caps(case_input):
+    assert_parity(case_input)
 
 
 @settings(max_examples=50)
 @given(questions("coco", strict=True))
-def test_the_questions_that_fuzzing_asks(question):
-    assert_parity(question)
+def test_the_inputs_that_fuzzing_asks(case_input):
+    assert_parity(case_input)

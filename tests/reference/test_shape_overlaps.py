@@ -7,7 +7,7 @@ import pytest
 from shape_scenes import SQUARE, overlaps_in, scene, square_pixels
 
 import refmap
-from refmap.overlap.masks import bitmap, may_touch
+from refmap.geometry.masks.overlap import bitmap, may_touch
 
 TENFOLD_SIGMAS = [0.26, *np.repeat([0.25, 0.35, 0.79, 0.72, 0.62, 1.07, 0.87, 0.89], 2)]
 

@@ -7,11 +7,11 @@ import pytest
 from shape_scenes import overlaps_in, scene
 
 import refmap
-from refmap.curves import FALSE, RECALL_POINTS, TRUE
-from refmap.evaluation import run
-from refmap.matching import untangled
-from refmap.ordering import by_image, by_image_and_class
-from refmap.overlap.pairs import Pairs
+from refmap.engine.curves import FALSE_POSITIVE, RECALL_POINTS, TRUE_POSITIVE
+from refmap.engine.evaluation import run
+from refmap.engine.matching import by_rivalry
+from refmap.engine.ordering import by_image, by_image_and_class
+from refmap.engine.pairs import Pairs
 from refmap.protocols import default_settings
 
 HIT, MISS = {"bbox": [0, 0, 9, 9]}, {"bbox": [50, 50, 9, 9]}
@@ -130,18 +130,18 @@ def test_a_setting_of_another_protocol_is_refused_with_the_remedy(settings, mess
 def test_a_class_is_ranked_with_its_own_scores_and_a_byte_for_each_outcome():
     other = HIT | {"category_id": 2, "score": 0.7}
     inputs = scene([HIT], [MISS | {"score": 0.2}, other, HIT | {"score": 0.9}], class_count=2)
-    [judged] = refmap.evaluate(*inputs, "voc2010").run.judged.values()
-    assert judged.ranked(0).scores.tolist() == [0.9, 0.2]
-    assert judged.ranked(0).outcomes.tolist() == [[TRUE, FALSE]]
-    assert judged.boundaries == [0, 2, 3]
-    assert judged.outcomes.nbytes == 3
+    [classified] = refmap.evaluate(*inputs, "voc2010").run.classified.values()
+    assert classified.ranked(0).scores.tolist() == [0.9, 0.2]
+    assert classified.ranked(0).outcomes.tolist() == [[TRUE_POSITIVE, FALSE_POSITIVE]]
+    assert classified.boundaries == [0, 2, 3]
+    assert classified.outcomes.nbytes == 3
 
 
 def test_the_steps_that_can_be_replaced_are_shown_the_pairs_and_the_outcomes():
     result = evaluated([HIT], [MISS, HIT], "voc2010")
 
-    def matched_rank(values, judged):
-        return judged.matching.pairs.detection.item()
+    def matched_rank(values, classified):
+        return classified.matching.pairs.detection.item()
 
     protocol = replace(result.run.protocol, mean=matched_rank)
     assert run(protocol, result.inputs.dataset).metrics == {"AP": 1}
@@ -153,22 +153,22 @@ def test_a_preference_is_shown_the_dataset():
 
     result = evaluated([HIT, {"bbox": [0, 0, 9, 8]}], [HIT], "voc2010")
     protocol = replace(result.run.protocol, preference=(smaller_object,))
-    [judged] = run(protocol, result.inputs.dataset).judged.values()
-    assert judged.matching.matches.object.tolist() == [1]
+    [classified] = run(protocol, result.inputs.dataset).classified.values()
+    assert classified.matching.matches.object.tolist() == [1]
 
 
 def test_only_pairs_tied_to_a_choice_are_matched_again_for_each_size():
     # Detection 0 has a choice, 1 wants one of the same objects, 2 and 3 want another, 4 is alone.
     pairs = Pairs(np.array([0, 0, 1, 2, 3, 4]), np.array([0, 1, 1, 2, 2, 3]), np.ones(6))
-    assert [part.detection.tolist() for part in untangled(pairs, 5)] == [[4], [2, 3], [0, 0, 1]]
+    assert [part.detection.tolist() for part in by_rivalry(pairs, 5)] == [[4], [2, 3], [0, 0, 1]]
 
 
 @pytest.mark.parametrize("protocol", ["coco", "voc2010"])
 def test_a_detection_with_a_rival_matches_exactly_at_the_threshold(protocol):
     half = {"bbox": [0, 0, 9, 4.5]}
     result = evaluated([HIT], [half, HIT], protocol, iou_thresholds=0.5, coordinates="continuous")
-    judged = next(iter(result.run.judged.values()))
-    assert judged.outcomes.tolist() == [[TRUE, FALSE]]
+    classified = next(iter(result.run.classified.values()))
+    assert classified.outcomes.tolist() == [[TRUE_POSITIVE, FALSE_POSITIVE]]
 
 
 def test_there_is_a_group_for_each_image():

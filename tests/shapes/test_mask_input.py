@@ -18,7 +18,7 @@ from shape_scenes import (
 )
 
 import refmap
-from refmap.overlap.masks import bitmap
+from refmap.geometry.masks.overlap import bitmap
 
 PIXELS = square_pixels()
 TEXT = compressed(PIXELS)["counts"]

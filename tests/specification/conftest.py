@@ -4,13 +4,13 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 
-def run_pycocotools(question):
-    """Called as its own demo calls it. It writes into the question, so pass a copy."""
+def run_pycocotools(case_input):
+    """Called as its own demo calls it. It writes into the input, so pass a copy."""
     truth = COCO()
-    truth.dataset = question["ground_truth"]
+    truth.dataset = case_input["ground_truth"]
     truth.createIndex()
-    evaluation = COCOeval(truth, truth.loadRes(question["detections"]), question["iou_type"])
-    parameters, settings = evaluation.params, question["settings"]
+    evaluation = COCOeval(truth, truth.loadRes(case_input["detections"]), case_input["iou_type"])
+    parameters, settings = evaluation.params, case_input["settings"]
     parameters.iouThrs = np.array(settings["iou_thresholds"])
     parameters.maxDets = settings["max_detections"]
     if "sigmas" in settings:

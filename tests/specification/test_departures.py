@@ -12,12 +12,12 @@ from refmap_conformance.suite.worked import worked_case, written_cases
 AP, AP75, APS = 0, 2, 3  # places in pycocotools' summary
 
 
-def question_of(name):
+def input_of(name):
     return deepcopy(worked_case(name, written_cases()[name], "coco").question)
 
 
-def metrics_of(question):
-    return reference_answer(question).metrics
+def metrics_of(case_input):
+    return reference_answer(case_input).metrics
 
 
 @pytest.mark.parametrize(
@@ -30,9 +30,9 @@ def metrics_of(question):
     ],
 )
 def test_it_gives_another_number(authority, name, theirs, ours):
-    question = question_of(f"robustness/{name}")
-    assert metrics_of(question)["AP"] == pytest.approx(ours)
-    assert authority(question).stats[AP] == theirs
+    case_input = input_of(f"robustness/{name}")
+    assert metrics_of(case_input)["AP"] == pytest.approx(ours)
+    assert authority(case_input).stats[AP] == theirs
 
 
 @pytest.mark.parametrize(
@@ -46,50 +46,50 @@ def test_it_gives_another_number(authority, name, theirs, ours):
     ],
 )
 def test_it_scores_invalid_input(authority, name, theirs):
-    question = question_of(f"robustness/{name}")
+    case_input = input_of(f"robustness/{name}")
     with pytest.raises(refmap.InputError):
-        metrics_of(question)
-    assert authority(question).stats[AP] == pytest.approx(theirs)
+        metrics_of(case_input)
+    assert authority(case_input).stats[AP] == pytest.approx(theirs)
 
 
 @pytest.mark.parametrize(("name", "ours"), [("no-detections", 0), ("one-cap", 67 / 101)])
 def test_it_crashes_on_valid_input(authority, name, ours):
-    question = question_of(f"robustness/{name}")
-    assert metrics_of(question)["AP"] == pytest.approx(ours)
+    case_input = input_of(f"robustness/{name}")
+    assert metrics_of(case_input)["AP"] == pytest.approx(ours)
     with pytest.raises(IndexError):
-        authority(question)
+        authority(case_input)
 
 
 def test_it_loses_ap75_to_the_last_bit(authority):
-    question = question_of("integration/one-perfect-hit")
-    question["settings"]["iou_thresholds"] = [math.nextafter(0.75, 1)]
-    assert metrics_of(question)["AP75"] == 1
-    assert authority(question).stats[AP75] == -1
+    case_input = input_of("integration/one-perfect-hit")
+    case_input["settings"]["iou_thresholds"] = [math.nextafter(0.75, 1)]
+    assert metrics_of(case_input)["AP75"] == 1
+    assert authority(case_input).stats[AP75] == -1
 
 
 def test_its_first_detection_decides_how_all_are_sized(authority):
-    question = question_of("robustness/mask-box-on-some-detections")
-    assert metrics_of(question)["APs"] == 1
-    assert authority(question).stats[APS] == pytest.approx(1 / 2)
+    case_input = input_of("robustness/mask-box-on-some-detections")
+    assert metrics_of(case_input)["APs"] == 1
+    assert authority(case_input).stats[APS] == pytest.approx(1 / 2)
 
 
 def test_it_marks_undefined_as_minus_one(authority):
-    question = question_of("undefined/no-objects")
-    assert metrics_of(question)["AP"] is None
-    assert authority(question).stats[AP] == -1
+    case_input = input_of("undefined/no-objects")
+    assert metrics_of(case_input)["AP"] is None
+    assert authority(case_input).stats[AP] == -1
 
 
 def test_its_perfect_score_falls_short_of_one(authority):
-    question = question_of("integration/one-perfect-hit")
-    assert metrics_of(question)["AP"] == 1
-    assert 1 - 1e-15 < authority(question).stats[AP] < 1
+    case_input = input_of("integration/one-perfect-hit")
+    assert metrics_of(case_input)["AP"] == 1
+    assert 1 - 1e-15 < authority(case_input).stats[AP] < 1
 
 
 def test_it_writes_into_its_input(authority):
-    question = question_of("integration/one-perfect-hit")
-    before = deepcopy(question)
-    refmap.evaluate(question["ground_truth"], question["detections"])
-    assert question == before
-    authority(question)
-    assert question["ground_truth"] != before["ground_truth"]
-    assert question["detections"] != before["detections"]
+    case_input = input_of("integration/one-perfect-hit")
+    before = deepcopy(case_input)
+    refmap.evaluate(case_input["ground_truth"], case_input["detections"])
+    assert case_input == before
+    authority(case_input)
+    assert case_input["ground_truth"] != before["ground_truth"]
+    assert case_input["detections"] != before["detections"]

@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 import refmap
-from refmap import matching
-from refmap.settings import IOU_TYPES, PROTOCOLS
+from refmap.engine import matching
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS
 from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.suite.worked import worked_cases, written_cases
 
@@ -38,12 +39,12 @@ def example(name, protocol="voc2010"):
     )
 
 
-def evaluate(question, **changes):
+def evaluate(case_input, **changes):
     return refmap.evaluate(
-        question["ground_truth"],
-        question["detections"],
-        question["protocol"],
-        **{"iou_type": question["iou_type"], **question["settings"], **changes},
+        case_input["ground_truth"],
+        case_input["detections"],
+        case_input["protocol"],
+        **{"iou_type": case_input["iou_type"], **case_input["settings"], **changes},
     )
 
 
@@ -62,9 +63,9 @@ def test_refmap_gives_the_worked_answer(case):
 def test_the_matchers_give_the_worked_answers_with_no_pair_spared_them(monkeypatch):
     def all_contested(pairs, object_count):
         none = pairs.where(pairs.object < 0)
-        return matching.Tangles(lone=none, queued=none, contested=pairs)
+        return matching.PairsByRivalry(lone=none, queued=none, contested=pairs)
 
-    monkeypatch.setattr(matching, "untangled", all_contested)
+    monkeypatch.setattr(matching, "by_rivalry", all_contested)
     for case in VALID:
         assert reference_answer(case.question).metrics == close_to(case.expected.metrics), case.name
 
@@ -126,9 +127,9 @@ def test_declared_interpolations_on_hit_false_hit(protocol, interpolation, expec
 
 
 def test_boxes_scaled_to_one_are_refused_under_the_extra_pixel():
-    question = deepcopy(example("nine-objects-boxes").question)
-    for row in [*question["ground_truth"]["annotations"], *question["detections"]]:
+    case_input = deepcopy(example("nine-objects-boxes").question)
+    for row in [*case_input["ground_truth"]["annotations"], *case_input["detections"]]:
         row["bbox"] = [value / 640 for value in row["bbox"]]
     with pytest.raises(refmap.InputError):
-        evaluate(question)
-    assert evaluate(question, coordinates="continuous").metrics["AP"] == close_to(8 / 9)
+        evaluate(case_input)
+    assert evaluate(case_input, coordinates="continuous").metrics["AP"] == close_to(8 / 9)

@@ -27,18 +27,18 @@ def scored(objects, detections, protocol="coco", **settings):
     return refmap.evaluate(ground_truth(objects), detections, protocol, **settings)
 
 
-def worked_question(name, protocol, iou_type="bbox"):
+def worked_input(name, protocol, iou_type="bbox"):
     return next(case.question for case in worked_cases(protocol, iou_type) if case.name == name)
 
 
 def worked_result(name, protocol, iou_type="bbox"):
-    question = worked_question(name, protocol, iou_type)
+    case_input = worked_input(name, protocol, iou_type)
     return refmap.evaluate(
-        question["ground_truth"],
-        question["detections"],
+        case_input["ground_truth"],
+        case_input["detections"],
         protocol,
         iou_type=iou_type,
-        **question["settings"],
+        **case_input["settings"],
     )
 
 

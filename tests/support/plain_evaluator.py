@@ -13,30 +13,30 @@ def float32(value):
 
 
 class Plain:
-    def __call__(self, question):
-        self.is_coco = question["protocol"] == "coco"
-        self.protocol = question["protocol"]
-        self.images = {image["id"]: image for image in question["ground_truth"]["images"]}
-        caps = question["settings"]["max_detections"]
+    def __call__(self, case_input):
+        self.is_coco = case_input["protocol"] == "coco"
+        self.protocol = case_input["protocol"]
+        self.images = {image["id"]: image for image in case_input["ground_truth"]["images"]}
+        caps = case_input["settings"]["max_detections"]
         self.cap = caps and max(caps)
-        objects, detections = self.load(question)
+        objects, detections = self.load(case_input)
         objects_of, detections_of = defaultdict(list), defaultdict(list)
         for row in objects:
             objects_of[self.label(row)].append(row)
         for row in detections:
             detections_of[self.label(row)].append(row)
         values = [
-            self.class_ap(objects_of[label], detections_of[label], self.thresholds(question))
+            self.class_ap(objects_of[label], detections_of[label], self.thresholds(case_input))
             for label in self.labels(objects_of)
         ]
         values = [value for value in values if value is not None]
         return sum(values) / len(values) if values else None
 
-    def load(self, question):
-        return question["ground_truth"]["annotations"], question["detections"]
+    def load(self, case_input):
+        return case_input["ground_truth"]["annotations"], case_input["detections"]
 
-    def thresholds(self, question):
-        return question["settings"]["iou_thresholds"]
+    def thresholds(self, case_input):
+        return case_input["settings"]["iou_thresholds"]
 
     def label(self, row):
         return row["category_id"]
@@ -174,12 +174,12 @@ class Plain:
 class Float32(Plain):
     """Correct, in single precision, and with every tie broken the other way."""
 
-    def load(self, question):
-        objects, detections = super().load(question)
+    def load(self, case_input):
+        objects, detections = super().load(case_input)
         return objects[::-1], detections[::-1]
 
-    def thresholds(self, question):
-        return [float32(each) for each in super().thresholds(question)]
+    def thresholds(self, case_input):
+        return [float32(each) for each in super().thresholds(case_input)]
 
     def score(self, row):
         return float32(row["score"])

@@ -25,8 +25,10 @@ def float16(value):
 
 
 def loading(name, objects=list, detections=list, **options):
-    def load(self, question):
-        return objects(question["ground_truth"]["annotations"]), detections(question["detections"])
+    def load(self, case_input):
+        return objects(case_input["ground_truth"]["annotations"]), detections(
+            case_input["detections"]
+        )
 
     fault(name, load=load, **options)
 
@@ -35,9 +37,9 @@ def listing(name, part, choose, **options):
     """Only the boxes of the chosen images or classes are read."""
     key = {"images": "image_id", "categories": "category_id"}[part]
 
-    def load(self, question):
-        kept = {row["id"] for row in choose(question["ground_truth"][part])}
-        return [[row for row in rows if row[key] in kept] for rows in Plain.load(self, question)]
+    def load(self, case_input):
+        kept = {row["id"] for row in choose(case_input["ground_truth"][part])}
+        return [[row for row in rows if row[key] in kept] for rows in Plain.load(self, case_input)]
 
     fault(name, load=load, **options)
 
@@ -123,11 +125,11 @@ fault("classes taken to be 1 to n", labels=lambda _, found: range(1, len(found) 
 def keyed(name, key):
     """Objects are looked up by one key made from the image and the class."""
 
-    def load(self, question):
+    def load(self, case_input):
         self.groups = {}
-        for row in question["ground_truth"]["annotations"]:
+        for row in case_input["ground_truth"]["annotations"]:
             self.groups.setdefault(key(*place_of(row)), []).append(row)
-        return Plain.load(self, question)
+        return Plain.load(self, case_input)
 
     def candidates(self, row, objects, lowest):
         return Plain.candidates(self, row, self.groups.get(key(*place_of(row)), ()), lowest)
@@ -147,10 +149,10 @@ def last_runs(rows):
     return [row for run in runs.values() for row in run]
 
 
-def images_by_position(self, question):
-    listed = [image["id"] for image in question["ground_truth"]["images"]]
+def images_by_position(self, case_input):
+    listed = [image["id"] for image in case_input["ground_truth"]["images"]]
     paired = dict(zip(sorted(listed), listed, strict=True))
-    objects, detections = Plain.load(self, question)
+    objects, detections = Plain.load(self, case_input)
     return objects, [row | {"image_id": paired[row["image_id"]]} for row in detections]
 
 
@@ -171,10 +173,10 @@ def clipped_to_first_image(self, row):
     return [min(each, first["width"]) if is_inside else each for each in Plain.corners(self, row)]
 
 
-def shifted_by_class(self, question):
+def shifted_by_class(self, case_input):
     """Classes share one search, kept apart by an offset."""
-    self.everything = Plain.by_image(self, question["ground_truth"]["annotations"])
-    return Plain.load(self, question)
+    self.everything = Plain.by_image(self, case_input["ground_truth"]["annotations"])
+    return Plain.load(self, case_input)
 
 
 each_corner("coordinates in float16", float16)
@@ -228,31 +230,31 @@ for name, holds in {
 
 # State and settings.
 def cached(name, key):
-    def call(self, question):
+    def call(self, case_input):
         seen = vars(self).setdefault("seen", {})
-        if (known := repr(key(question))) not in seen:
-            seen[known] = Plain.__call__(self, question)
+        if (known := repr(key(case_input))) not in seen:
+            seen[known] = Plain.__call__(self, case_input)
         return seen[known]
 
     fault(name, __call__=call)
 
 
 def without(field, part):
-    def key(question):
-        lists = {"objects": question["ground_truth"]["annotations"], **question}
+    def key(case_input):
+        lists = {"objects": case_input["ground_truth"]["annotations"], **case_input}
         lists[part] = [row | {field: None} for row in lists[part]]
         return lists["objects"], lists["detections"], lists["settings"]
 
     return key
 
 
-def taken_for_good(self, question):
-    self.key = repr(question)
-    return Plain.load(self, question)
+def taken_for_good(self, case_input):
+    self.key = repr(case_input)
+    return Plain.load(self, case_input)
 
 
-def sticky_thresholds(self, question):
-    given = question["settings"]["iou_thresholds"]
+def sticky_thresholds(self, case_input):
+    given = case_input["settings"]["iou_thresholds"]
     if given[0] != 0.5:
         self.chosen = given
     return getattr(self, "chosen", given)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ...cases.questions import own_settings
+from ...cases.inputs import own_settings
 from ..standalone import files
 from .plan import Plan
 

@@ -24,10 +24,10 @@ LONGEST_TEXT = 2000
 
 
 def call(
-    function: Adapter, question: dict[str, Any], log: TextIO, scratch: str | None = None
+    function: Adapter, case_input: dict[str, Any], log: TextIO, scratch: str | None = None
 ) -> object:
-    """The function may change the question. Its traceback, if any, goes to the log."""
-    case = CaseViews(question, scratch)
+    """The function may change the input. Its traceback, if any, goes to the log."""
+    case = CaseViews(case_input, scratch)
     try:
         return plain(function(case))
     except NotImplementedError as error:

@@ -31,8 +31,8 @@ class VocPaths(NamedTuple):
 class CaseViews(JsonObject):
     """Each call builds its view afresh. Files last until the adapter returns."""
 
-    def __init__(self, question: dict[str, Any], scratch: str | None = None) -> None:
-        super().__init__(question)
+    def __init__(self, case_input: dict[str, Any], scratch: str | None = None) -> None:
+        super().__init__(case_input)
         self._scratch = scratch
         self._folders: list[str] = []
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from refmap.dataset import Dataset, Identifier
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
 
 from ..record import Kind, Parameter
 from ..steps.edits import keeping_detections, keeping_objects
@@ -66,7 +66,9 @@ def classes_of_ignored_objects_as_zero(protocol: Protocol) -> Protocol:
     replaces="absent",
 )
 def seen_classes_without_objects_as_zero(protocol: Protocol) -> Protocol:
-    return filling(protocol, lambda judged: has_annotations(judged) | has_detections(judged), 0.0)
+    return filling(
+        protocol, lambda classified: has_annotations(classified) | has_detections(classified), 0.0
+    )
 
 
 @averaging(

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from refmap.dataset import Dataset, Flags
-from refmap.ordering import SortKey, by_class, by_image
-from refmap.overlap.pairs import Pairs, everywhere
-from refmap.protocols.record import Candidates, Protocol
-from refmap.protocols.shared import earlier_detection
+from refmap.engine.ordering import SortKey, by_class, by_image
+from refmap.engine.pairs import Pairs, everywhere
+from refmap.engine.protocol import Candidates, Protocol
+from refmap.engine.steps import earlier_detection
 
-from ..record import BOXES, COCO, VOC, Kind
+from ..record import BOXES, Kind
 from ..steps.edits import inverse, order_across_classes, preferring
 
 candidates = Kind("matching")
@@ -33,9 +33,9 @@ def matching_once(protocol: Protocol, lowest: float) -> Protocol:
     "Matching is done once, at the lowest threshold, and its pairs are tested at the others.",
     AFRESH,
     "C6 S10",
-    protocols=COCO,
-    latent_in=VOC,
+    latent_under="V4",
     replaces="once",
+    only_under="C6",
 )
 def matched_once(protocol: Protocol) -> Protocol:
     return matching_once(protocol, protocol.passing_overlap(min(protocol.thresholds)))

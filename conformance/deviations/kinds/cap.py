@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from refmap.dataset import Dataset, Flags, Integers
-from refmap.ordering import Groups, by_class, by_image, by_image_and_class, places_within
-from refmap.protocols.record import Protocol
+from refmap.engine.ordering import Groups, by_class, by_image, by_image_and_class, places_within
+from refmap.engine.protocol import Protocol
 
 from ..parameters import beside_the_hit, in_another_class, in_other_images, most_detections
-from ..record import BOXES, COCO, MASKS, VOC, Kind
+from ..record import BOXES, MASKS, Kind
 from ..steps.edits import inverse, keeping_detections, order_across_classes
 from .reporting import recall_caps_ignored
 
@@ -31,7 +31,7 @@ def keeping_the_best(
     return keeping_detections(protocol, is_kept)
 
 
-@cap("Detections are not capped.", COCO_CAP, "C5", protocols=COCO, replaces="cap cap-groups")
+@cap("Detections are not capped.", COCO_CAP, "C5", replaces="cap cap-groups")
 def no_cap(protocol: Protocol) -> Protocol:
     return replace(protocol, cap=None)
 
@@ -40,7 +40,6 @@ def no_cap(protocol: Protocol) -> Protocol:
     "Detections are not capped, even for recall at the smaller caps.",
     COCO_CAP,
     "C5",
-    protocols=COCO,
     iou_types=BOXES | MASKS,
     replaces="cap cap-groups names",
     includes="no-cap",
@@ -53,7 +52,6 @@ def no_cap_for_any_metric(protocol: Protocol) -> Protocol:
     "Detections are capped for recall, but not for AP.",
     COCO_CAP,
     "C5",
-    protocols=COCO,
     replaces="cap cap-groups",
     includes="no-cap",
 )
@@ -69,7 +67,6 @@ def no_cap_for_precision(protocol: Protocol) -> Protocol:
     "The cap is {} detections an image and class.",
     COCO_CAP,
     "C5",
-    protocols=COCO,
     replaces="cap",
     parameter=most_detections(beside_the_hit, 50, 10, 99, 101, 300),
 )
@@ -81,7 +78,6 @@ def another_cap(protocol: Protocol, most: float) -> Protocol:
     "The caps count all the classes of an image together.",
     COCO_CAP,
     "C5",
-    protocols=COCO,
     replaces="cap-groups hidden-cap",
 )
 def cap_across_classes(protocol: Protocol) -> Protocol:
@@ -95,8 +91,7 @@ def cap_across_classes(protocol: Protocol) -> Protocol:
     "The caps keep the first detections in the file, not the best.",
     COCO_CAP,
     "C5",
-    protocols=COCO,
-    latent_in=VOC,
+    latent_under="V7",
     replaces="cap-groups",
 )
 def cap_before_sorting(protocol: Protocol) -> Protocol:
@@ -110,7 +105,6 @@ def cap_before_sorting(protocol: Protocol) -> Protocol:
     "Only the best {} detections of an image and class are scored.",
     "Score every detection: VOC has no cap.",
     "V7",
-    protocols=VOC,
     replaces="cap hidden-cap",
     parameter=most_detections(beside_the_hit, 100, 10, 300, 1000),
 )

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset, Floats
-from refmap.overlap.pairs import everywhere
-from refmap.protocols.record import Protocol
+from refmap.engine.pairs import everywhere
+from refmap.engine.protocol import Protocol
 
 from ..record import BOXES, Kind
 from ..steps.edits import rounded_to, selecting, with_detections, with_objects

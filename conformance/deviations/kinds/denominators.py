@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from refmap.curves import Ranked
 from refmap.dataset import Integers
-from refmap.protocols.record import Judged, Protocol
+from refmap.engine.curves import Ranked
+from refmap.engine.protocol import Classified, Protocol
 
 from ..record import Kind, Parameter
 from ..steps.raw_curve import RankedWithMisses, reading
@@ -19,11 +19,11 @@ EPSILON = Parameter((1e-5, 1e-6, 1e-9), (1e-10, 1e-8, 1e-7, 1e-4, 1e-3, 1))
 
 
 @lru_cache(maxsize=1)
-def misses_by_curve(judged: Judged) -> Integers:
-    done = judged.matching
-    is_missed = np.tile(done.protocol.to_find(done), (len(judged.outcomes), 1))
+def misses_by_curve(classified: Classified) -> Integers:
+    done = classified.matching
+    is_missed = np.tile(done.protocol.to_find(done), (len(classified.outcomes), 1))
     is_missed[done.matches.threshold, done.matches.object] = False
-    curves = judged.curves
+    curves = classified.curves
     return np.array(
         [np.bincount(curves.objects[row], minlength=curves.count) for row in is_missed]
     ).T
@@ -33,12 +33,12 @@ def misses_by_curve(judged: Judged) -> Integers:
     "Recall divides by the true positives so far plus the missed objects.",
     "Divide by the number of counted objects, at every rank.",
     "S4",
-    masks="repeats-count-as-true",  # recall no longer passes 1
+    hides="repeats-count-as-true",  # recall no longer passes 1
 )
 def recall_over_true_plus_missed(protocol: Protocol) -> Protocol:
-    def ranked(judged: Judged, curve: int) -> Ranked:
-        misses = misses_by_curve(judged)[curve].tolist()
-        return RankedWithMisses(**vars(protocol.ranked(judged, curve)), misses=misses)
+    def ranked(classified: Classified, curve: int) -> Ranked:
+        misses = misses_by_curve(classified)[curve].tolist()
+        return RankedWithMisses(**vars(protocol.ranked(classified, curve)), misses=misses)
 
     return replace(reading(protocol), ranked=ranked)
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset, Flags, Objects
-from refmap.matching import candidate_pairs
-from refmap.ordering import Groups, by_image, by_image_and_class
+from refmap.engine.matching import candidate_pairs
+from refmap.engine.ordering import Groups, by_image, by_image_and_class
+from refmap.engine.protocol import Protocol
 from refmap.protocols import build_protocol
-from refmap.protocols.record import Protocol
 from refmap.settings import Settings
 
 from ..parameters import LEAST_SCORE

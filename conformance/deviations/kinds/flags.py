@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import IGNORED, Outcomes
 from refmap.dataset import Dataset, Integers, Objects
-from refmap.ordering import by_image_and_class, order_by, places_within
-from refmap.overlap.pairs import Pairs
-from refmap.protocols.record import Candidates, Matching, Protocol
+from refmap.engine.curves import IGNORED, Outcomes
+from refmap.engine.ordering import by_image_and_class, order_by, places_within
+from refmap.engine.pairs import Pairs
+from refmap.engine.protocol import Candidates, Matching, Protocol
 
-from ..record import BOXES, COCO, VOC, Kind
+from ..record import BOXES, Kind
 from ..steps.edits import matched_again, matched_by, measuring
 from .ignore_rules import IGNORE, unflagged
 
@@ -22,11 +22,10 @@ flags = Kind("ignore-rules")
     "With several detections in an image, the difficult flags are laid against the wrong objects.",
     "Tile the flags, one copy for each detection, instead of repeating each flag.",
     "V6",
-    protocols=VOC,
     replaces="flag flag-outcome flag-reuse groups",  # its table is of one image and class
 )
 def difficult_flags_misaligned(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         # Each object gets a difficult twin, and a pair that reads a true flag points at the twin.
         plain = unflagged(done.dataset).objects
         twins = replace(plain, is_difficult=~plain.is_difficult)
@@ -36,9 +35,9 @@ def difficult_flags_misaligned(protocol: Protocol) -> Protocol:
         doubled = replace(
             done, dataset=replace(done.dataset, objects=objects), is_ignored=objects.is_difficult
         )
-        return protocol.judge(matched_again(doubled, pairs))
+        return protocol.classify(matched_again(doubled, pairs))
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 def misread_objects(dataset: Dataset, pairs: Pairs) -> Integers:
@@ -61,7 +60,7 @@ def excusing_repeats(
 ) -> Protocol:
     """`flag_holders` gives the object whose crowd flag each pair reads."""
 
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         flagged = done.pairs.where(
             done.dataset.objects.is_crowd[flag_holders(done.dataset, done.pairs)]
         )
@@ -79,7 +78,7 @@ def excusing_repeats(
             repeats.append([each for each, choice in choices.items() if takers[choice] != each])
             return choices
 
-        outcomes = protocol.judge(matched_by(match, done))
+        outcomes = protocol.classify(matched_by(match, done))
         for row, detections in zip(outcomes, repeats, strict=False):  # a later step may match again
             row[detections] = IGNORED
         return outcomes
@@ -87,7 +86,7 @@ def excusing_repeats(
     return replace(
         measuring(protocol, unflagged),
         ignored=lambda dataset, size: protocol.ignored(unflagged(dataset), size),
-        judge=judge,
+        classify=classify,
     )
 
 
@@ -98,7 +97,6 @@ CROWD_RULES = "flag flag-recall flag-outcome flag-reuse crowd-overlap matcher re
     "A crowd counts as an ordinary object, except that repeats on it are ignored.",
     IGNORE,
     "C8",
-    protocols=COCO,
     iou_types=BOXES,
     replaces=CROWD_RULES,
 )
@@ -111,7 +109,6 @@ def crowds_excuse_only_repeats(protocol: Protocol) -> Protocol:
     "against the wrong objects.",
     IGNORE,
     "C8",
-    protocols=COCO,
     iou_types=BOXES,
     replaces=CROWD_RULES,
 )

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.overlap.pairs import everywhere
-from refmap.protocols.record import Protocol
+from refmap.engine.pairs import everywhere
+from refmap.engine.protocol import Protocol
 
-from ..record import BOXES, COCO, VOC, Kind, Parameter
+from ..record import BOXES, Kind, Parameter
 from ..steps.box_arithmetic import computing
 from ..steps.edits import adjusting_overlaps
 
@@ -21,7 +21,6 @@ SIDES = "Use one rule for every side: as given under COCO, max − min + 1 under
     "A pixel is added to every side, as VOC does.",
     "Use widths and heights as they are given.",
     "C1",
-    protocols=COCO,
     replaces="pixel",
 )
 def extra_pixel_added(protocol: Protocol) -> Protocol:
@@ -32,7 +31,6 @@ def extra_pixel_added(protocol: Protocol) -> Protocol:
     "A side is taken as max − min, without VOC's extra pixel.",
     "Add 1 to every width and height, in the areas and in the intersection.",
     "V1",
-    protocols=VOC,
     replaces="pixel",
 )
 def extra_pixel_left_out(protocol: Protocol) -> Protocol:
@@ -67,7 +65,7 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
     "About {} is added to the union, so an IoU that equals a threshold falls short of it.",
     "Divide by the union itself, and give 0 where the intersection is 0.",
     "C1 V1",
-    masks="float32-iou",  # in which the epsilon is lost on all but tiny boxes
+    hides="float32-iou",  # in which the epsilon is lost on all but tiny boxes
     parameter=Parameter((1e-6, 1e-7, 1e-9, 1), (1e-16, 1e-12, 1e-10, 1e-8, 1e-5, 1e-4, 1e-3)),
 )
 def epsilon_in_union(protocol: Protocol, epsilon: float) -> Protocol:
@@ -78,9 +76,9 @@ def epsilon_in_union(protocol: Protocol, epsilon: float) -> Protocol:
     "Two empty boxes match, because their IoU of 0/0 is taken as 1, or as a NaN that passes.",
     "Give an IoU of 0 where the intersection is 0.",
     "C1 V1",
-    protocols=COCO,
-    latent_in=VOC,
+    latent_under="V1",
     replaces="empty",
+    only_under="C1",
 )
 def empty_boxes_match(protocol: Protocol) -> Protocol:
     return replace(computing(protocol, when_empty=1.0), windows=everywhere)
@@ -90,9 +88,9 @@ def empty_boxes_match(protocol: Protocol) -> Protocol:
     "Two empty boxes that touch match, because their IoU of 0/0 is taken as 1.",
     "Give an IoU of 0 where the intersection is 0.",
     "C1 V1",
-    protocols=COCO,
-    latent_in=VOC,
+    latent_under="V1",
     replaces="empty",
+    only_under="C1",
 )
 def touching_empty_boxes_match(protocol: Protocol) -> Protocol:
     return computing(empty_boxes_match(protocol), checks_apart=True)
@@ -104,7 +102,7 @@ def touching_empty_boxes_match(protocol: Protocol) -> Protocol:
     "C3 V11",
     tier="convention",
     replaces="float-width",
-    masks="float32-thresholds",  # both sides of the comparison then round alike
+    hides="float32-thresholds",  # both sides of the comparison then round alike
 )
 def float32_iou(protocol: Protocol) -> Protocol:
     return computing(protocol, width=np.float32, areas_from_corners=True)
@@ -116,7 +114,7 @@ def float32_iou(protocol: Protocol) -> Protocol:
     "C3 V11",
     tier="convention",
     replaces="float-width",
-    masks="float32-thresholds",
+    hides="float32-thresholds",
 )
 def float32_corner_iou(protocol: Protocol) -> Protocol:
     return computing(float32_iou(protocol), narrows_corners=True)
@@ -127,7 +125,6 @@ def float32_corner_iou(protocol: Protocol) -> Protocol:
     "Multiply the given width and height.",
     "C3",
     tier="convention",
-    protocols=COCO,
 )
 def areas_from_corners(protocol: Protocol) -> Protocol:
     return computing(protocol, areas_from_corners=True)

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import FALSE, TRUE, Outcomes
 from refmap.dataset import Dataset, Flags, Floats, Integers
-from refmap.ordering import SortKey
-from refmap.overlap.pairs import Pairs
+from refmap.engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, Outcomes
+from refmap.engine.ordering import SortKey
+from refmap.engine.pairs import Pairs
+from refmap.engine.protocol import Matching, Protocol
+from refmap.engine.steps import higher_overlap, is_outside
+from refmap.protocols import PROTOCOLS
 from refmap.protocols.coco import counted_first
-from refmap.protocols.record import Matching, Protocol
-from refmap.protocols.shared import higher_overlap, is_outside
 
-from ..record import BOXES, COCO, MASKS, VOC, Kind
+from ..record import BOXES, MASKS, Kind
 from ..steps.edits import (
     adjusting_overlaps,
     amending_outcomes,
@@ -33,8 +34,8 @@ PREFER = "Under COCO prefer any counted object to an ignored one; under VOC go b
 
 
 def is_flagged(protocol: Protocol, dataset: Dataset) -> Flags:
-    is_voc = protocol.settings.protocol != "coco"
-    return dataset.objects.is_crowd | (dataset.objects.is_difficult & is_voc)
+    has_difficult = PROTOCOLS[protocol.settings.protocol].ignore_flag == "difficult"
+    return dataset.objects.is_crowd | (dataset.objects.is_difficult & has_difficult)
 
 
 def unflagged(dataset: Dataset) -> Dataset:
@@ -91,18 +92,17 @@ def ignored_objects_in_recall(protocol: Protocol) -> Protocol:
     replaces="flag-outcome",
 )
 def ignored_matches_true(protocol: Protocol) -> Protocol:
-    return flagged_matches_as(protocol, TRUE)
+    return flagged_matches_as(protocol, TRUE_POSITIVE)
 
 
 @ignore_rules(
     "A match to a difficult object counts as false.",
     IGNORE,
     "V6",
-    protocols=VOC,
     replaces="flag-outcome",
 )
 def ignored_matches_false(protocol: Protocol) -> Protocol:
-    return flagged_matches_as(protocol, FALSE)
+    return flagged_matches_as(protocol, FALSE_POSITIVE)
 
 
 @ignore_rules(
@@ -119,7 +119,6 @@ def ignored_objects_usable_once(protocol: Protocol) -> Protocol:
     "Overlap with a crowd is plain IoU.",
     "Divide the intersection with a crowd by the detection's own area.",
     "C8",
-    protocols=COCO,
     iou_types=BOXES | MASKS,
     replaces="crowd-overlap",
 )
@@ -131,7 +130,6 @@ def crowd_overlap_by_iou(protocol: Protocol) -> Protocol:
     "Overlap with a crowd must exceed the threshold; the protocol accepts equality.",
     "Compare with >= for crowds too.",
     "C8",
-    protocols=COCO,
     iou_types=BOXES | MASKS,
 )
 def strict_crowd_threshold(protocol: Protocol) -> Protocol:
@@ -145,7 +143,6 @@ def strict_crowd_threshold(protocol: Protocol) -> Protocol:
     "A detection takes an ignored object that it overlaps more than a counted one.",
     PREFER,
     "C6",
-    protocols=COCO,
     replaces="ignored-order",
 )
 def ignored_objects_compete(protocol: Protocol) -> Protocol:
@@ -171,7 +168,6 @@ def ignored_objects_preferred(protocol: Protocol) -> Protocol:
     "A detection takes a counted object although it overlaps a difficult one more.",
     PREFER,
     "V6",
-    protocols=VOC,
     replaces="ignored-order",
 )
 def counted_objects_preferred(protocol: Protocol) -> Protocol:

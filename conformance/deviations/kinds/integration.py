@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from refmap.curves import ELEVEN_POINTS, HUNDRED_AND_ONE_POINTS
 from refmap.dataset import Floats
-from refmap.protocols.record import Protocol
+from refmap.engine.curves import ELEVEN_POINTS, HUNDRED_AND_ONE_POINTS
+from refmap.engine.protocol import Protocol
 
-from ..record import COCO, VOC, Kind, Parameter
+from ..record import Kind, Parameter
 from ..steps.raw_curve import (
     Reading,
     raw_trapezoids,
@@ -18,8 +18,7 @@ from ..steps.raw_curve import (
 
 integration = Kind("integration")
 
-VOC2007, VOC2010 = frozenset({"voc2007"}), frozenset({"voc2010"})
-ON_A_GRID = {"protocols": COCO | VOC2007, "latent_in": VOC2010}
+ON_A_GRID = {"latent_under": "V10"}
 
 METHOD = (
     "Average the envelope at 11 recall points for voc2007 and at 101 for COCO; "
@@ -31,7 +30,6 @@ METHOD = (
     "AP is sampled at 11 recall points, as in VOC2007.",
     METHOD,
     "C10 V10",
-    protocols=COCO | VOC2010,
     replaces="method",
 )
 def eleven_points(protocol: Protocol) -> Protocol:
@@ -42,7 +40,6 @@ def eleven_points(protocol: Protocol) -> Protocol:
     "AP is sampled at 101 recall points, as in COCO.",
     METHOD,
     "V8 V10",
-    protocols=VOC,
     replaces="method",
 )
 def hundred_and_one_points(protocol: Protocol) -> Protocol:
@@ -53,7 +50,6 @@ def hundred_and_one_points(protocol: Protocol) -> Protocol:
     "AP is the whole area under the envelope, as in VOC2010.",
     METHOD,
     "C10 V8",
-    protocols=COCO | VOC2007,
     replaces="method",
 )
 def all_points(protocol: Protocol) -> Protocol:
@@ -151,7 +147,6 @@ def trapezoids_sloping_to_recall_one(protocol: Protocol) -> Protocol:
     "Precision at a recall point is interpolated along a line, not read from the next step.",
     "Take the envelope where recall first reaches the point.",
     "C10 V8",
-    protocols=COCO | VOC2007,
     replaces="method",
 )
 def linear_interpolation(protocol: Protocol) -> Protocol:
@@ -176,8 +171,8 @@ def no_envelope(protocol: Protocol) -> Protocol:
     "An ignored detection stays on the curve, so one ranked first adds (recall 0, precision 0).",
     "Remove ignored detections before tracing the curve.",
     "S4",
-    protocols=frozenset(),  # the envelope hides it
-    latent_in=COCO | VOC,
+    only_under="",  # the envelope hides it
+    latent_under="S4",
 )
 def ignored_detections_as_points(protocol: Protocol) -> Protocol:
     return reading(protocol, keeps_ignored=True)

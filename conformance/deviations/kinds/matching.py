@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import FALSE, IGNORED, Outcomes
 from refmap.dataset import Dataset, Flags
-from refmap.ordering import SortKey
-from refmap.overlap.pairs import Pairs
+from refmap.engine.curves import FALSE_POSITIVE, IGNORED, Outcomes
+from refmap.engine.ordering import SortKey
+from refmap.engine.pairs import Pairs
+from refmap.engine.protocol import Matching, Protocol
+from refmap.engine.steps import earlier_detection, higher_overlap
 from refmap.protocols.coco import counted_first, match_best_free_object
-from refmap.protocols.record import Matching, Protocol
-from refmap.protocols.shared import earlier_detection, higher_overlap
 from refmap.protocols.voc import earlier_object, match_best_object
 
-from ..record import COCO, VOC, Kind
+from ..record import Kind
 from ..steps.assignment import match_greatest_total
 from ..steps.edits import amending_outcomes, preferring
 
@@ -41,7 +41,7 @@ def repeats_dropped(protocol: Protocol) -> Protocol:
         for row, threshold in zip(outcomes, done.protocol.thresholds, strict=True):
             passes = done.pairs.overlap >= done.protocol.passing_overlap(threshold)
             close = done.pairs.detection[passes]
-            row[close[row[close] == FALSE]] = IGNORED
+            row[close[row[close] == FALSE_POSITIVE]] = IGNORED
 
     return amending_outcomes(protocol, drop_repeats)
 
@@ -50,7 +50,6 @@ def repeats_dropped(protocol: Protocol) -> Protocol:
     "A detection tries only its best object, and is false if that is taken, as in VOC.",
     RULE,
     "C6",
-    protocols=COCO,
     replaces="matcher ignored-order",
     includes="best-counted-object-only",
 )
@@ -62,7 +61,6 @@ def voc_matching(protocol: Protocol) -> Protocol:
     "A detection tries only its best counted object, and is false if that is taken.",
     RULE,
     "C6",
-    protocols=COCO,
     replaces="matcher",
 )
 def best_counted_object_only(protocol: Protocol) -> Protocol:
@@ -73,7 +71,6 @@ def best_counted_object_only(protocol: Protocol) -> Protocol:
     "A detection whose best object is taken falls back on its best free one, as in COCO.",
     RULE,
     "V4",
-    protocols=VOC,
     replaces="matcher",
 )
 def best_free_object(protocol: Protocol) -> Protocol:
@@ -84,7 +81,6 @@ def best_free_object(protocol: Protocol) -> Protocol:
     "A detection takes its best free object, counted before difficult, as in COCO.",
     RULE,
     "V4 V6",
-    protocols=VOC,
     replaces="matcher ignored-order",
     includes="best-free-object",
 )

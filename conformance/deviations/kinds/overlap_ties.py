@@ -1,10 +1,10 @@
 """Which of two equal overlaps wins: the conventions of matching."""
 
+from refmap.engine.protocol import Protocol
 from refmap.protocols.coco import counted_first, later_object
-from refmap.protocols.record import Protocol
 from refmap.protocols.voc import earlier_object
 
-from ..record import COCO, VOC, Kind
+from ..record import Kind
 from ..steps.edits import preferring
 
 overlap_ties = Kind("matching")
@@ -17,7 +17,6 @@ TIE = "Of equal overlaps take the object listed last under COCO, and first under
     TIE,
     "C7",
     tier="convention",
-    protocols=COCO,
     replaces="iou-tie",
 )
 def iou_tie_first_object(protocol: Protocol) -> Protocol:
@@ -29,7 +28,6 @@ def iou_tie_first_object(protocol: Protocol) -> Protocol:
     TIE,
     "V5",
     tier="convention",
-    protocols=VOC,
     replaces="iou-tie",
 )
 def iou_tie_last_object(protocol: Protocol) -> Protocol:
@@ -41,7 +39,6 @@ def iou_tie_last_object(protocol: Protocol) -> Protocol:
     TIE,
     "V5",
     tier="convention",
-    protocols=VOC,
     replaces="iou-tie",
 )
 def iou_tie_counted_object(protocol: Protocol) -> Protocol:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import Outcomes
 from refmap.dataset import Dataset
-from refmap.protocols.record import Matching, Numbers, Protocol
+from refmap.engine.curves import Outcomes
+from refmap.engine.protocol import Matching, Numbers, Protocol
 
-from ..record import BOXES, COCO, Kind
+from ..record import BOXES, Kind
 from ..steps.edits import amending_report, selecting
 from .size_rules import replacing_bounds
 
-quirks = Kind("pycocotools-quirks", tier="robustness", protocols=COCO, iou_types=BOXES)
+quirks = Kind("pycocotools-quirks", tier="robustness", only_under="C6", iou_types=BOXES)
 
 
 @quirks(
@@ -22,14 +22,14 @@ quirks = Kind("pycocotools-quirks", tier="robustness", protocols=COCO, iou_types
     "S9",
 )
 def annotation_id_zero_missed(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         ids, matches = done.dataset.objects.identifier, done.matches
         if ids is not None:
             is_kept = (ids != 0) | done.is_ignored
             done = replace(done, matches=matches.where(is_kept[matches.object]))
-        return protocol.judge(done)
+        return protocol.classify(done)
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 @quirks(

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.ordering import SortKey
+from refmap.engine.ordering import SortKey
+from refmap.engine.protocol import Protocol
 from refmap.protocols.coco import lower_image_id
-from refmap.protocols.record import Protocol
 
 from ..record import Kind
 from ..steps.edits import (

@@ -3,9 +3,9 @@
 import numpy as np
 
 from refmap.dataset import Floats
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
 
-from ..record import COCO, Kind
+from ..record import Kind
 from ..steps.edits import rounded_to
 from ..steps.raw_curve import moving_points
 from .integration import ON_A_GRID
@@ -44,7 +44,6 @@ def float32_recall_points(protocol: Protocol) -> Protocol:
     DOUBLES,
     "C11",
     tier="convention",
-    protocols=COCO,
     replaces="recall-doubles",
 )
 def torch_recall_points(protocol: Protocol) -> Protocol:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import FALSE, TRUE, Ranked, Terms
-from refmap.protocols.record import Protocol
+from refmap.engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, Ranked, Terms
+from refmap.engine.protocol import Protocol
 
-from ..record import BOXES, COCO, MASKS, Kind, Parameter
+from ..record import BOXES, MASKS, Kind, Parameter
 from ..steps.edits import reporting_all
 from ..steps.means import averaging_with, grouping_with, has_detections
 
@@ -25,7 +25,8 @@ NAMES = "Check which threshold, size, cap and quantity each name is given."
 def not_average_precision(protocol: Protocol) -> Protocol:
     def share_true(ranked: Ranked) -> Terms:
         true, false = (
-            (ranked.outcomes == each).sum(axis=1, keepdims=True) for each in (TRUE, FALSE)
+            (ranked.outcomes == each).sum(axis=1, keepdims=True)
+            for each in (TRUE_POSITIVE, FALSE_POSITIVE)
         )
         return Terms(true / (false + np.maximum(true, ranked.object_count)), 1)
 
@@ -48,14 +49,18 @@ def swapping(protocol: Protocol, *pairs: tuple[str, str]) -> Protocol:
 
 
 @reporting(
-    "AP and AP50 are under each other's names.", NAMES, "S8 C12", protocols=COCO, replaces="names"
+    "AP and AP50 are under each other's names.", NAMES, "S8 C12", only_under="C12", replaces="names"
 )
 def ap_and_ap50_swapped(protocol: Protocol) -> Protocol:
     return swapping(protocol, ("AP", "AP50"))
 
 
 @reporting(
-    "AP50 and AP75 are under each other's names.", NAMES, "S8 C12", protocols=COCO, replaces="names"
+    "AP50 and AP75 are under each other's names.",
+    NAMES,
+    "S8 C12",
+    only_under="C12",
+    replaces="names",
 )
 def ap50_and_ap75_swapped(protocol: Protocol) -> Protocol:
     return swapping(protocol, ("AP50", "AP75"))
@@ -65,7 +70,7 @@ def ap50_and_ap75_swapped(protocol: Protocol) -> Protocol:
     "The values for small and large objects are under each other's names.",
     NAMES,
     "S8 C12",
-    protocols=COCO,
+    only_under="C12",
     iou_types=BOXES | MASKS,
     replaces="names",
 )
@@ -77,7 +82,7 @@ def small_and_large_swapped(protocol: Protocol) -> Protocol:
     "The values for medium and large objects are under each other's names.",
     NAMES,
     "S8 C12",
-    protocols=COCO,
+    only_under="C12",
     replaces="names",
 )
 def medium_and_large_swapped(protocol: Protocol) -> Protocol:
@@ -88,7 +93,7 @@ def medium_and_large_swapped(protocol: Protocol) -> Protocol:
     "The AR metrics ignore their own caps: each has the value for the largest.",
     NAMES,
     "S8 C12",
-    protocols=COCO,
+    only_under="C12",
     iou_types=BOXES | MASKS,
     replaces="names",
 )
@@ -96,7 +101,7 @@ def recall_caps_ignored(protocol: Protocol) -> Protocol:
     return replace(protocol, metrics=tuple(each._replace(cap=None) for each in protocol.metrics))
 
 
-@reporting("The AR metrics hold AP values.", NAMES, "S8 C12", protocols=COCO, replaces="names")
+@reporting("The AR metrics hold AP values.", NAMES, "S8 C12", only_under="C12", replaces="names")
 def ap_reported_as_ar(protocol: Protocol) -> Protocol:
     metrics = (each._replace(kind="precision") for each in protocol.metrics)
     return replace(protocol, metrics=tuple(metrics))
@@ -106,7 +111,7 @@ def ap_reported_as_ar(protocol: Protocol) -> Protocol:
     "AP75 is read at the threshold {}.",
     NAMES,
     "S8 C12",
-    protocols=COCO,
+    only_under="C12",
     replaces="names",
     parameter=Parameter((0.7, 0.8)),
 )

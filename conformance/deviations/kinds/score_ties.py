@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset
-from refmap.ordering import SortKey
+from refmap.engine.ordering import SortKey
+from refmap.engine.protocol import Protocol, Ranking
 from refmap.protocols.coco import lower_image_id
-from refmap.protocols.record import Protocol, Ranking
 
-from ..record import COCO, VOC, Kind
+from ..record import Kind
 from ..steps.edits import inverse
 from ..steps.raw_curve import reading
 
@@ -31,18 +31,18 @@ def later_in_file(dataset: Dataset) -> SortKey:
     return -dataset.detections.position
 
 
-def tie_order(mistake: str, protocols: frozenset[str] = COCO | VOC) -> Callable[..., object]:
+def tie_order(mistake: str, only_under: str | None = None) -> Callable[..., object]:
     return score_ties(
-        mistake, TIES, "C4 V3", tier="convention", protocols=protocols, replaces="ties"
+        mistake, TIES, "C4 V3", tier="convention", only_under=only_under, replaces="ties"
     )
 
 
-@tie_order("Tied scores stay in file order, across images too.", COCO)
+@tie_order("Tied scores stay in file order, across images too.", "C4")
 def ties_in_file_order(protocol: Protocol) -> Protocol:
     return breaking_ties(protocol)
 
 
-@tie_order("Tied scores go by image id before file order.", VOC)
+@tie_order("Tied scores go by image id before file order.", "V3")
 def ties_by_image_id(protocol: Protocol) -> Protocol:
     return breaking_ties(protocol, lower_image_id)
 

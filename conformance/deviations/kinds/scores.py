@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from refmap.dataset import Floats
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
 
 from ..record import Kind, Parameter
 from ..steps.edits import rounded_to, selecting, with_detections

@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 
 from refmap.dataset import Dataset, Flags, Floats, Objects
-from refmap.overlap.boxes import coco_overlap, voc_overlap
-from refmap.overlap.keypoints import points_of
-from refmap.protocols import coco
-from refmap.protocols.keypoints import KEYPOINTS as KEYPOINT_SETTINGS
-from refmap.protocols.keypoints import is_unlabelled
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
+from refmap.geometry import DEFAULT_IOU_TYPE
+from refmap.geometry.keypoints.overlap import is_unlabelled, points_of
+from refmap.protocols import build_protocol, coco
+from refmap.protocols.coco import KEYPOINT_SETTINGS
 
-from ..record import COCO, KEYPOINTS, MASKS, VOC, Kind, Parameter
+from ..record import KEYPOINTS, MASKS, Kind, Parameter
 from ..steps.edits import adjusting_overlaps, keeping_objects, selecting, with_detections
 
-shape_geometry = Kind("geometry", protocols=COCO, iou_types=KEYPOINTS)
-shape_ignore_rules = Kind("ignore-rules", protocols=COCO, iou_types=KEYPOINTS)
+shape_geometry = Kind("geometry", iou_types=KEYPOINTS)
+shape_ignore_rules = Kind("ignore-rules", iou_types=KEYPOINTS)
 
 OKS = "Average exp(−d² / (2 · area · (2 · sigma)²)) over the keypoints whose visibility is above 0."
 UNLABELLED = "Keep an object with no labelled keypoints for one match, and ignore it and its match."
@@ -29,14 +28,11 @@ DETECTION_SIZE = "Take a detection's size from its `bbox` if it has one, and els
     "The boxes' IoU is used for masks.",
     "Count the pixels in both masks, over the pixels in either.",
     "M1",
-    protocols=COCO | VOC,
     iou_types=MASKS,
 )
 def box_iou_for_masks(protocol: Protocol) -> Protocol:
-    is_coco = protocol.settings.protocol == "coco"
-    return replace(
-        protocol, overlap=coco_overlap if is_coco else partial(voc_overlap, extra_pixel=0)
-    )
+    boxes = replace(protocol.settings, iou_type=DEFAULT_IOU_TYPE, coordinates="continuous")
+    return replace(protocol, overlap=build_protocol(boxes).overlap)
 
 
 def oks_with(protocol: Protocol, **parts: Any) -> Protocol:
@@ -134,10 +130,12 @@ def unlabelled_objects_reusable(protocol: Protocol) -> Protocol:
     "M3",
     iou_types=MASKS,
     replaces="detection-area",
+    only_under="C9",
 )
 def detection_size_from_mask(protocol: Protocol) -> Protocol:
     def measured(dataset: Dataset) -> Dataset:
-        from refmap.overlap.masks import pixel_counts  # the box path never imports pycocotools
+        # The box path never imports pycocotools.
+        from refmap.geometry.masks.overlap import pixel_counts
 
         assert dataset.detections.shape is not None
         return with_detections(dataset, area=pixel_counts(dataset.detections.shape))
@@ -151,6 +149,7 @@ def detection_size_from_mask(protocol: Protocol) -> Protocol:
     "M3",
     iou_types=MASKS,
     replaces="detection-area",
+    only_under="C9",
 )
 def detection_size_from_box(protocol: Protocol) -> Protocol:
     return selecting(

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from refmap.curves import IGNORED, Outcomes
 from refmap.dataset import Dataset
-from refmap.ordering import by_image_and_class
-from refmap.protocols.record import Candidates, Matching, Protocol, SizeRange
-from refmap.protocols.shared import is_outside
+from refmap.engine.curves import IGNORED, Outcomes
+from refmap.engine.ordering import by_image_and_class
+from refmap.engine.protocol import Candidates, Matching, Protocol, SizeRange
+from refmap.engine.steps import is_outside
 
 from ..parameters import just_above, just_below
-from ..record import BOXES, COCO, MASKS, Kind, Parameter
+from ..record import BOXES, MASKS, Kind, Parameter
 from ..steps.edits import (
     amending_outcomes,
     matched_again,
@@ -24,7 +24,7 @@ from ..steps.edits import (
     with_objects,
 )
 
-size_rules = Kind("ignore-rules", protocols=COCO)
+size_rules = Kind("ignore-rules")
 
 AREA = "Take an object's size from its `area` field."
 RANGE = (
@@ -69,12 +69,12 @@ def without_objects_out_of_range(done: Matching) -> Matching:
     replaces="size-filter",
 )
 def sizes_filtered_before_matching(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         is_kept = ~is_outside(done.dataset.detections.area, done.size)
         done = replace(done, pairs=done.pairs.where(is_kept[done.pairs.detection]))
-        return protocol.judge(without_objects_out_of_range(done))
+        return protocol.classify(without_objects_out_of_range(done))
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 @size_rules(
@@ -84,7 +84,9 @@ def sizes_filtered_before_matching(protocol: Protocol) -> Protocol:
     replaces="size-filter",
 )
 def object_sizes_filtered_before_matching(protocol: Protocol) -> Protocol:
-    return replace(protocol, judge=lambda done: protocol.judge(without_objects_out_of_range(done)))
+    return replace(
+        protocol, classify=lambda done: protocol.classify(without_objects_out_of_range(done))
+    )
 
 
 @size_rules(
@@ -96,7 +98,7 @@ def object_sizes_filtered_before_matching(protocol: Protocol) -> Protocol:
     replaces="size-filter matcher",
 )
 def free_object_blocks_ignored(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         groups, is_ignored = by_image_and_class(done.dataset), done.is_ignored.tolist()
         group_of = groups.objects.tolist()
 
@@ -114,9 +116,9 @@ def free_object_blocks_ignored(protocol: Protocol) -> Protocol:
                     to_find[group_of[candidate]] -= not is_ignored[candidate]
             return matches
 
-        return protocol.judge(matched_by(match, done))
+        return protocol.classify(matched_by(match, done))
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 @size_rules(
@@ -126,11 +128,11 @@ def free_object_blocks_ignored(protocol: Protocol) -> Protocol:
     replaces="detection-size",
 )
 def detections_out_of_range_counted(protocol: Protocol) -> Protocol:
-    def judge(done: Matching) -> Outcomes:
+    def classify(done: Matching) -> Outcomes:
         inside = np.full(len(done.dataset.detections), done.size.lowest)
-        return protocol.judge(replace(done, dataset=with_detections(done.dataset, area=inside)))
+        return protocol.classify(replace(done, dataset=with_detections(done.dataset, area=inside)))
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 @size_rules(

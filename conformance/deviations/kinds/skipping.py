@@ -3,8 +3,8 @@
 import numpy as np
 
 from refmap.dataset import Dataset, Flags
-from refmap.ordering import by_image_and_class
-from refmap.protocols.record import Protocol
+from refmap.engine.ordering import by_image_and_class
+from refmap.engine.protocol import Protocol
 
 from ..record import Kind
 from ..steps.edits import keeping_detections, keeping_objects

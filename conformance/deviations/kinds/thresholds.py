@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from refmap.engine.protocol import Protocol
 from refmap.protocols import default_settings
-from refmap.protocols.record import Protocol
 
 from ..parameters import just_above
-from ..record import COCO, VOC, Kind
+from ..record import Kind
 
 thresholds = Kind("thresholds")
 
@@ -44,7 +44,6 @@ def given_thresholds_ignored(protocol: Protocol) -> Protocol:
     "The thresholds stop at 0.9, as a range that excludes its end does.",
     LINSPACE,
     "C2",
-    protocols=COCO,
     replaces="thresholds",
 )
 def last_threshold_left_out(protocol: Protocol) -> Protocol:
@@ -55,7 +54,6 @@ def last_threshold_left_out(protocol: Protocol) -> Protocol:
     "An eleventh threshold, 1, enters the mean.",
     LINSPACE,
     "C2",
-    protocols=COCO,
     replaces="thresholds",
 )
 def threshold_of_one_added(protocol: Protocol) -> Protocol:
@@ -66,7 +64,6 @@ def threshold_of_one_added(protocol: Protocol) -> Protocol:
     "AP is taken at the first threshold, 0.5, alone.",
     "Report the mean over all ten thresholds as AP, and the value at 0.5 as AP50.",
     "C2",
-    protocols=COCO,
     replaces="thresholds",
 )
 def first_threshold_alone(protocol: Protocol) -> Protocol:
@@ -79,7 +76,6 @@ def first_threshold_alone(protocol: Protocol) -> Protocol:
     "Only the first threshold, 0.5, is evaluated, for every metric.",
     "Match at each of the ten thresholds, and average over them.",
     "C2",
-    protocols=COCO,
     replaces="thresholds",
 )
 def only_first_threshold_evaluated(protocol: Protocol) -> Protocol:
@@ -90,7 +86,6 @@ def only_first_threshold_evaluated(protocol: Protocol) -> Protocol:
     "AP is averaged over COCO's ten thresholds.",
     "Use the one threshold 0.5.",
     "V2",
-    protocols=VOC,
     replaces="thresholds",
 )
 def coco_thresholds(protocol: Protocol) -> Protocol:
@@ -102,7 +97,7 @@ def coco_thresholds(protocol: Protocol) -> Protocol:
     "Compare with min(threshold, 1 − 1e-10).",
     "S10",
     tier="convention",
-    protocols=COCO,
+    only_under="C2",
 )
 def threshold_of_one_exact(protocol: Protocol) -> Protocol:
     return replace(protocol, passing_overlap=float)
@@ -113,7 +108,6 @@ def threshold_of_one_exact(protocol: Protocol) -> Protocol:
     LINSPACE,
     "C3",
     tier="convention",
-    protocols=COCO,
     replaces="threshold-doubles",
 )
 def decimal_thresholds(protocol: Protocol) -> Protocol:
@@ -125,7 +119,6 @@ def decimal_thresholds(protocol: Protocol) -> Protocol:
     LINSPACE,
     "C3",
     tier="convention",
-    protocols=COCO,
     replaces="threshold-doubles",
 )
 def stepped_thresholds(protocol: Protocol) -> Protocol:
@@ -140,9 +133,9 @@ def stepped_thresholds(protocol: Protocol) -> Protocol:
     "Hold the thresholds in float64.",
     "C3 V11",
     tier="convention",
-    protocols=COCO,
-    latent_in=VOC,
+    latent_under="V11",
     replaces="threshold-doubles",
+    only_under="C3",
 )
 def float32_thresholds(protocol: Protocol) -> Protocol:
     return moving(protocol, lambda threshold: float(np.float32(threshold)))
@@ -152,7 +145,7 @@ def float32_thresholds(protocol: Protocol) -> Protocol:
     "IoU must exceed the threshold; the protocol accepts equality.",
     "Compare with >=, not >.",
     "C2 V2",
-    masks="threshold-of-one-exact",
+    hides="threshold-of-one-exact",
 )
 def strict_threshold(protocol: Protocol) -> Protocol:
     return moving(protocol, just_above)

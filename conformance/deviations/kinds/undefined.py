@@ -2,7 +2,7 @@
 
 import math
 
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
 
 from ..record import Kind, Parameter
 from ..steps.edits import reporting_all, reporting_classes

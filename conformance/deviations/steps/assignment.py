@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from refmap.protocols.record import Candidates
+from refmap.engine.protocol import Candidates
 
 
 def match_greatest_total(

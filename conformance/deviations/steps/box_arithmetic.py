@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from refmap.dataset import Dataset, Floats, Integers
-from refmap.overlap.boxes import paired_boxes
-from refmap.protocols.record import Protocol
+from refmap.engine.protocol import Protocol
+from refmap.geometry.boxes import paired_boxes
+from refmap.protocols import PROTOCOLS
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,11 @@ def computing(protocol: Protocol, **switches: Any) -> Protocol:
     arithmetic = protocol.overlap
     if not isinstance(arithmetic, BoxArithmetic):
         pixel = int(protocol.settings.coordinates == "pixel")
-        is_coco = protocol.settings.protocol == "coco"
+        record = PROTOCOLS[protocol.settings.protocol]
         arithmetic = BoxArithmetic(
-            pixel, pixel, areas_from_corners=not is_coco, knows_crowds=is_coco
+            pixel,
+            pixel,
+            areas_from_corners=not record.follows("C1"),
+            knows_crowds=record.has_crowds,
         )
     return replace(protocol, overlap=replace(arithmetic, **switches))

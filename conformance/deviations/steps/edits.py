@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from refmap.curves import Outcomes
 from refmap.dataset import Dataset, Flags, Floats, Integers
-from refmap.matching import match_pairs
-from refmap.ordering import order_by
-from refmap.overlap.pairs import Pairs
-from refmap.protocols.record import Matcher, Matching, Numbers, Preference, Protocol, Value
+from refmap.engine.curves import Outcomes
+from refmap.engine.matching import match_pairs
+from refmap.engine.ordering import order_by
+from refmap.engine.pairs import Pairs
+from refmap.engine.protocol import Matcher, Matching, Numbers, Preference, Protocol, Value
 
 
 def selecting(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
@@ -62,12 +62,12 @@ def preferring(protocol: Protocol, old: Preference, *new: Preference) -> Protoco
 
 
 def amending_outcomes(protocol: Protocol, amend: Callable[[Outcomes, Matching], None]) -> Protocol:
-    def judge(matching: Matching) -> Outcomes:
-        outcomes = protocol.judge(matching)
+    def classify(matching: Matching) -> Outcomes:
+        outcomes = protocol.classify(matching)
         amend(outcomes, matching)
         return outcomes
 
-    return replace(protocol, judge=judge)
+    return replace(protocol, classify=classify)
 
 
 def matched_by(match: Matcher, matching: Matching) -> Matching:

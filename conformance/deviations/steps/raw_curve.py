@@ -9,9 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from refmap.curves import IGNORED, RECALL_POINTS, TRUE, Outcomes, Ranked, Terms, envelope
 from refmap.dataset import Floats
-from refmap.protocols.record import Protocol
+from refmap.engine.curves import (
+    IGNORED,
+    RECALL_POINTS,
+    TRUE_POSITIVE,
+    Outcomes,
+    Ranked,
+    Terms,
+    envelope,
+)
+from refmap.engine.protocol import Protocol
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +53,7 @@ class Reading:
 
     def average_precision(self, ranked: Ranked, outcomes: Outcomes, missed: int | None) -> float:
         is_counted = outcomes != IGNORED
-        is_true = outcomes[is_counted] == TRUE
+        is_true = outcomes[is_counted] == TRUE_POSITIVE
         if not len(is_true):
             return 0.0
         true = (np.sort(is_true)[::-1] if self.ranks_true_first else is_true).cumsum(dtype=float)

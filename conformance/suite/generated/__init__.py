@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from refmap.geometry import iou_type_named
+from refmap.protocols import PROTOCOLS
+
 from ...cases.case import Case, Tier
 from ...cases.rules import rules_under
 from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
-from .dice import Dice
 from .invariants import INVARIANTS
+from .random_source import RandomSource
 from .recipe import ANY_SHAPE, Recipe, case_from
 from .scenes import plain
-from .small import small_question
+from .small import small_input
 
 RANDOM_CASES: dict[Tier, int] = {"required": 40, "convention": 12}
 
@@ -27,7 +30,7 @@ def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
     yield from invariant_cases(protocol, iou_type, seed)
     for topic in (scores, labels, coordinates, sequences, ordinary, shaped, counts):
         for recipe in topic.RECIPES:
-            if protocol in recipe.protocols and iou_type in recipe.iou_types:
+            if PROTOCOLS[protocol].follows(recipe.only_under) and iou_type in recipe.iou_types:
                 yield case_from(recipe, protocol, iou_type, seed)
 
 
@@ -43,7 +46,7 @@ def random_recipe(label: object, tier: Tier) -> Recipe:
         "A small random scene" + " with ties and exact thresholds" * has_ties,
         "Conventions that combine." if has_ties else "Rules that hold alone and fail together.",
         "C3 C4 C7 C11 V3 V5 V9" if has_ties else "S2 S3 S4 S5 S6 V4 C6",
-        partial(small_question, tier=tier),
+        partial(small_input, tier=tier),
         ANY_SHAPE,
         tier=tier,
     )
@@ -58,13 +61,13 @@ def invariant_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
     assert original.expected
     yield original
     for invariant in INVARIANTS:
-        if iou_type == "bbox" or not invariant.needs_boxes:
-            question = invariant.change(original.question, Dice(invariant.name, seed))
+        if iou_type_named(iou_type).scores_boxes or not invariant.needs_boxes:
+            case_input = invariant.change(original.question, RandomSource(invariant.name, seed))
             yield replace(
                 original,
                 name=f"generated/invariant-{invariant.name}",
-                question=question,
-                expected=invariant.carried(original.expected, original.question, question),
+                question=case_input,
+                expected=invariant.carried(original.expected, original.question, case_input),
                 title=invariant.statement,
                 catches=f"An answer other than the original's (condition: {invariant.condition}).",
                 rules=rules_under(protocol, invariant.rules.split()),

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 from refmap.protocols import default_settings
 
-from ...cases.case import Question, Row
+from ...cases.case import CaseInput, Row
 from ...cases.edits import (
     Box,
     moved_by,
@@ -34,47 +34,52 @@ def shifted(across: int, down: int) -> Make:
     return lambda draft: with_image_size(moved_by(plain(draft), across, down), *size)
 
 
-def straddling(limit: int, draft: Draft) -> Question:
+def straddling(limit: int, draft: Draft) -> CaseInput:
     """Every box lies near the limit on both axes, and many cross it."""
-    question = plain(draft, image_size=(120, 120), sides=[(14, 90)])
+    case_input = plain(draft, image_size=(120, 120), sides=[(14, 90)])
     shift = limit - 60
-    return with_image_size(moved_by(question, shift, shift), limit + 60, limit + 60)
+    return with_image_size(moved_by(case_input, shift, shift), limit + 60, limit + 60)
 
 
-def with_decimals(draft: Draft, part: str, is_whole: Callable[[int], bool]) -> Question:
+def with_decimals(draft: Draft, part: str, is_whole: Callable[[int], bool]) -> CaseInput:
     def blurred(row: Row) -> Row:
-        return with_box(row, [(100 * each + draft.dice.whole(0, 49)) / 100 for each in row["bbox"]])
+        return with_box(
+            row, [(100 * each + draft.random.whole(0, 49)) / 100 for each in row["bbox"]]
+        )
 
-    question = plain(draft, sides=[(4, 9)], image_size=(100, 100))
-    rows = enumerate(part_of(question, part))
+    case_input = plain(draft, sides=[(4, 9)], image_size=(100, 100))
+    rows = enumerate(part_of(case_input, part))
     return with_parts(
-        question, **{part: [row if is_whole(at) else blurred(row) for at, row in rows]}
+        case_input, **{part: [row if is_whole(at) else blurred(row) for at, row in rows]}
     )
 
 
-def near_thresholds(draft: Draft, unit: float = 1, chosen: list[float] | None = None) -> Question:
+def near_thresholds(draft: Draft, unit: float = 1, chosen: list[float] | None = None) -> CaseInput:
     """Overlaps 1/9000 above and below each threshold: just outside what counts as a convention."""
     thresholds = chosen or default_settings(draft.protocol).iou_thresholds or ()
     length, extra = 9000, draft.extra_pixel
     widths = [round(each * length) + offset for each in thresholds for offset in (-1, 1)]
     for row, width in enumerate(islice(cycle(widths), max(22, len(widths)))):
-        place, start = Place(image=1 + row % 2), [1 + draft.dice.whole(0, 999) * unit, 1 + 12 * row]
+        place, start = (
+            Place(image=1 + row % 2),
+            [1 + draft.random.whole(0, 999) * unit, 1 + 12 * row],
+        )
         draft.add_object(place, [*start, length * unit - extra, 7])
         draft.add_detection(place, [*start, width * unit - extra, 7])
-    return draft.question((int(10_000 * unit) + 2, 480), iou_thresholds=chosen)
+    return draft.finished((int(10_000 * unit) + 2, 480), iou_thresholds=chosen)
 
 
-def thin(draft: Draft) -> Question:
+def thin(draft: Draft) -> CaseInput:
     for index in range(12):
-        length, part = 401, draft.dice.whole(150, 401)
+        length, part = 401, draft.random.whole(150, 401)
         boxes = [[10 + 5 * index, 70, 1, each] for each in (length, part)]
         whole, found = ([y, x, h, w] if index % 2 else [x, y, w, h] for x, y, w, h in boxes)
         draft.add_object(Place(), whole)
         draft.add_detection(Place(), found)
-    return draft.question()
+    return draft.finished()
 
 
-def far_copies(draft: Draft) -> Question:
+def far_copies(draft: Draft) -> CaseInput:
     """False detections that land on a missed object if shifted by a common offset."""
     offsets = (256, 1000, 1024, 2048, 4096, 7680, 10_000, 65_536)
     for index, offset in enumerate(offsets):
@@ -83,10 +88,10 @@ def far_copies(draft: Draft) -> Question:
         for place in (Place(2, 2), Place(1, 2), Place(2, 1)):
             draft.add_detection(place, [x + offset, y + offset, *sides])
             add_found(draft, place, len(offsets) + index, ANY_FIT)
-    return draft.question((66_000, 66_000))
+    return draft.finished((66_000, 66_000))
 
 
-def images_of_many_sizes(draft: Draft) -> Question:
+def images_of_many_sizes(draft: Draft) -> CaseInput:
     factors = (1, 5, 2, 7, 3)
 
     def box(row: Row) -> Row:
@@ -105,8 +110,8 @@ def images_of_many_sizes(draft: Draft) -> Question:
     )
 
 
-def recipe(name: str, title: str, catches: str, make: Make, *protocols: str) -> Recipe:
-    return Recipe(name, title, catches, RULES, make, protocols=protocols or Recipe.protocols)
+def recipe(name: str, title: str, catches: str, make: Make, only_under: str = "S1") -> Recipe:
+    return Recipe(name, title, catches, RULES, make, only_under=only_under)
 
 
 RECIPES = (
@@ -160,7 +165,7 @@ RECIPES = (
         "Every coordinate is between 0 and 1",
         "An epsilon or a least area that is large beside the boxes.",
         moved(lambda box: [each / 1024 for each in box]),
-        "coco",
+        "C1",
     ),
     recipe(
         "decimal-detections",

@@ -1,13 +1,17 @@
-"""A question in the making: boxes are added one by one, and scored at the end."""
+"""An input in the making: boxes are added one by one, and scored at the end."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...cases.case import Question, Row
+from refmap.geometry import iou_type_named
+from refmap.protocols import PROTOCOLS, default_settings
+from refmap.settings import Settings
+
+from ...cases.case import CaseInput, Row
 from ...cases.edits import Box, short_score
-from ...cases.questions import make_question
-from .dice import Dice
+from ...cases.inputs import make_input
+from .random_source import RandomSource
 from .shapes import with_shapes
 
 
@@ -20,18 +24,26 @@ class Place(NamedTuple):
 class Draft:
     protocol: str
     iou_type: str
-    dice: Dice
+    random: RandomSource
     objects: list[Row] = field(default_factory=list)
     detections: list[Row] = field(default_factory=list)
 
     @property
-    def is_coco(self) -> bool:
-        return self.protocol == "coco"
+    def defaults(self) -> Settings:
+        return default_settings(self.protocol, self.iou_type)
+
+    @property
+    def has_boxes(self) -> bool:
+        return iou_type_named(self.iou_type).scores_boxes
+
+    @property
+    def has_area_ranges(self) -> bool:
+        return bool(self.defaults.size_ranges)
 
     @property
     def extra_pixel(self) -> int:
         """What the protocol adds to each side of a box."""
-        return int(not self.is_coco and self.iou_type == "bbox")
+        return int(self.has_boxes and self.defaults.coordinates == "pixel")
 
     def add_object(self, place: Place, box: Box, **fields: Any) -> None:
         row = {"image_id": place.image, "category_id": place.category, "bbox": list(box)}
@@ -39,7 +51,7 @@ class Draft:
 
     def add_ignored(self, place: Place, box: Box) -> None:
         """A crowd or a difficult object, whichever the protocol has."""
-        self.add_object(place, box, **{"iscrowd" if self.is_coco else "difficult": 1})
+        self.add_object(place, box, **{PROTOCOLS[self.protocol].ignore_flag: 1})
 
     def add_detection(self, place: Place, box: Box, merit: float | None = None) -> None:
         """Greater merit ranks higher. By default it is drawn from 0 to 1."""
@@ -48,19 +60,19 @@ class Draft:
                 "image_id": place.image,
                 "category_id": place.category,
                 "bbox": list(box),
-                "score": self.dice.fraction() if merit is None else merit,
+                "score": self.random.fraction() if merit is None else merit,
             }
         )
 
-    def question(self, image_size: tuple[int, int] = (640, 480), **options: Any) -> Question:
+    def finished(self, image_size: tuple[int, int] = (640, 480), **options: Any) -> CaseInput:
         """Merits become distinct scores, and boxes become masks or keypoints if those are asked."""
         ascending = sorted(self.detections, key=lambda row: row["score"])
         for place, row in enumerate(ascending):
             row["score"] = short_score(place, len(ascending))
         objects, detections = with_shapes(
-            self.iou_type, self.dice, self.objects, self.detections, image_size
+            self.iou_type, self.random, self.objects, self.detections, image_size
         )
-        return make_question(
+        return make_input(
             self.protocol, self.iou_type, objects, detections, image_size=image_size, **options
         )
 

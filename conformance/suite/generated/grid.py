@@ -7,7 +7,7 @@ matches that are not there, and objects already taken.
 from collections.abc import Sequence
 from math import isqrt
 
-from ...cases.case import Question
+from ...cases.case import CaseInput
 from ...cases.edits import Box
 from .draft import Draft, Place
 
@@ -39,18 +39,18 @@ def add_found(
     draft: Draft, place: Place, index: int, fits: Sequence[int], merit: float | None = None
 ) -> None:
     draft.add_object(place, cell(draft, index))
-    draft.add_detection(place, cell(draft, index, draft.dice.pick(fits)), merit)
+    draft.add_detection(place, cell(draft, index, draft.random.pick(fits)), merit)
 
 
 def add_mixture(draft: Draft, place: Place, cells: int) -> None:
     """One object is found. Each other cell has one that is found or missed, or a false alarm."""
-    dice = draft.dice
-    first = dice.whole(0, cells - 1)
+    random = draft.random
+    first = random.whole(0, cells - 1)
     add_found(draft, place, first, ANY_FIT[-12:])
     for index in range(cells):
         if index == first:
             continue
-        kind = dice.pick(("found", "missed", "false"))
+        kind = random.pick(("found", "missed", "false"))
         if kind == "found":
             add_found(draft, place, index, ANY_FIT)
         elif kind == "missed":
@@ -61,14 +61,14 @@ def add_mixture(draft: Draft, place: Place, cells: int) -> None:
 
 def mixtures(
     draft: Draft, images: Sequence[int], classes: Sequence[int], cells: int = 3
-) -> Question:
+) -> CaseInput:
     for image in images:
         for category in classes:
             add_mixture(draft, Place(image, category), cells)
-    return draft.question(room_for(cells), images=images, classes=classes)
+    return draft.finished(room_for(cells), images=images, classes=classes)
 
 
-def signatures(draft: Draft, images: Sequence[int], classes: Sequence[int]) -> Question:
+def signatures(draft: Draft, images: Sequence[int], classes: Sequence[int]) -> CaseInput:
     """Each image and class spells its own number in binary: a missed object is 1, a false alarm 0.
 
     So of any two, one has a false alarm just where the other has an object to spare.
@@ -82,5 +82,5 @@ def signatures(draft: Draft, images: Sequence[int], classes: Sequence[int]) -> Q
             else:
                 draft.add_detection(place, cell(draft, digit))
         for index in (digits, digits + 1):
-            add_found(draft, place, index, ANY_FIT[-12:], merit=draft.dice.fraction() - 0.6)
-    return draft.question(room_for(digits + 2), images=images, classes=classes)
+            add_found(draft, place, index, ANY_FIT[-12:], merit=draft.random.fraction() - 0.6)
+    return draft.finished(room_for(digits + 2), images=images, classes=classes)

@@ -1,13 +1,13 @@
-"""Changes to a question that leave its answer as it was, and the conditions of each.
+"""Changes to an input that leave its answer as it was, and the conditions of each.
 
 They test the reference, and they test an evaluator with no help from the reference: the changed
-question is held to the original's answer.
+input is held to the original's answer.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ...cases.case import Answer, Question
+from ...cases.case import Answer, CaseInput
 from ...cases.edits import (
     PARTS,
     ids_of,
@@ -20,12 +20,12 @@ from ...cases.edits import (
     with_parts,
     with_scores,
 )
-from .dice import Dice
+from .random_source import RandomSource
 
-Change = Callable[[Question, Dice], Question]
+Change = Callable[[CaseInput, RandomSource], CaseInput]
 
 
-def same_answer(answer: Answer, before: Question, after: Question) -> Answer:
+def same_answer(answer: Answer, before: CaseInput, after: CaseInput) -> Answer:
     return answer
 
 
@@ -33,73 +33,77 @@ def same_answer(answer: Answer, before: Question, after: Question) -> Answer:
 class Invariant:
     name: str
     statement: str
-    condition: str  # a question with whole coordinates and no convention meets them all
+    condition: str  # an input with whole coordinates and no convention meets them all
     rules: str
     change: Change
-    carried: Callable[[Answer, Question, Question], Answer] = same_answer  # to the new class ids
+    carried: Callable[[Answer, CaseInput, CaseInput], Answer] = same_answer  # to the new class ids
     needs_boxes: bool = False
 
 
-def with_rising_scores(question: Question, dice: Dice) -> Question:
+def with_rising_scores(case_input: CaseInput, random: RandomSource) -> CaseInput:
     """Any increasing map is a choice of increasing values, here bunched at one end."""
-    power = dice.pick((2, 3))
+    power = random.pick((2, 3))
 
     def score_at(place: int, count: int) -> float:
         numerator: int = (place + 1) ** power
         denominator: int = (count + 1) ** power
         return numerator / denominator
 
-    return with_scores(question, score_at)
+    return with_scores(case_input, score_at)
 
 
-def fresh_ids(question: Question, part: str, dice: Dice) -> Question:
-    ids = [10 * place + dice.whole(1, 9) for place in range(len(part_of(question, part)))]
-    return with_ids(question, part, dice.shuffled(ids))
+def fresh_ids(case_input: CaseInput, part: str, random: RandomSource) -> CaseInput:
+    ids = [10 * place + random.whole(1, 9) for place in range(len(part_of(case_input, part)))]
+    return with_ids(case_input, part, random.shuffled(ids))
 
 
-def by_place_in_the_list(answer: Answer, before: Question, after: Question) -> Answer:
+def by_place_in_the_list(answer: Answer, before: CaseInput, after: CaseInput) -> Answer:
     """Each class has the AP of the one whose place it took. Past the end, the list starts again."""
     values = [answer.classes[category] for category in ids_of(before, "categories")]
     new = enumerate(ids_of(after, "categories"))
     return Answer(answer.metrics, {category: values[at % len(values)] for at, category in new})
 
 
-def shuffled(question: Question, dice: Dice, parts: Sequence[str] = PARTS) -> Question:
-    return with_parts(question, **{part: dice.shuffled(part_of(question, part)) for part in parts})
+def shuffled(
+    case_input: CaseInput, random: RandomSource, parts: Sequence[str] = PARTS
+) -> CaseInput:
+    return with_parts(
+        case_input, **{part: random.shuffled(part_of(case_input, part)) for part in parts}
+    )
 
 
-def translated(question: Question, dice: Dice) -> Question:
-    across, down = dice.whole(1, 2000), dice.whole(1, 2000)
+def translated(case_input: CaseInput, random: RandomSource) -> CaseInput:
+    across, down = random.whole(1, 2000), random.whole(1, 2000)
     return with_each(
-        moved_by(question, across, down),
+        moved_by(case_input, across, down),
         images=lambda row: row | {"width": row["width"] + across, "height": row["height"] + down},
     )
 
 
-def with_empty_image(question: Question, dice: Dice) -> Question:
+def with_empty_image(case_input: CaseInput, random: RandomSource) -> CaseInput:
     """Listed first, and of the size of the first detection's image."""
-    images, new = part_of(question, "images"), max(ids_of(question, "images")) + 1
-    model = next(row for row in images if row["id"] == question["detections"][0]["image_id"])
+    images, new = part_of(case_input, "images"), max(ids_of(case_input, "images")) + 1
+    model = next(row for row in images if row["id"] == case_input["detections"][0]["image_id"])
     return with_parts(
-        question, images=[model | {"id": new, "file_name": f"{new:06d}.jpg"}, *images]
+        case_input, images=[model | {"id": new, "file_name": f"{new:06d}.jpg"}, *images]
     )
 
 
-def with_last_false_positive(question: Question, dice: Dice) -> Question:
+def with_last_false_positive(case_input: CaseInput, random: RandomSource) -> CaseInput:
     """The first detection again, in an image with nothing to find."""
-    question = with_empty_image(question, dice)
-    lowest = min(row["score"] for row in question["detections"])
-    false = question["detections"][0] | {
-        "image_id": ids_of(question, "images")[0],
+    case_input = with_empty_image(case_input, random)
+    lowest = min(row["score"] for row in case_input["detections"])
+    false = case_input["detections"][0] | {
+        "image_id": ids_of(case_input, "images")[0],
         "score": lowest / 2 if lowest > 1e-30 else 2 * lowest - 1,
     }
-    return with_parts(question, detections=[false, *question["detections"]])
+    return with_parts(case_input, detections=[false, *case_input["detections"]])
 
 
-def with_twin_classes(question: Question, dice: Dice) -> Question:
+def with_twin_classes(case_input: CaseInput, random: RandomSource) -> CaseInput:
     """Each class gets a twin with the same boxes, and scores that fall between its own."""
-    twin = numbered_after(question, question, ("categories", "annotations"))
-    first = with_scores(question, lambda place, count: (2 * place + 1) / (2 * count + 1))
+    twin = numbered_after(case_input, case_input, ("categories", "annotations"))
+    first = with_scores(case_input, lambda place, count: (2 * place + 1) / (2 * count + 1))
     twin = with_scores(twin, lambda place, count: (2 * place + 2) / (2 * count + 1))
     return joined(first, twin, ("categories", "annotations", "detections"))
 
@@ -118,14 +122,14 @@ INVARIANTS = (
         "Other image ids change nothing",
         f"under COCO, {NO_TIES}",
         "S9",
-        lambda question, dice: fresh_ids(question, "images", dice),
+        lambda case_input, random: fresh_ids(case_input, "images", random),
     ),
     Invariant(
         "relabelled-classes",
         "Other class ids change nothing",
         "none",
         "S9",
-        lambda question, dice: fresh_ids(question, "categories", dice),
+        lambda case_input, random: fresh_ids(case_input, "categories", random),
         by_place_in_the_list,
     ),
     Invariant(

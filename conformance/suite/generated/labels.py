@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...cases.case import Question, Row
+from ...cases.case import CaseInput, Row
 from ...cases.edits import ids_of, part_of, with_ids, with_parts
 from .draft import Draft, numbered
 from .grid import mixtures, signatures
@@ -23,10 +23,10 @@ def ids_recipe(
     return Recipe(name, title, catches, "S2 S9", make, ANY_SHAPE)
 
 
-def annotation_ids(id_at: Callable[[int], int], draft: Draft) -> Question:
-    question = mixtures(draft, numbered(3), numbered(2), cells=5)
-    ids = map(id_at, ids_of(question, "annotations"))
-    return with_ids(question, "annotations", draft.dice.shuffled(ids))
+def annotation_ids(id_at: Callable[[int], int], draft: Draft) -> CaseInput:
+    case_input = mixtures(draft, numbered(3), numbered(2), cells=5)
+    ids = map(id_at, ids_of(case_input, "annotations"))
+    return with_ids(case_input, "annotations", draft.random.shuffled(ids))
 
 
 def annotation_recipe(name: str, title: str, catches: str, id_at: Callable[[int], int]) -> Recipe:
@@ -39,10 +39,10 @@ def shuffled_recipe(part: str, catches: str) -> Recipe:
     return Recipe(f"{part}-shuffled", title, catches, "S2 S3", make, ANY_SHAPE)
 
 
-def sorted_by(key: Callable[[Row], float], parts: Sequence[str], draft: Draft) -> Question:
-    question = plain(draft)
+def sorted_by(key: Callable[[Row], float], parts: Sequence[str], draft: Draft) -> CaseInput:
+    case_input = plain(draft)
     return with_parts(
-        question, **{each: sorted(part_of(question, each), key=key) for each in parts}
+        case_input, **{each: sorted(part_of(case_input, each), key=key) for each in parts}
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from ...cases.case import Question
+from ...cases.case import CaseInput
 from ...cases.edits import with_boxes, with_scores, with_settings
 from .coordinates import near_thresholds
 from .draft import Draft, Place, numbered
@@ -15,66 +15,68 @@ from .scenes import SIDES, Scenery, add_cluster, box_anywhere, image_by_image, p
 EVERY_RULE = "S2 S3 S4 S5 S6 V4 V8 V10 C6 C10 C12"
 
 
-def dense(draft: Draft) -> Question:
+def dense(draft: Draft) -> CaseInput:
     return plain(draft, images=[1], image_size=(150, 150), sides=[(50, 110)])
 
 
-def data_set(draft: Draft, scenery: Scenery) -> Question:
+def data_set(draft: Draft, scenery: Scenery) -> CaseInput:
     """Early classes are common and late ones rare. A few images have nothing to find."""
-    dice = draft.dice
-    if draft.iou_type != "bbox":
+    random = draft.random
+    if not draft.has_boxes:
         scenery = replace(scenery, sides=SIDES[1:])
     for image in scenery.images:
-        rarity = int(len(scenery.classes) * dice.fraction() * dice.fraction())
+        rarity = int(len(scenery.classes) * random.fraction() * random.fraction())
         common = scenery.classes[: rarity + 1]
-        for _ in range(dice.pick((0, 1, 1, 2, 3, 7))):
-            add_cluster(draft, scenery, Place(image, dice.pick((common[-1], dice.pick(common)))))
-        for _ in range(dice.whole(0, 9)):
-            place = Place(image, dice.pick(common))
-            draft.add_detection(place, box_anywhere(dice, scenery), merit=dice.fraction() / 3)
+        for _ in range(random.pick((0, 1, 1, 2, 3, 7))):
+            add_cluster(
+                draft, scenery, Place(image, random.pick((common[-1], random.pick(common))))
+            )
+        for _ in range(random.whole(0, 9)):
+            place = Place(image, random.pick(common))
+            draft.add_detection(place, box_anywhere(random, scenery), merit=random.fraction() / 3)
     return image_by_image(draft, scenery)
 
 
-def like_a_benchmark(draft: Draft) -> Question:
-    images = sorted({draft.dice.whole(1, 580_000) for _ in range(41)})
+def like_a_benchmark(draft: Draft) -> CaseInput:
+    images = sorted({draft.random.whole(1, 580_000) for _ in range(41)})
     classes = (1, 3, 17, 18, 44, 62, 84, 90)
-    scenery = Scenery(images, classes, ignored=0.06, other_area=0.9 * draft.is_coco)
-    question = data_set(draft, scenery)
-    if draft.iou_type != "bbox":
-        return question
+    scenery = Scenery(images, classes, ignored=0.06, other_area=0.9 * draft.has_area_ranges)
+    case_input = data_set(draft, scenery)
+    if not draft.has_boxes:
+        return case_input
     return with_boxes(
-        question, lambda box: [(100 * n + draft.dice.whole(0, 49)) / 100 for n in box]
+        case_input, lambda box: [(100 * n + draft.random.whole(0, 49)) / 100 for n in box]
     )
 
 
-def with_coarse_scores(draft: Draft) -> Question:
-    question = data_set(draft, Scenery(draft.dice.shuffled(numbered(23)), numbered(2)))
-    question = with_scores(question, lambda place, count: (1 + 9 * place // count) / 10)
-    return shuffled(question, draft.dice)
+def with_coarse_scores(draft: Draft) -> CaseInput:
+    case_input = data_set(draft, Scenery(draft.random.shuffled(numbered(23)), numbered(2)))
+    case_input = with_scores(case_input, lambda place, count: (1 + 9 * place // count) / 10)
+    return shuffled(case_input, draft.random)
 
 
-def hundred_objects(draft: Draft) -> Question:
+def hundred_objects(draft: Draft) -> CaseInput:
     """Precision falls at every hit, so each point of the grid shows which side it is on."""
     for index in range(100):
         place = Place(image=1 + index // 4)
         add_found(draft, place, index % 4, GOOD_FIT, merit=-index)
         draft.add_detection(place, cell(draft, 4), merit=-index - 0.5)
-    return draft.question()
+    return draft.finished()
 
 
-def all_found(draft: Draft) -> Question:
+def all_found(draft: Draft) -> CaseInput:
     scenery = Scenery(numbered(7), numbered(3))
     for image in scenery.images:
         for category in scenery.classes:
-            place, box = Place(image, category), box_anywhere(draft.dice, scenery)
+            place, box = Place(image, category), box_anywhere(draft.random, scenery)
             draft.add_object(place, box)
             draft.add_detection(place, box)
     return image_by_image(draft, scenery)
 
 
 def thresholds_recipe(name: str, title: str, catches: str, thresholds: list[float]) -> Recipe:
-    def make(draft: Draft) -> Question:
-        if draft.iou_type == "bbox":
+    def make(draft: Draft) -> CaseInput:
+        if draft.has_boxes:
             return near_thresholds(draft, chosen=thresholds)
         return with_settings(plain(draft), iou_thresholds=thresholds)
 
@@ -106,7 +108,7 @@ RECIPES = (
         "Sizes taken from the box, or areas used in the overlap.",
         "C9",
         partial(plain, other_area=1),
-        protocols=("coco",),
+        only_under="C9",
     ),
     Recipe("all-found", "Exactly the objects", "An AP that cannot reach 1.", "S5", all_found),
     thresholds_recipe("low", "Thresholds of 0.05 and 0.2", "Pairs pruned at 0.5.", [0.05, 0.2]),
@@ -135,7 +137,7 @@ RECIPES = (
         "C5 C12",
         lambda draft: with_settings(plain(draft, images=[1]), max_detections=[2, 5, 100]),
         ("bbox", "segm"),
-        protocols=("coco",),
+        only_under="C5",
     ),
     Recipe(
         "coarse-scores",
@@ -152,7 +154,7 @@ RECIPES = (
         "Other doubles for the recall points.",
         "V9 C11",
         hundred_objects,
-        protocols=("coco", "voc2007"),
+        only_under="V9 C11",
         tier="convention",
     ),
     ordinary(

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...cases.case import Case, Question, Tier, reference_answer
+from refmap.engine.curves import RECALL_POINTS
+from refmap.protocols import build_protocol
+
+from ...cases.case import Case, CaseInput, Tier, reference_answer, settings_of
+from ...cases.edits import with_settings
 from ...cases.rules import rules_under
 from ..accidents import accidents_in
 from ..conventions import tier_of, without_conventions
-from .dice import Dice
 from .draft import Draft
+from .random_source import RandomSource
 
-VOC = ("voc2007", "voc2010")
 ANY_SHAPE = ("bbox", "segm", "keypoints")
-Make = Callable[[Draft], Question]
+Make = Callable[[Draft], CaseInput]
 
 
 @dataclass(frozen=True)
@@ -23,42 +26,42 @@ class Recipe:
     rules: str  # with spaces between; those of the other protocol are left out of the case
     make: Make
     iou_types: tuple[str, ...] = ("bbox",)
-    protocols: tuple[str, ...] = ("coco", *VOC)
+    only_under: str = "S1"  # it is for each protocol that follows one of these rules
     tier: Tier = "required"
-    shares_dice_with: str = ""  # another recipe's name, to start from the same scene
+    shares_seed_with: str = ""  # another recipe's name, to start from the same scene
 
 
 def case_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Case:
-    question = question_from(recipe, protocol, iou_type, seed)
+    case_input = input_from(recipe, protocol, iou_type, seed)
     return Case(
         f"generated/{recipe.name}",
         recipe.tier,
-        question,
-        reference_answer(question),
+        case_input,
+        reference_answer(case_input),
         title=recipe.title,
         catches=recipe.catches,
         rules=rules_under(protocol, recipe.rules.split()),
     )
 
 
-def question_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Question:
-    """Draws until the question belongs to the recipe's tier."""
-    dice = Dice(recipe.shares_dice_with or recipe.name, seed)
+def input_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> CaseInput:
+    """Draws until the input belongs to the recipe's tier."""
+    random = RandomSource(recipe.shares_seed_with or recipe.name, seed)
     while True:
-        question = recipe.make(Draft(protocol, iou_type, dice))
+        case_input = recipe.make(Draft(protocol, iou_type, random))
         if recipe.tier == "required":
-            question = settled(question)
-        if question["ground_truth"]["annotations"] and is_in_tier(question, recipe.tier):
-            return question
+            case_input = settled(case_input)
+        if case_input["ground_truth"]["annotations"] and is_in_tier(case_input, recipe.tier):
+            return case_input
 
 
-def is_in_tier(question: Question, tier: Tier) -> bool:
-    """As tier_of would say, but a settled question need not be searched for conventions again."""
-    return not accidents_in(question) if tier == "required" else tier_of(question) == tier
+def is_in_tier(case_input: CaseInput, tier: Tier) -> bool:
+    """As tier_of would say, but a settled input need not be searched for conventions again."""
+    return not accidents_in(case_input) if tier == "required" else tier_of(case_input) == tier
 
 
-def settled(question: Question) -> Question:
-    """Free of conventions, and under voc2010 of those of 2007's recall grid too."""
-    own = question["protocol"]
-    on_a_grid = question | {"protocol": "voc2007" if own == "voc2010" else own}
-    return without_conventions(on_a_grid) | {"protocol": own}
+def settled(case_input: CaseInput) -> CaseInput:
+    """Free of conventions, and of those of the 11 recall points if the protocol has no points."""
+    has_points = build_protocol(settings_of(case_input)).settings.interpolation in RECALL_POINTS
+    on_points = case_input if has_points else with_settings(case_input, interpolation="11-point")
+    return without_conventions(on_points) | {"settings": case_input["settings"]}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...cases.case import Question
+from ...cases.case import CaseInput
 from ...cases.edits import with_scores
 from .draft import Draft, Place
 from .grid import GOOD_FIT, add_found, cell, room_for
@@ -11,20 +11,20 @@ from .recipe import ANY_SHAPE, Recipe
 HITS = 9  # under 10, so that each has a point of even the coarsest grid to itself
 
 
-def ranked_scene(draft: Draft) -> Question:
+def ranked_scene(draft: Draft) -> CaseInput:
     """Hits and false detections alternate, so AP moves if any two neighbours change places.
 
     The hits are listed first, so a tie that is broken by the list does change places.
     """
-    for index in draft.dice.shuffled(range(HITS)):
+    for index in draft.random.shuffled(range(HITS)):
         add_found(draft, Place(), index, GOOD_FIT, merit=index)
-    for index in draft.dice.shuffled(range(1, HITS)):
+    for index in draft.random.shuffled(range(1, HITS)):
         draft.add_detection(Place(), cell(draft, HITS + index), merit=index - 0.5)
-    return draft.question(room_for(2 * HITS))
+    return draft.finished(room_for(2 * HITS))
 
 
 def recipe(name: str, title: str, catches: str, score_at: Callable[[int, int], float]) -> Recipe:
-    def make(draft: Draft) -> Question:
+    def make(draft: Draft) -> CaseInput:
         return with_scores(ranked_scene(draft), score_at)
 
     return Recipe(f"scores-{name}", title, catches, "S3", make, ANY_SHAPE)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from ...cases.case import Question
+from ...cases.case import CaseInput
 from ...cases.edits import with_each, with_scores, with_settings
 from .draft import Draft, Place, numbered
 from .grid import add_mixture, room_for
@@ -12,7 +12,7 @@ from .recipe import ANY_SHAPE, Make, Recipe
 CELLS = 4
 
 
-def scene(draft: Draft, moved: str = "") -> Question:
+def scene(draft: Draft, moved: str = "") -> CaseInput:
     """If objects or detections are named, every third of them moves to an empty place."""
     for image in numbered(3):
         for category in numbered(2):
@@ -20,24 +20,26 @@ def scene(draft: Draft, moved: str = "") -> Question:
     width, height = room_for(CELLS)
     for row in {"objects": draft.objects, "detections": draft.detections}.get(moved, [])[::3]:
         row["bbox"][0] += width
-    return draft.question((2 * width, height))
+    return draft.finished((2 * width, height))
 
 
-def with_classes_swapped(question: Question) -> Question:
-    return with_each(question, detections=lambda row: row | {"category_id": 3 - row["category_id"]})
+def with_classes_swapped(case_input: CaseInput) -> CaseInput:
+    return with_each(
+        case_input, detections=lambda row: row | {"category_id": 3 - row["category_id"]}
+    )
 
 
-def changed(change: Callable[[Question], Question]) -> Make:
+def changed(change: Callable[[CaseInput], CaseInput]) -> Make:
     return lambda draft: change(scene(draft))
 
 
 def recipe(name: str, title: str, catches: str, make: Make = scene) -> Recipe:
-    return Recipe(f"state-{name}", title, catches, "S8", make, ANY_SHAPE, shares_dice_with="state")
+    return Recipe(f"state-{name}", title, catches, "S8", make, ANY_SHAPE, shares_seed_with="state")
 
 
 RECIPES = (
     recipe("1-first", "A scene that the next cases repeat", "Rows left from earlier cases."),
-    recipe("2-again", "The same question again", "Objects still marked as taken."),
+    recipe("2-again", "The same input again", "Objects still marked as taken."),
     recipe(
         "3-other-detections",
         "The same ids, counts and scores, with other detected boxes",
@@ -68,5 +70,5 @@ RECIPES = (
         "A result cached without its settings.",
         changed(partial(with_settings, iou_thresholds=[0.8])),
     ),
-    recipe("8-back-again", "The first question once more", "Settings that stay changed."),
+    recipe("8-back-again", "The first input once more", "Settings that stay changed."),
 )

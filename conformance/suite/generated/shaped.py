@@ -2,47 +2,47 @@
 
 from functools import partial
 
-from ...cases.case import Question, Row
+from ...cases.case import CaseInput, Row
 from ...cases.edits import part_of, with_each, with_parts, with_settings
-from .dice import Dice
 from .draft import Draft, Place
+from .random_source import RandomSource
 from .recipe import Make, Recipe
 from .scenes import Scenery, box_near, plain, plain_but
 from .shapes import POSE, mask_in
 
 
-def with_run_lengths(question: Question, dice: Dice) -> Question:
-    return with_each(question, annotations=lambda row: row | mask_in(row, dice, (640, 480)))
+def with_run_lengths(case_input: CaseInput, random: RandomSource) -> CaseInput:
+    return with_each(case_input, annotations=lambda row: row | mask_in(row, random, (640, 480)))
 
 
-def with_polygons(question: Question, dice: Dice) -> Question:
+def with_polygons(case_input: CaseInput, random: RandomSource) -> CaseInput:
     """An L in two parts that overlap. Its edges run between pixels, so none is in doubt."""
 
     def change(row: Row) -> Row:
         x, y, width, height = row["bbox"]
-        stem, foot = width * dice.whole(5, 9) // 10, height * dice.whole(5, 9) // 10
+        stem, foot = width * random.whole(5, 9) // 10, height * random.whole(5, 9) // 10
         parts = [(x, y, x + stem, y + height), (x, y + height - foot, x + width, y + height)]
         polygons = [[x0, y0, x1, y0, x1, y1, x0, y1] for x0, y0, x1, y1 in parts]
         return row | {"segmentation": polygons, "area": stem * height + (width - stem) * foot}
 
-    return with_each(question, annotations=change)
+    return with_each(case_input, annotations=change)
 
 
-def at_the_edges(draft: Draft) -> Question:
+def at_the_edges(draft: Draft) -> CaseInput:
     width, height = 90, 50
     boxes = ([0, 0, 40, 30], [50, 20, 40, 30], [0, 0, width, height], [30, 0, 25, height])
     for image, box in enumerate(boxes * 2, start=1):
         draft.add_object(Place(image), box)
         draft.add_detection(Place(image), box)
-        near = box_near(draft.dice, Scenery([], [], (width, height)), box, 10)
+        near = box_near(draft.random, Scenery([], [], (width, height)), box, 10)
         draft.add_detection(Place(image), near)
-    return draft.question((width, height))
+    return draft.finished((width, height))
 
 
-def images_of_two_sizes(draft: Draft) -> Question:
+def images_of_two_sizes(draft: Draft) -> CaseInput:
     """The two have the same number of pixels, so a mask read with the wrong size still decodes."""
     wide = plain(draft, images=[1, 2], image_size=(300, 200))
-    tall = plain(Draft(draft.protocol, "segm", draft.dice), images=[3, 4], image_size=(200, 300))
+    tall = plain(Draft(draft.protocol, "segm", draft.random), images=[3, 4], image_size=(200, 300))
     objects = [*part_of(wide, "annotations"), *part_of(tall, "annotations")]
     return with_parts(
         wide,
@@ -55,36 +55,36 @@ def images_of_two_sizes(draft: Draft) -> Question:
     )
 
 
-def with_unlabelled(question: Question, dice: Dice) -> Question:
+def with_unlabelled(case_input: CaseInput, random: RandomSource) -> CaseInput:
     unlabelled = {"keypoints": [0] * 3 * len(POSE), "num_keypoints": 0}
     return with_each(
-        question, annotations=lambda row: row | unlabelled if dice.chance(0.3) else row
+        case_input, annotations=lambda row: row | unlabelled if random.chance(0.3) else row
     )
 
 
-def with_one_labelled(question: Question, dice: Dice) -> Question:
+def with_one_labelled(case_input: CaseInput, random: RandomSource) -> CaseInput:
     def change(row: Row) -> Row:
         labelled = [at for at in range(len(POSE)) if row["keypoints"][3 * at + 2]]
-        kept = dice.pick(labelled)
+        kept = random.pick(labelled)
         keypoints = [value * (at // 3 == kept) for at, value in enumerate(row["keypoints"])]
         return row | {"keypoints": keypoints, "num_keypoints": 1}
 
-    return with_each(question, annotations=change)
+    return with_each(case_input, annotations=change)
 
 
-def with_fractions_and_confidences(question: Question, dice: Dice) -> Question:
+def with_fractions_and_confidences(case_input: CaseInput, random: RandomSource) -> CaseInput:
     def change(row: Row) -> Row:
         keypoints = [
-            dice.pick((0, 0.125, 1)) if at % 3 == 2 else value + dice.whole(0, 7) / 8
+            random.pick((0, 0.125, 1)) if at % 3 == 2 else value + random.whole(0, 7) / 8
             for at, value in enumerate(row["keypoints"])
         ]
         return row | {"keypoints": keypoints}
 
-    return with_each(question, detections=change)
+    return with_each(case_input, detections=change)
 
 
-def with_sigmas(question: Question, dice: Dice) -> Question:
-    return with_settings(question, sigmas=[dice.whole(2, 15) / 100 for _ in POSE])
+def with_sigmas(case_input: CaseInput, random: RandomSource) -> CaseInput:
+    return with_settings(case_input, sigmas=[random.whole(2, 15) / 100 for _ in POSE])
 
 
 def masks(name: str, title: str, catches: str, make: Make) -> Recipe:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...curves import RECALL_POINTS, envelope
+from ...engine.curves import RECALL_POINTS, envelope
 from ...plain_text import counted, decimal
 from ..layout import shortened, where
 from ..overview import ClassSummary

@@ -5,8 +5,8 @@ from statistics import fmean
 from ...plain_text import counted, decimal
 from ..image import ImageMatches
 from ..layout import left_out, prose, screen_width, shortened, table, where
+from ..outcomes import DetectionOutcome
 from ..ranked import RankedRow, RankedTable, Term
-from ..verdicts import Verdict
 
 VERDICT_HEADER = ("score", "best", "IoU", "<outcome")
 
@@ -21,12 +21,12 @@ def overlap_text(overlap: float, threshold: float) -> str:
     return text if (float(text) >= threshold) == (overlap >= threshold) else repr(overlap)
 
 
-def verdict_cells(verdict: Verdict, threshold: float) -> tuple[object, ...]:
-    outcome = "true" if verdict.outcome == "true" else f"{verdict.outcome}: {verdict.reason}"
-    if verdict.matched_object not in (None, verdict.best_object):
-        outcome += f" (o{verdict.matched_object})"
-    overlap = None if verdict.best_object is None else overlap_text(verdict.best_iou, threshold)
-    return f"{verdict.score:.6g}", label("o", verdict.best_object), overlap, outcome
+def verdict_cells(detection: DetectionOutcome, threshold: float) -> tuple[object, ...]:
+    outcome = "true" if detection.outcome == "true" else f"{detection.outcome}: {detection.reason}"
+    if detection.matched_object not in (None, detection.best_object):
+        outcome += f" (o{detection.matched_object})"
+    overlap = None if detection.best_object is None else overlap_text(detection.best_iou, threshold)
+    return f"{detection.score:.6g}", label("o", detection.best_object), overlap, outcome
 
 
 def ranked_lines(ranked: RankedTable, limit: int | None) -> list[str]:

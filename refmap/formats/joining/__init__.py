@@ -54,7 +54,7 @@ def assemble(truth: Table, found: Table, sides: tuple[Side, Side], options: Read
         detection_box[:, 2] * detection_box[:, 3],
         found.score,
     )
-    if sides[0].iou_type != "bbox":
+    if not sides[0].iou_type.scores_boxes:
         objects, detections = beside_shapes(objects, truth), beside_shapes(detections, found)
     objects, detections = kept(objects), kept(detections)
     if options.get("ignore_unknown") is not None and len(detection_box) and not len(detections):

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from ...columns import NOT_NUMBERS, plain
 from ...dataset import Identifier, Images
 from ...errors import InputError
 from ..files import LARGEST_TEXT, as_path, files_in, opened
 from ..names import IMAGE_SPELLINGS, IMAGE_SUFFIX, UNKNOWN, find_by_id, find_by_name
 from ..options import option
 from ..readers.json_file import decode_leniently
-from ..table import NOT_NUMBERS, identifier, plain, wrong
+from ..table import identifier, wrong
 
 ONE_SIZE = re.compile(r"\s*([0-9.]+)\s*[x×,]\s*([0-9.]+)\s*", re.IGNORECASE)
 EXIF_ORIENTATION = 274

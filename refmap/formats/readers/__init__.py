@@ -28,10 +28,10 @@ def read_side(given: Any, side: Side) -> Table:
     else:
         path = as_path(given, f"the {side.name}")
         table = (read_folder if os.path.isdir(path) else read_file)(path, side)  # noqa: PTH112
-    if side.iou_type in ("segm", "keypoints") and table.shape is None:
+    if side.iou_type.shapes and table.shape is None:
         raise InputError(
-            f"{table.source} is read as {table.format}, which gives only boxes: {side.iou_type} "
-            "needs COCO's format, or a dict for each image"
+            f"{table.source} is read as {table.format}, which gives only boxes: "
+            f"{side.iou_type.name} needs COCO's format, or a dict for each image"
         )
     return table
 

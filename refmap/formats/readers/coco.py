@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...columns import as_objects
 from ...errors import InputError
+from ...geometry.record import Shapes
 from ..options import Side
 from ..table import (
     Listing,
     Locate,
     Table,
-    as_objects,
     flag,
     flags,
     identifier,
@@ -57,7 +58,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
     category = keys(column(class_key), class_key, locate)
 
     boxes, has_box = column(box_key), None
-    if side.iou_type != "bbox":
+    if not side.iou_type.scores_boxes:
         has_box = np.array([is_box(box, side) for box in boxes], dtype=bool)
         for row in np.flatnonzero(~has_box).tolist():
             boxes[row] = NO_BOX
@@ -75,7 +76,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
         category,
         numbers(boxes, box_key, locate, (4,)),
         side.named_layout(source) if is_layout_open else side.layout or "xywh",
-        shape=raw_shapes(column, side.iou_type),
+        shape=raw_shapes(column, side.iou_type.shapes) if side.iou_type.shapes else None,
         has_box=has_box,
         images_by="id" if is_coco else "either",
     )
@@ -87,7 +88,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
                 "detections, each with a score"
             )
         table.score = numbers(scores, score_key, locate)
-        if side.iou_type == "given":
+        if side.has_given_overlaps:
             table.area = numbers(column("area"), "area", locate)
     else:
         if is_coco and not is_in_data_set and any(each is not None for each in column("score")):
@@ -98,7 +99,7 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
 
 def is_box(box: Any, side: Side) -> bool:
     """Where overlaps are given, a box may be of any kind, such as rotated, and is not read."""
-    if side.iou_type == "given":
+    if side.has_given_overlaps:
         return isinstance(box, Sized) and len(box) == 4
     return not is_absent(box)
 
@@ -107,10 +108,10 @@ def is_absent(box: Any) -> bool:
     return box is None or (type(box) in (list, tuple) and not box)
 
 
-def raw_shapes(column: Column, iou_type: str) -> NDArray[np.object_] | None:
-    if iou_type == "keypoints":
-        return as_objects(list(zip(column("keypoints"), column("num_keypoints"), strict=True)))
-    return as_objects(column("segmentation")) if iou_type == "segm" else None
+def raw_shapes(column: Column, shapes: Shapes) -> NDArray[np.object_]:
+    """Each record's shape as written; where it has several keys, a tuple of their values."""
+    columns = [column(key) for key in shapes.keys]
+    return as_objects(columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)))
 
 
 def add_object_fields(table: Table, column: Column) -> None:

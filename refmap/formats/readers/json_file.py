@@ -42,7 +42,7 @@ def read_json(stream: BinaryIO, side: Side, source: str) -> Table:
     stream.seek(0)
     content = stream.read().removeprefix(codecs.BOM_UTF8)
     try:
-        data = msgspec.json.decode(content, type=BoxDataSet if side.iou_type == "bbox" else Any)
+        data = msgspec.json.decode(content, type=BoxDataSet if side.iou_type.scores_boxes else Any)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         data = decode_leniently(content, source)
     del content

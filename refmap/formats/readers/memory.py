@@ -6,25 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ...columns import as_array
 from ...errors import InputError
 from ..options import Side
-from ..table import (
-    NOT_NUMBERS,
-    Keys,
-    Listing,
-    Table,
-    as_objects,
-    flags,
-    keys,
-    numbered,
-    numbers,
-    numeric_keys,
-    plain,
-    wrong,
-)
-from .coco import NO_BOX, is_box, read_data_set, read_records
-
-SHAPE_KEYS = {"segm": "masks", "keypoints": "keypoints"}
+from ..table import Keys, Listing, Table, flags, keys, numbered, numbers, numeric_keys, wrong
+from .coco import NO_BOX, is_box, raw_shapes, read_data_set, read_records
 
 
 def read_memory(data: Any, side: Side, source: str) -> Table:
@@ -51,17 +37,6 @@ def read_memory(data: Any, side: Side, source: str) -> Table:
     if records and ("boxes" in records[0] or "labels" in records[0]):
         return read_per_image(records, side, source)
     return read_records(records, side, source)
-
-
-def as_array(value: Any, where: str) -> Any:
-    try:
-        return np.asarray(value.detach() if hasattr(value, "detach") else value)
-    except NOT_NUMBERS:
-        pass
-    try:  # a tensor on another device, or of a type that numpy lacks
-        return np.asarray(plain(value))
-    except NOT_NUMBERS:
-        raise InputError(f"{where} is not an array with rows of equal length") from None
 
 
 def read_rows(rows: Any, side: Side, source: str) -> Table:
@@ -144,9 +119,9 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
     has_ids = any(each.get("image_id") is not None for each in images)
     listed = keys([each.get("image_id") for each in images] if has_ids else [], "image_id", place)
     ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
-    boxes = end_to_end(parts("boxes", side.iou_type == "bbox", fill=NO_BOX))
+    boxes = end_to_end(parts("boxes", side.iou_type.scores_boxes, fill=NO_BOX))
     has_box = np.array([each.get("boxes") is not None for each in images])[image]
-    if side.iou_type == "given" and not all(is_box(box, side) for box in boxes):
+    if side.has_given_overlaps and not all(is_box(box, side) for box in boxes):
         boxes, has_box = np.zeros((len(image), 4)), np.zeros(len(image), dtype=bool)
     table = Table(
         source,
@@ -170,10 +145,10 @@ def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
             flags(as_list(end_to_end(parts(key, False))), key, locate)
             for key in ("iscrowd", "difficult")
         )
-    if side.iou_type in SHAPE_KEYS:
-        shapes = chain.from_iterable(parts(SHAPE_KEYS[side.iou_type]))
-        table.shape = as_objects(
-            [each if side.iou_type == "segm" else (each, None) for each in shapes]
+    if shapes := side.iou_type.shapes:
+        written = list(chain.from_iterable(parts(shapes.per_image_key)))
+        table.shape = raw_shapes(
+            lambda key: written if key == shapes.keys[0] else [None] * len(written), shapes
         )
     return table
 

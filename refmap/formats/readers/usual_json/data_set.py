@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 
-from ....cores import each
+from ....engine.cores import each
 from ...options import Side
 from ...table import Table, numbered, numeric_keys
 from ..coco import add_lists
@@ -34,7 +34,7 @@ STAND_IN = Annotation(0.5, 0.5, Box(0.0, 0.0, 0.0, 0.0), 0.5, 0.5)  # no valid f
 
 
 def read_usual_data_set(stream: BinaryIO, side: Side, source: str) -> Table | None:
-    if side.iou_type != "bbox":
+    if not side.iou_type.scores_boxes:
         return None
     try:
         data_set, fields = decoded(stream)

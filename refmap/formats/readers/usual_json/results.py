@@ -8,9 +8,10 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 
-from ....cores import each
+from ....columns import COMPRESSED_MASK, as_objects
+from ....engine.cores import each
 from ...options import Side
-from ...table import COMPRESSED_MASK, Table, as_objects, keys, numbered, numeric_keys
+from ...table import Table, keys, numbered, numeric_keys
 from ..coco import NO_BOX
 from ..packed import Box, box_array, field_arrays, float_array
 from .pieces import NOT_DECODED, Arrays, Piece, are_exact, content_of, end_to_end, pieces_of
@@ -93,7 +94,7 @@ DECODERS = {"bbox": [numbered_boxes, named_boxes], "segm": [masks], "keypoints":
 
 def read_usual_results(stream: BinaryIO, side: Side, source: str) -> Table | None:
     pieces = pieces_of(stream)
-    for decode in DECODERS.get(side.iou_type, []):
+    for decode in DECODERS.get(side.iou_type.name, []):
         try:
             fields = decoded(stream, pieces, decode)
         except NOT_DECODED:

@@ -1,0 +1,103 @@
+"""Finds the candidate pairs, and hands them to a protocol's matcher in order of preference."""
+
+from collections.abc import Sequence, Sized
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dataset import Dataset, Flags, Integers
+from .cores import each
+from .ordering import order_by
+from .pairs import Chunk, Pairs, nearby_pairs
+from .protocol import Matches, Protocol
+from .steps import is_within_cap
+
+
+def candidate_pairs(protocol: Protocol, dataset: Dataset, places: Integers) -> Pairs:
+    """S2: the pairs of one image and class that overlap enough for some threshold."""
+    lowest = protocol.lowest_overlap(list(map(protocol.passing_overlap, protocol.thresholds)))
+    within_cap = is_within_cap(places, protocol.cap).nonzero()[0]
+    chunks = nearby_pairs(
+        protocol.match_groups(dataset), protocol.windows(dataset, lowest), within_cap
+    )
+
+    def measured(chunk: Chunk) -> Pairs:
+        detections, objects = chunk.pairs()
+        pairs = Pairs(detections, objects, protocol.overlap(dataset, detections, objects))
+        return pairs.where(pairs.overlap >= lowest)
+
+    return Pairs.joined(each(measured, chunks))
+
+
+def match_each_size(
+    protocol: Protocol, dataset: Dataset, pairs: Pairs, ignored: list[Flags]
+) -> list[Matches]:
+    """A size range changes only which object a detection prefers, so most are matched once."""
+    lone, queued, contested = by_rivalry(pairs, len(dataset.objects))
+    none_ignored = np.zeros(len(dataset.objects), dtype=bool)
+    settled = Matches.joined(
+        [match_lone_pairs(protocol, lone), match_pairs(protocol, dataset, queued, none_ignored)]
+    )
+    if not len(contested):
+        return [settled] * len(ignored)
+    decided = each(partial(match_pairs, protocol, dataset, contested), ignored)
+    return [Matches.joined([settled, matches]) for matches in decided]
+
+
+class PairsByRivalry(NamedTuple):
+    """The pairs, by how much a matcher has to decide. The three share no detection or object."""
+
+    lone: Pairs  # the detection and the object are in no other pair
+    queued: Pairs  # several detections want the object, and none of them has another
+    contested: Pairs  # a detection that wants the object has a choice of objects
+
+
+def by_rivalry(pairs: Pairs, object_count: int) -> PairsByRivalry:
+    has_choice = np.bincount(pairs.detection)[pairs.detection] > 1
+    is_contested = np.bincount(pairs.object[has_choice], minlength=object_count)[pairs.object] > 0
+    has_rival = np.bincount(pairs.object)[pairs.object] > 1
+    return PairsByRivalry(
+        lone=pairs.where(~is_contested & ~has_rival),
+        queued=pairs.where(~is_contested & has_rival),
+        contested=pairs.where(is_contested),
+    )
+
+
+def match_lone_pairs(protocol: Protocol, pairs: Pairs) -> Matches:
+    """C2, V2: with nothing to decide, a pair matches at each threshold that it reaches.
+
+    The protocol's matcher is not asked, so every matcher must agree with this.
+    """
+    reaching = [
+        (pairs.overlap >= protocol.passing_overlap(threshold)).nonzero()[0]
+        for threshold in protocol.thresholds
+    ]
+    rows = np.concatenate(reaching)
+    return Matches(part_numbers(reaching), pairs.detection[rows], pairs.object[rows])
+
+
+def by_preference(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> Pairs:
+    return pairs.take(order_by([key(dataset, pairs, is_ignored) for key in protocol.preference]))
+
+
+def match_pairs(protocol: Protocol, dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> Matches:
+    """Runs the matcher afresh at each threshold."""
+    pairs = by_preference(protocol, dataset, pairs, is_ignored)
+    columns = pairs.detection.tolist(), pairs.object.tolist(), pairs.overlap.tolist()
+    is_reusable = protocol.reusable(dataset).tolist()
+    found = [
+        protocol.match(zip(*columns, strict=True), protocol.passing_overlap(threshold), is_reusable)
+        for threshold in protocol.thresholds
+    ]
+    return Matches(
+        threshold=part_numbers(found),
+        detection=np.fromiter(chain.from_iterable(found), np.intp),
+        object=np.fromiter(chain.from_iterable(map(dict.values, found)), np.intp),
+    )
+
+
+def part_numbers(parts: Sequence[Sized]) -> Integers:
+    """For the items of each part in turn, the number of that part."""
+    return np.arange(len(parts)).repeat([len(part) for part in parts])

@@ -1,0 +1,113 @@
+"""What became of each detection, and why."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..dataset import Flags, Floats, Integers
+from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE
+from ..engine.matching import by_preference
+from ..engine.ordering import Groups, places_within
+from ..engine.pairs import Pairs, everywhere, nearby_pairs
+from ..engine.steps import is_outside, is_within_cap
+from .focus import Focus
+
+Outcome = Literal["true", "false", "ignored"]
+Reason = Literal[
+    "match",
+    "repeat",
+    "low overlap",
+    "no object",
+    "crowd",
+    "difficult",
+    "no keypoints",
+    "size",
+    "cap",
+]
+OUTCOMES: dict[int, Outcome] = {TRUE_POSITIVE: "true", FALSE_POSITIVE: "false", IGNORED: "ignored"}
+
+
+class DetectionOutcome(Struct, frozen=True, gc=False):
+    """Detections and objects are numbered as they come in the input, from 0."""
+
+    detection: int
+    class_name: str
+    image: str
+    score: float
+    best_object: int | None  # of its class and image; None if it touches none
+    best_iou: float
+    matched_object: int | None  # not always the best: that may be taken, or ignored
+    outcome: Outcome
+    reason: Reason
+
+
+def measured_pairs(focus: Focus, groups: Groups, detections: Integers) -> Iterator[Pairs]:
+    """In chunks, every overlap within a group. The run itself keeps only those that can match."""
+    dataset = focus.dataset
+    for chunk in nearby_pairs(groups, everywhere(dataset, 0.0), detections):
+        rows, objects = chunk.pairs()
+        yield Pairs(rows, objects, focus.protocol.overlap(dataset, rows, objects))
+
+
+def best_objects(focus: Focus, groups: Groups, detections: Integers) -> tuple[Integers, Floats]:
+    """The object that each overlaps most, or −1, and by how much. Ties go the protocol's way."""
+    chunks = measured_pairs(focus, groups, detections)
+    pairs = Pairs.joined([chunk.where(chunk.overlap > 0) for chunk in chunks])
+    none_ignored = np.zeros(len(focus.dataset.objects), dtype=bool)
+    pairs = by_preference(focus.protocol, focus.dataset, pairs, none_ignored)
+    best = pairs.where(places_within(pairs.detection) == 0)
+    objects, overlaps = np.full(len(focus.outcomes), -1), np.zeros(len(focus.outcomes))
+    objects[best.detection], overlaps[best.detection] = best.object, best.overlap
+    return objects[detections], overlaps[detections]
+
+
+def first_that_holds(reasons: list[tuple[Flags, object]], otherwise: Reason) -> NDArray[Any]:
+    conditions = [holds for holds, _ in reasons]
+    choices = [np.asarray(reason, dtype=object) for _, reason in reasons]
+    return np.select(conditions, choices, np.asarray(otherwise, dtype=object))
+
+
+def why_ignored(focus: Focus) -> NDArray[Any]:
+    """A reason for each object; None if it counts."""
+    matching, objects = focus.classified.matching, focus.dataset.objects
+    reasons: list[tuple[Flags, object]] = [
+        (~matching.is_ignored, None),
+        (objects.is_crowd, "crowd"),
+        (focus.protocol.reusable(focus.dataset), "difficult"),
+        (is_outside(objects.area, matching.size), "size"),
+    ]
+    return first_that_holds(reasons, otherwise="no keypoints")
+
+
+def detection_outcomes(focus: Focus, rows: Integers) -> list[DetectionOutcome]:
+    """For these rows of the run's ranked detections."""
+    dataset, protocol = focus.dataset, focus.protocol
+    groups = protocol.match_groups(dataset)
+    best, overlaps = best_objects(focus, groups, rows)
+    matched, outcomes = focus.matched_objects[rows], focus.outcomes[rows]
+    reasons: list[tuple[Flags, object]] = [
+        (outcomes == TRUE_POSITIVE, "match"),
+        (matched >= 0, np.append(why_ignored(focus), "")[matched]),
+        (~is_within_cap(focus.classified.matching.places[rows], protocol.cap), "cap"),
+        (outcomes == IGNORED, "size"),
+        (overlaps >= protocol.passing_overlap(focus.threshold), "repeat"),
+        (np.isin(groups.detections[rows], groups.objects), "low overlap"),
+    ]
+
+    detections = dataset.detections.take(rows)
+    positions = [*dataset.objects.position.tolist(), None]  # so −1 gives None
+    columns = (
+        detections.position.tolist(),
+        [dataset.classes.names[each] for each in detections.category.tolist()],
+        [dataset.images.names[each] for each in detections.image.tolist()],
+        detections.score.tolist(),
+        [positions[each] for each in best.tolist()],
+        overlaps.tolist(),
+        [positions[each] for each in matched.tolist()],
+        [OUTCOMES[each] for each in outcomes.tolist()],
+        first_that_holds(reasons, otherwise="no object").tolist(),
+    )
+    return [DetectionOutcome(*values) for values in zip(*columns, strict=True)]

@@ -1,0 +1,92 @@
+"""Object keypoint similarity (OKS), which stands in for overlap when poses are scored.
+
+The `shape` column has two fields: `points`, an x, y and visibility for each keypoint, and
+`labelled`, how many of them the record says are labelled.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ...dataset import Dataset, Detections, Flags, Floats, Integers, Objects
+
+
+def points_of(records: Objects | Detections) -> Floats:
+    """Record × keypoint × (x, y, visibility)."""
+    assert records.shape is not None
+    points: Floats = records.shape["points"]
+    return points
+
+
+def x_and_y(points: Floats) -> Floats:
+    """Each as a table of record × keypoint."""
+    return np.stack([points[..., 0], points[..., 1]])
+
+
+def object_area(objects: Objects) -> Floats:
+    """K1: the scale is the object's `area`, not its box's."""
+    return objects.area
+
+
+def is_labelled(objects: Objects) -> Flags:
+    """K1: hidden keypoints (visibility 1) count as visible ones (2) do."""
+    return points_of(objects)[..., 2] > 0
+
+
+def is_unlabelled(dataset: Dataset) -> Flags:
+    assert dataset.objects.shape is not None
+    has_none: Flags = dataset.objects.shape["labelled"] == 0
+    return has_none
+
+
+def offsets_from_region(places: Floats, box: Floats) -> Floats:
+    """K2: how far each place lies outside the box grown by its own size on every side."""
+    corner, size = box.T[:2, :, None], box.T[2:, :, None]
+    before, beyond = (corner - size) - places, places - (corner + size * 2)
+    offsets: Floats = np.maximum(before, 0.0) + np.maximum(beyond, 0.0)
+    return offsets
+
+
+def similarity(offsets: Floats, sigmas: Sequence[float], area: Floats) -> Floats:
+    """K1, K4: a Gaussian of each keypoint's distance, in the authority's order of arithmetic."""
+    variances = (np.array(sigmas) * 2) ** 2
+    squared_distance = offsets[0] ** 2 + offsets[1] ** 2
+    exponent = squared_distance / variances / (area[:, None] + np.spacing(1)) / 2
+    values: Floats = np.exp(-exponent)
+    return values
+
+
+def mean_where(values: Floats, is_counted: Flags) -> Floats:
+    """The mean of each row's counted values.
+
+    Rows with as many are summed together: zeros in place of the others would round differently.
+    """
+    counts = is_counted.sum(axis=1)
+    means = np.zeros(len(values))
+    for count in set(counts.tolist()):
+        rows = counts == count
+        means[rows] = values[is_counted & rows[:, None]].reshape(-1, count).sum(axis=1) / count
+    return means
+
+
+def oks(
+    dataset: Dataset,
+    detections: Integers,
+    objects: Integers,
+    sigmas: Sequence[float],
+    scale: Callable[[Objects], Floats] = object_area,
+    compared: Callable[[Objects], Flags] = is_labelled,
+) -> Floats:
+    """K1: the mean similarity over the object's labelled keypoints.
+
+    K2: with none labelled, it is the mean over all keypoints, measured from around the box.
+    """
+    if not len(objects):
+        return np.zeros(0)
+    paired = dataset.objects.take(objects)
+    places = x_and_y(points_of(dataset.detections)[detections])
+    offsets = places - x_and_y(points_of(paired))
+    is_compared = compared(paired)
+    has_none = is_compared.sum(axis=1) == 0
+    offsets[:, has_none] = offsets_from_region(places[:, has_none], paired.box[has_none])
+    return mean_where(similarity(offsets, sigmas, scale(paired)), is_compared | has_none[:, None])

@@ -1,0 +1,45 @@
+"""Masks, under any protocol. Rules M1 to M4 of the specification."""
+
+from dataclasses import replace
+from functools import partial
+
+from ...dataset import Detections, Objects
+from ...engine.pairs import everywhere
+from ...engine.protocol import Protocol
+from ..record import Fields, IouType, Shapes
+from .overlap import encoded, mask_overlap
+from .reading import read_masks, review_masks
+
+
+def measure(boxes: Protocol, has_crowds: bool) -> Protocol:
+    """M1: only the overlap changes. VOC has no extra pixel here, and (M4) no crowd overlap."""
+    return replace(boxes, windows=everywhere, overlap=partial(mask_overlap, crowds=has_crowds))
+
+
+def write(records: Objects | Detections) -> Fields:
+    """As compressed run lengths, the one form that COCO's results format allows."""
+    assert records.shape is not None
+    return {
+        "segmentation": [
+            {"size": list(mask["size"]), "counts": as_text(mask["counts"])}
+            for mask in encoded(records.shape)
+        ]
+    }
+
+
+def as_text(counts: str | bytes) -> str:
+    return counts if isinstance(counts, str) else counts.decode()
+
+
+IOU_TYPE = IouType(
+    name="segm",
+    measure=measure,
+    counts_pixels=True,
+    shapes=Shapes(
+        keys=("segmentation",),
+        per_image_key="masks",
+        read=read_masks,
+        review=review_masks,
+        write=write,
+    ),
+)
