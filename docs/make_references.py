@@ -1,14 +1,17 @@
-"""Writes the two pages that are generated from the code. A test fails when they are stale."""
+"""Writes the pages that are generated from the code. A test fails when they are stale."""
 
+import textwrap
 from itertools import groupby
 from pathlib import Path
 
 import click
 
 from refmap.protocols import PROTOCOLS
+from refmap_conformance.cases.rules import RULES
 from refmap_conformance.cli import main
 from refmap_conformance.deviations import CATALOGUE
 from refmap_conformance.deviations.record import EVERY_IOU_TYPE
+from refmap_conformance.suite.worked import written_cases
 
 GENERATED = "<!-- Written by docs/make_references.py. -->\n\n"
 ABOUT_DEVIATIONS = """\
@@ -68,7 +71,26 @@ def command_line_page():
     return "\n".join([about, *help_sections(main)])
 
 
-PAGES = {"deviations.md": deviations_page, "command-line.md": command_line_page}
+def cases_page():
+    lines = [
+        "# Test cases by rule\n",
+        "The worked cases that test each rule of the [specification](specification.md). A case\n"
+        "`topic/name` is the file `fixtures/cases/topic/name.toml`, which shows its working.\n",
+    ]
+    for rule, title in RULES.items():
+        names = sorted(name for name, case in written_cases().items() if rule in case.rules)
+        listed = textwrap.fill(
+            ", ".join(f"`{name}`" for name in names), 100, break_on_hyphens=False
+        )
+        lines += [f"## {rule}. {title}\n", f"{listed}\n"]
+    return "\n".join(lines)
+
+
+PAGES = {
+    "cases-by-rule.md": cases_page,
+    "command-line.md": command_line_page,
+    "deviations.md": deviations_page,
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

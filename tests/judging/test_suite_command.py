@@ -28,7 +28,7 @@ def test_list_filters_by_tier_and_rule(refmap_cli, few_cases):
 
 def test_show_gives_the_working_and_exact_fractions(refmap_cli):
     shown = refmap_cli("suite", "show", "cap/given-caps", status=0)
-    for words in ("Rule C5: Caps", "max_detections=2,5,100", "d7 ", "Working:", "= 2/7"):
+    for words in ("Rule C5: Max detections", "max_detections=2,5,100", "d7 ", "Working:", "= 2/7"):
         assert words in shown
     assert "a refusal" in refmap_cli("suite", "show", "robustness/nan-score", status=0)
 

@@ -1,12 +1,15 @@
 """Every link from a rule to its code and its cases is true."""
 
+import inspect
 import pkgutil
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
 
+from refmap.protocols import PROTOCOLS
 from refmap.version import VERSION
 from refmap_conformance.cases.case import TIERS
 from refmap_conformance.suite.worked import written_cases
@@ -14,8 +17,8 @@ from refmap_conformance.suite.worked import written_cases
 PAGE = (Path(__file__).parents[2] / "docs" / "specification.md").read_text(encoding="utf-8")
 SECTIONS = re.findall(r"^### ([A-Z]\d+)\. (.*?)(?=^#)", PAGE, re.MULTILINE | re.DOTALL)
 RULES = dict(SECTIONS)
-RULE_COUNTS = {"S": 10, "V": 11, "C": 13, "M": 4, "K": 4}
-RULE_ID = r"\b[SVCMK]\d{1,2}\b"
+PARTS = Counter(rule[0] for rule, _ in SECTIONS)
+RULE_ID = rf"\b[{''.join(PARTS)}]\d{{1,2}}\b"
 
 each_rule = pytest.mark.parametrize("rule", RULES)
 
@@ -34,7 +37,7 @@ def cases_naming(rule):
 
 
 def test_rules_are_numbered_in_order_without_gaps():
-    expected = [f"{part}{n + 1}" for part, count in RULE_COUNTS.items() for n in range(count)]
+    expected = [f"{part}{n + 1}" for part, count in PARTS.items() for n in range(count)]
     assert [rule for rule, _ in SECTIONS] == expected
 
 
@@ -44,18 +47,16 @@ def test_rule_names_its_authority(rule):
 
 
 @each_rule
-def test_rule_names_code_that_exists(rule):
+def test_rule_names_a_part_of_the_definition_that_cites_it(rule):
     names = names_in(entry(rule, "Implemented by"))
     assert names
     for name in names:
-        assert name.startswith("refmap.")
-        pkgutil.resolve_name(name)
-
-
-@each_rule
-def test_rule_lists_exactly_the_cases_that_name_it(rule):
-    assert cases_naming(rule)
-    assert names_in(entry(rule, "Cases")) == sorted(cases_naming(rule))
+        pkgutil.resolve_name(f"refmap.definition.{name}")
+    module, _, first = names[0].partition(".")
+    source = inspect.getsource(pkgutil.resolve_name(f"refmap.definition.{module}"))
+    blocks = re.split(r"\n\n(?=\S)", source)
+    [block] = [each for each in blocks if re.search(rf"^(def |class )?{first}\b", each, re.M)]
+    assert rule in re.findall(RULE_ID, block)
 
 
 @each_rule
@@ -64,16 +65,16 @@ def test_tier_of_a_rule_is_the_strictest_of_its_cases(rule):
     assert entry(rule, "Tier") == strictest
 
 
-def test_every_case_names_a_rule_of_each_protocol_that_it_answers():
+def test_every_case_names_a_rule_of_each_family_that_it_answers():
     for name, case in written_cases().items():
         assert case.rules and set(case.rules) <= RULES.keys(), name
         for protocol in case.answers:
-            foreign = "V" if protocol == "coco" else "C"
-            assert any(not rule.startswith(foreign) for rule in case.rules), (name, protocol)
+            family = [e for e in PROTOCOLS.values() if e.family == PROTOCOLS[protocol].family]
+            assert any(each.follows(" ".join(case.rules)) for each in family), (name, protocol)
 
 
-def test_the_page_and_the_protocols_cite_only_rules_that_exist(root):
-    paths = (root / "refmap" / "protocols").glob("*.py")
+def test_the_page_and_the_code_cite_only_rules_that_exist(root):
+    paths = [*root.glob("refmap/protocols/*.py"), *root.glob("refmap/definition/*.py")]
     sources = [path.read_text(encoding="utf-8") for path in paths]
     assert set(re.findall(RULE_ID, "\n".join([PAGE, *sources]))) <= RULES.keys()
 
