@@ -1,4 +1,4 @@
-"""An evaluator that is a function in this process, for the Python API and pytest."""
+"""An evaluator that is a function or a class in this process, for the Python API and pytest."""
 
 import io
 import os
@@ -12,6 +12,7 @@ from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .replies import reply_of
 from .standalone.calling import Adapter, call, describe
+from .standalone.stateful import methods_of
 
 
 class InProcess:
@@ -26,7 +27,9 @@ class InProcess:
     def identity(self) -> Identity:
         named = self.function if hasattr(self.function, "__qualname__") else type(self.function)
         name = f"{named.__module__}:{named.__qualname__}"
-        return Identity(name, **describe(sys.modules.get(named.__module__)))
+        found = describe(sys.modules.get(named.__module__))
+        methods = tuple(methods_of(self.function))
+        return Identity(name, found["version"], found["source_hash"], methods)
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
         return map(self.reply_to, case_inputs)

@@ -31,6 +31,7 @@ class Identity:
     name: str  # as the user gave it
     version: str | None = None
     source_hash: str | None = None  # SHA-256 of the adapter's source
+    methods: tuple[str, ...] = ()  # of a stateful adapter: update, compute, reset, merge
 
 
 class Evaluator(Protocol):

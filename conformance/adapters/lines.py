@@ -13,7 +13,7 @@ from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .process import LONGEST_LINE, Launch, LineTooLong, Process
 from .replies import brief, reply_of
-from .standalone.worker import FORMAT_VERSION
+from .standalone.worker import FACTS, FORMAT_VERSION
 
 GREETING = f'{{"format_version": {FORMAT_VERSION}}}'
 START_TIMEOUT = 120.0  # seconds, at least: imports are slow, and are no part of any case
@@ -44,7 +44,12 @@ class LineEvaluator:
             self.ready()
         version = self.greeting.get("version")
         source_hash = self.named.source_hash or self.greeting.get("source_hash")
-        return Identity(self.named.name, version and str(version), source_hash and str(source_hash))
+        return Identity(
+            self.named.name,
+            version and str(version),
+            source_hash and str(source_hash),
+            tuple(self.greeting.get(FACTS, {}).get("methods", ())),
+        )
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
         """One input ahead: the evaluator works on the next while the caller has a reply."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TextIO
 
+from .stateful import driven, methods_of
 from .views import CaseViews
 
 if TYPE_CHECKING:
@@ -24,12 +25,12 @@ LONGEST_TEXT = 2000
 
 
 def call(
-    function: Adapter, case_input: dict[str, Any], log: TextIO, scratch: str | None = None
+    adapter: Adapter, case_input: dict[str, Any], log: TextIO, scratch: str | None = None
 ) -> object:
-    """The function may change the input. Its traceback, if any, goes to the log."""
+    """The adapter may change the input. Its traceback, if any, goes to the log."""
     case = CaseViews(case_input, scratch)
     try:
-        return plain(function(case))
+        return plain(driven(adapter, case) if methods_of(adapter) else adapter(case))
     except NotImplementedError as error:
         return {"declined": str(error)[:LONGEST_TEXT]}
     except Exception as error:

@@ -109,12 +109,13 @@ class CaseViews(JsonObject):
             shutil.rmtree(self._folders.pop(), ignore_errors=True)
 
     def __copy__(self) -> CaseViews:
-        return self._with(self)
+        return self.holding(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> CaseViews:
-        return self._with(copy.deepcopy(dict(self), memo))
+        return self.holding(copy.deepcopy(dict(self), memo))
 
-    def _with(self, values: dict[str, Any]) -> CaseViews:
+    def holding(self, values: dict[str, Any]) -> CaseViews:
+        """Another case, whose files last as long as this one's."""
         twin = CaseViews(values, self._scratch)
         twin._folders = self._folders
         return twin

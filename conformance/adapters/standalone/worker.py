@@ -16,8 +16,10 @@ from types import ModuleType
 from typing import Any, BinaryIO
 
 from .calling import Adapter, call, describe, one_line
+from .stateful import methods_of
 
 FORMAT_VERSION = 1
+FACTS = "refmap_worker"  # the key of what this worker says beyond the line protocol
 
 
 class NotLoaded(Exception):
@@ -34,13 +36,14 @@ def main() -> None:
 
     requests.readline()
     try:
-        function, identity = load(**job)
+        adapter, identity = load(**job)
     except BaseException as error:
         send(replies, {"format_version": FORMAT_VERSION, "error": why_not_loaded(error)})
         return
-    send(replies, {"format_version": FORMAT_VERSION, **identity})
+    facts = {"methods": methods_of(adapter)}
+    send(replies, {"format_version": FORMAT_VERSION, **identity, FACTS: facts})
     for request in map(parse, requests):
-        send(replies, {"id": request["id"], "reply": call(function, request["case"], log, scratch)})
+        send(replies, {"id": request["id"], "reply": call(adapter, request["case"], log, scratch)})
 
 
 def private_channel() -> tuple[BinaryIO, BinaryIO]:
@@ -84,7 +87,7 @@ def load(
         raise NotLoaded(f"it has no function {function!r}") from None
     if not callable(found):
         raise NotLoaded(f"{function!r} is not a function")
-    return partial(found, **(keywords or {})), {**describe(module), **installed}
+    return partial(found, **keywords) if keywords else found, {**describe(module), **installed}
 
 
 def installed_version(distribution: str) -> str:
