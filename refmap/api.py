@@ -40,6 +40,7 @@ def evaluate(
     size_ranges: Mapping[str, tuple[float, float]] | str | None = None,
     sigmas: Sequence[float] | str | None = None,
     overlaps: GivenOverlaps | None = None,
+    literal: bool = False,
     **reading: "Unpack[ReadOptions]",
 ) -> Result:
     """Score detections against ground truth, each given as a path or as data in memory.
@@ -51,6 +52,8 @@ def evaluate(
     `overlaps` replaces the measuring of boxes, which are then optional. It maps each image id to
     a matrix, that image's detections × its objects in input order, or is a function of a
     detection's and an object's position in the input, from 0.
+
+    With `literal`, the numbers come from refmap/definition/, which is plain and slow.
     """
     settings = checked_settings(
         protocol or DEFAULT_PROTOCOL,
@@ -77,4 +80,9 @@ def evaluate(
     warnings = review(inputs, steps.settings)
     if overlaps is not None:
         inputs = replace(inputs, dataset=with_overlaps(inputs.dataset, overlaps))
-    return Result(**vars(evaluation_of(run(steps, inputs.dataset), inputs, warnings)))
+    finished = run(steps, inputs.dataset)  # with `literal` too, for the counts and for `explain`
+    if literal:
+        from .literal import literal_numbers
+
+        finished = replace(finished, **literal_numbers(settings, inputs.dataset)._asdict())
+    return Result(**vars(evaluation_of(finished, inputs, warnings)))

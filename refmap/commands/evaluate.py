@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 @click.argument("detections", metavar="DT")
 @setting_options
 @reading_options
+@click.option("--literal", is_flag=True, help="Compute by the plain definition, which is slow.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document, with every digit.")
 def command(ground_truth: str, detections: str, as_json: bool, **options: Any) -> None:
     """Compute mAP from ground truth (GT) and detections (DT).

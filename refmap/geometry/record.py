@@ -22,6 +22,8 @@ class Shapes:
     # The refusals and warnings that need objects, detections and settings together.
     review: Callable[[Dataset, Settings], list[str]]
     write: Callable[[Objects | Detections], Fields]
+    # The fields of the definition's records that hold the shapes, for `literal=True`.
+    for_definition: Callable[[Objects | Detections], Fields]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,9 +11,10 @@ from ..engine.curves import INTERPOLATIONS
 from ..engine.ordering import SortKey, by_class, by_image_and_class
 from ..engine.pairs import Pairs
 from ..engine.protocol import Candidates, Classified, Metric, Protocol, SizeRange
+from ..geometry import GIVEN
 from ..geometry.boxes import coco_overlap, windows_around_objects
 from ..settings import Settings
-from .record import ProtocolRecord, for_each, numbered_rules
+from .record import Definition, ProtocolRecord, for_each, numbered_rules
 
 ALL_SIZES = SizeRange("all", 0.0, 1e10)  # C13
 
@@ -165,4 +166,13 @@ COCO = ProtocolRecord(
     build=protocol,
     ignore_flag="iscrowd",
     review=review,
+    definition=Definition(
+        "coco.evaluate",
+        {
+            "bbox": "coco.COCO",
+            GIVEN: "coco.COCO",
+            "segm": "masks.COCO",
+            "keypoints": "keypoints.COCO",
+        },
+    ),
 )

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from ..dataset import Dataset
 from ..engine.protocol import Protocol
 from ..geometry import GIVEN
 from ..settings import Settings
+
+
+class Definition(NamedTuple):
+    """Names in refmap/definition/, which is imported only for `literal=True`."""
+
+    evaluate: str
+    settings: dict[str, str]  # for each IoU type
+    # What `evaluate` needs beside the objects and detections. Images and classes go by index.
+    arguments: Callable[[Dataset], dict[str, Any]] = lambda dataset: {}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,6 +28,7 @@ class ProtocolRecord:
     build: Callable[[Settings], Protocol]  # for boxes; the IoU type then puts in its own overlap
     ignore_flag: Literal["iscrowd", "difficult"]  # the key that marks an ignored object
     review: Callable[[Dataset], Iterable[str]]  # warnings, such as of a flag that it lacks
+    definition: Definition | None = None  # without one, `literal=True` is refused
 
     @property
     def has_crowds(self) -> bool:

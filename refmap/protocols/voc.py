@@ -10,9 +10,10 @@ from ..engine.curves import INTERPOLATIONS
 from ..engine.ordering import SortKey, by_class, by_image_and_class
 from ..engine.pairs import Pairs
 from ..engine.protocol import Candidates, Classified, Metric, Protocol, SizeRange
+from ..geometry import GIVEN
 from ..geometry.boxes import voc_overlap, windows_around_objects
 from ..settings import Settings
-from .record import ProtocolRecord, for_each, numbered_rules
+from .record import Definition, ProtocolRecord, for_each, numbered_rules
 
 ANY_SIZE = SizeRange("all", -math.inf, math.inf)
 
@@ -85,6 +86,7 @@ def record(name: str, interpolation: str, other_years_rules: set[str]) -> Protoc
     settings = Settings(
         name, iou_thresholds=(0.5,), interpolation=interpolation, coordinates="pixel"
     )
+    boxes, masks = f"voc.{name.upper()}", f"masks.{name.upper()}"
     return ProtocolRecord(
         name=name,
         family="VOC",
@@ -93,6 +95,7 @@ def record(name: str, interpolation: str, other_years_rules: set[str]) -> Protoc
         build=protocol,
         ignore_flag="difficult",
         review=review,
+        definition=Definition("voc.evaluate", {"bbox": boxes, GIVEN: boxes, "segm": masks}),
     )
 
 

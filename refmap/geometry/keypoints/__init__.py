@@ -25,6 +25,16 @@ def write(records: Objects | Detections) -> Fields:
     return fields
 
 
+def for_definition(records: Objects | Detections) -> Fields:
+    from ...definition.keypoints import Keypoint
+
+    assert records.shape is not None
+    poses = [[Keypoint(*point) for point in points] for points in points_of(records).tolist()]
+    if isinstance(records, Objects):
+        return {"shape": poses, "num_keypoints": records.shape["labelled"].tolist()}
+    return {"shape": poses}
+
+
 IOU_TYPE = IouType(
     name="keypoints",
     measure=measure,
@@ -36,5 +46,6 @@ IOU_TYPE = IouType(
         read=read_keypoints,
         review=review_keypoints,
         write=write,
+        for_definition=for_definition,
     ),
 )

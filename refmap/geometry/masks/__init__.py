@@ -27,6 +27,24 @@ def write(records: Objects | Detections) -> Fields:
     }
 
 
+def for_definition(records: Objects | Detections) -> Fields:
+    """Polygons are left for it to draw, and a box that the reader filled in is taken out (M3)."""
+    from ...definition.masks import Mask
+    from ...definition.records import Box
+
+    assert records.shape is not None
+    masks = [
+        Mask([list(map(float, polygon)) for polygon in source], *size)
+        if isinstance(source, list)
+        else Mask({"size": size, "counts": as_text(source)}, *size)
+        for source, size in zip(
+            records.shape["source"].tolist(), records.shape["size"].tolist(), strict=True
+        )
+    ]
+    boxes = zip((Box(*box) for box in records.box.tolist()), records.area.tolist(), strict=True)
+    return {"shape": masks, "box": [box if box.area == area else None for box, area in boxes]}
+
+
 def as_text(counts: str | bytes) -> str:
     return counts if isinstance(counts, str) else counts.decode()
 
@@ -41,5 +59,6 @@ IOU_TYPE = IouType(
         read=read_masks,
         review=review_masks,
         write=write,
+        for_definition=for_definition,
     ),
 )
