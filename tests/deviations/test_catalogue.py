@@ -53,7 +53,7 @@ def test_every_entry_is_described():
         assert ("{}" in deviation.mistake) == bool(deviation.parameter)
         assert set(deviation.rules.split()) <= RULES.keys()
         assert all(deviation.rules_under(protocol) for protocol in deviation.protocols)
-        assert {deviation.includes, deviation.masks} <= {"", *CATALOGUE}
+        assert {deviation.includes, deviation.hides} <= {"", *CATALOGUE}
 
 
 @pytest.mark.parametrize(

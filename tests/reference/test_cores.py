@@ -140,10 +140,10 @@ def test_the_command_line_gives_what_python_gives(iou_type, tmp_path):
         from refmap.cli import import_numpy_quickly
         import_numpy_quickly()
         from refmap.formats.readers.usual_json import pieces
-        from refmap.formats.shapes import record
+        from refmap.geometry import checks
         from refmap.engine import pairs
         from refmap_conformance.cli import main
-        pieces.BLOCK, record.CHUNK_LENGTH, pairs.PAIRS_IN_A_CHUNK = 500, 20, 100
+        pieces.BLOCK, checks.CHUNK_LENGTH, pairs.PAIRS_IN_A_CHUNK = 500, 20, 100
         forks = []
         os.register_at_fork(after_in_parent=lambda: forks.append(1))
         main(standalone_mode=False)
