@@ -12,7 +12,9 @@ from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .replies import reply_of
 from .standalone.calling import Adapter, call, describe
+from .standalone.shared_state import SharedState
 from .standalone.stateful import methods_of
+from .standalone.their_files import files_reached, hashes_of
 
 
 class InProcess:
@@ -22,6 +24,8 @@ class InProcess:
 
     def __init__(self, function: Adapter) -> None:
         self.function = function
+        self.shared = SharedState(function if methods_of(function) else None)
+        self.is_isolated = False
 
     @property
     def identity(self) -> Identity:
@@ -29,13 +33,16 @@ class InProcess:
         name = f"{named.__module__}:{named.__qualname__}"
         found = describe(sys.modules.get(named.__module__))
         methods = tuple(methods_of(self.function))
-        return Identity(name, found["version"], found["source_hash"], methods)
+        files = hashes_of(files_reached(self.function), Path.cwd().resolve())
+        return Identity(name, found["version"], found["source_hash"], methods, files)
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
         return map(self.reply_to, case_inputs)
 
     def reply_to(self, case_input: CaseInput) -> Reply:
         traceback = io.StringIO()
+        if self.is_isolated:
+            self.shared.restore()
         try:
             with empty_stdin():
                 returned = call(self.function, decode(encode(case_input)), traceback)

@@ -1,7 +1,7 @@
 """What the judge needs of an evaluator, however it is run."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from ..cases.case import Answer, CaseInput
@@ -21,6 +21,7 @@ class Failed:
     cause: Literal["raised", "died", "timed-out", "garbage"]
     message: str
     stderr: str = ""  # its end
+    in_adapter: bool = field(default=False, compare=False)  # raised in the adapter's own lines
 
 
 Reply = Answer | Declined | Failed
@@ -32,6 +33,8 @@ class Identity:
     version: str | None = None
     source_hash: str | None = None  # SHA-256 of the adapter's source
     methods: tuple[str, ...] = ()  # of a stateful adapter: update, compute, reset, merge
+    files: dict[str, str] = field(default_factory=dict)  # SHA-256 of each of theirs that has run
+    missing_modules: tuple[str, ...] = ()  # imported by those files, and not used
 
 
 class Evaluator(Protocol):
@@ -47,3 +50,9 @@ class Evaluator(Protocol):
 
     def restart(self) -> None:
         """Discards whatever state the evaluator keeps, where it has a process of its own."""
+
+
+class StatefulEvaluator(Evaluator, Protocol):
+    """One whose identity has methods. Its inputs may hold calls: see standalone/stateful.py."""
+
+    is_isolated: bool  # whether what its instances share is put back before each input

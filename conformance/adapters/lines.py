@@ -34,6 +34,9 @@ class LineEvaluator:
         self.process: Process | None = None
         self.greeted = False
         self.greeting: dict[str, Any] = {}
+        self.files = dict(named.files)
+        self.missing_modules: set[str] = set()
+        self.is_isolated = False
         self.in_flight: Exchange | None = None
         self.number = 0
         self.start()
@@ -49,6 +52,8 @@ class LineEvaluator:
             version and str(version),
             source_hash and str(source_hash),
             tuple(self.greeting.get(FACTS, {}).get("methods", ())),
+            dict(sorted(self.files.items())),
+            tuple(sorted(self.missing_modules)),
         )
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
@@ -102,8 +107,18 @@ class LineEvaluator:
             self.stop()
             raise CannotRun(f"cannot start {self.named.name}: {problem}")
         self.greeting, self.greeted = greeting, True
+        self.note_facts(greeting)
         process.stderr.take()
         return process
+
+    def note_facts(self, message: dict[str, Any]) -> None:
+        """What refmap's own worker adds to its lines: see standalone/watching.py."""
+        facts = message.get(FACTS, {})
+        self.files |= facts.get("files", {})
+        self.missing_modules.update(facts.get("missing_modules", ()))
+        if "obstacle" in facts:
+            self.stop()
+            raise CannotRun(f"cannot run {self.named.name}: {facts['obstacle']}")
 
     def send(self, exchange: Exchange) -> None:
         if self.in_flight:  # left by an iterator that was abandoned, or is only paused
@@ -111,7 +126,8 @@ class LineEvaluator:
         process = self.ready()
         self.number += 1
         self.in_flight = exchange
-        head = b'{"format_version":%d,"id":%d,"case":' % (FORMAT_VERSION, self.number)
+        head = b'{"format_version":%d,"id":%d,' % (FORMAT_VERSION, self.number)
+        head += b'"isolate":true,"case":' if self.is_isolated else b'"case":'
         try:
             process.write(b"".join([head, exchange.case, b"}\n"]), time.monotonic() + self.timeout)
         except (TimeoutError, EOFError) as error:
@@ -127,10 +143,11 @@ class LineEvaluator:
 
     def receive(self, process: Process) -> Reply:
         try:
-            reply = unwrapped(process.read_line(time.monotonic() + self.timeout), self.number)
+            message = checked(process.read_line(time.monotonic() + self.timeout), self.number)
         except (TimeoutError, EOFError, LineTooLong, ValueError) as error:
             return self.failure(process, error)
-        return reply_of(reply, process.stderr.take())
+        self.note_facts(message)
+        return reply_of(message["reply"], process.stderr.take())
 
     def failure(self, process: Process, error: Exception) -> Failed:
         """The conversation is out of step, so the next input gets a new process."""
@@ -162,7 +179,7 @@ def problem_with(greeting: dict[str, Any]) -> str | None:
     return str(greeting["error"]) if greeting.get("error") else None
 
 
-def unwrapped(line: bytes, number: int) -> object:
+def checked(line: bytes, number: int) -> dict[str, Any]:
     """The id is null from an evaluator that could not parse the request."""
     with suppress(ValueError):
         message = decode(line)
@@ -170,6 +187,6 @@ def unwrapped(line: bytes, number: int) -> object:
             reply = message["reply"]
             unparsed = message.get("id") is None and isinstance(reply, dict) and "error" in reply
             if unparsed or message.get("id") == number:
-                return reply
+                return message
     printed = brief(line[:1000].decode(errors="replace"))
     raise ValueError(f'printed {printed}, not {{"id": ..., "reply": ...}} with the request\'s id')

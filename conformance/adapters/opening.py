@@ -21,6 +21,7 @@ from .lines import EXIT_PATIENCE, LineEvaluator
 from .process import Launch
 from .script.plan import is_file, is_script, plan_of
 from .spec import EvaluatorSpec
+from .standalone.their_files import hashes_of
 
 LAUNCHER = Path(__file__).parent / "standalone" / "launch.py"
 SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>", "2>&1"}
@@ -37,8 +38,9 @@ def open_evaluator(spec: EvaluatorSpec) -> Iterator[Evaluator]:
         raise CannotRun("an evaluator's own process needs Linux, macOS or WSL")
     if bool(spec.target) == bool(spec.command):
         raise CannotRun("name one evaluator: a known name, file.py:function, or --command 'CMD'")
-    launch, source_hash = command_launch(spec) if spec.command else (python_launch(spec), None)
-    named = Identity(spec.name, source_hash=source_hash)
+    launch, named = (
+        command_launch(spec) if spec.command else (python_launch(spec), Identity(spec.name))
+    )
     evaluator = LineEvaluator(named, launch, spec.timeout, spec.script.resolution)
     try:
         yield evaluator
@@ -82,8 +84,8 @@ def not_an_evaluator(name: str) -> str:
     )
 
 
-def command_launch(spec: EvaluatorSpec) -> tuple[Launch, str]:
-    """Also the hash of the files that the command names, or of its text if it names none."""
+def command_launch(spec: EvaluatorSpec) -> tuple[Launch, Identity]:
+    """Its hash is that of the files that the command names, or of its text if it names none."""
     if spec.python:
         raise CannotRun("--python is not for --command: name the interpreter in the command")
     try:
@@ -95,12 +97,13 @@ def command_launch(spec: EvaluatorSpec) -> tuple[Launch, str]:
         raise CannotRun(f"the command has {operator!r}, but no shell runs it: put it in a script")
     files = [Path(word) for word in [first, *rest] if is_file(word)]
     source = b"".join(map(Path.read_bytes, files)) or os.fsencode(spec.name)
-    source_hash = hashlib.sha256(source).hexdigest()
+    hashes = hashes_of(set(map(str, files)), Path.cwd().resolve())
+    named = Identity(spec.name, source_hash=hashlib.sha256(source).hexdigest(), files=hashes)
     if not is_script(words, spec.script):
-        return lambda scratch: words, source_hash
+        return lambda scratch: words, named
     keywords = {"plan": asdict(plan_of(words, spec.script)), "options": asdict(spec.script)}
     adapter = f"{__package__}.script.run"
-    return worker(sys.executable, adapter, "evaluate", [], keywords=keywords), source_hash
+    return worker(sys.executable, adapter, "evaluate", [], keywords=keywords), named
 
 
 def program(name: str) -> str:

@@ -37,7 +37,9 @@ def reply_of(decoded: object, stderr: str = "") -> Reply:
     if decoded.get("error") is not None:
         message = str(decoded["error"])[:LONGEST_MESSAGE]
         cause = decoded.get("cause")  # from an adapter that runs a program of its own
-        return Failed(cause if cause in ("died", "garbage") else "raised", message, stderr)
+        if cause in ("died", "garbage"):
+            return Failed("died" if cause == "died" else "garbage", message, stderr)
+        return Failed("raised", message, stderr, decoded.get("in_adapter") is True)
     try:
         return Answer(metrics_of(decoded), classes_of(decoded.get("classes")))
     except Garbage as error:

@@ -47,7 +47,7 @@ def test_identity(adapter):
 @pytest.mark.parametrize(
     ("preamble", "message"),
     [
-        ("import not_there", "No module named 'not_there'.*--python"),
+        ("__import__('not_there')", "No module named 'not_there'.*--python"),
         ("def (", r"SyntaxError.*adapter\.py, line 2"),
         ("raise ValueError('two\\nlines')", r"ValueError: two lines \(adapter\.py, line 2\)"),
         ("sys.exit(2)", "SystemExit: 2"),

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, TextIO
 
 from .stateful import driven, methods_of
+from .their_files import globals_of, is_standard
 from .views import CaseViews
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ else:
     Adapter = object  # Python 3.8 cannot subscript Callable
 
 LONGEST_TEXT = 2000
+ARRAY_LIBRARIES = ("numpy", "torch", "pandas")
 
 
 def call(
@@ -37,9 +39,24 @@ def call(
         frames = error.__traceback__ and error.__traceback__.tb_next  # from the adapter on
         lines = traceback.format_exception(type(error), error, frames)
         print("".join(lines)[-LONGEST_TEXT:], end="", file=log, flush=True)
-        return {"error": one_line(error)}
+        return {"error": one_line(error), "in_adapter": is_raised_in(adapter, error)}
     finally:
         case.remove_files()
+
+
+def is_raised_in(adapter: object, error: BaseException) -> bool:
+    """In the adapter's own file, or in a view or an array library that a line of it called."""
+    own_file = globals_of(adapter).get("__file__")
+    places = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
+    files = [names.get("__file__") for names in places if not is_plumbing(names)]
+    # With none left, the call itself failed: the adapter takes other arguments.
+    return files[-1:] in ([], [own_file])
+
+
+def is_plumbing(names: dict[str, Any]) -> bool:
+    package = str(names.get("__name__")).partition(".")[0]
+    is_here = names.get("__package__") == __package__
+    return is_here or package in ARRAY_LIBRARIES or is_standard(names.get("__file__"))
 
 
 def one_line(error: BaseException) -> str:

@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 LAYOUTS = ("xyxy", "xywh", "cxcywh")
 
 
+class ByKey:
+    """`view["name"]` is `view.name`."""
+
+    def keys(self) -> list[str]:
+        return list(vars(self))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return vars(self).get(name, default)
+
+
 @dataclass(frozen=True)
-class Columns:
+class Columns(ByKey):
     """Objects or detections, as lists of one length. Those that do not apply are empty."""
 
     boxes: list[list[float]] = field(default_factory=list)
@@ -23,7 +40,7 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Image:
+class Image(ByKey):
     id: int
     width: int
     height: int

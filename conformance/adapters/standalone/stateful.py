@@ -19,8 +19,10 @@ METHODS = ("update", "compute", "reset", "merge")
 
 def methods_of(adapter: object) -> list[str]:
     """None, unless it is a class with `update` and `compute`."""
+    if not isinstance(adapter, type):
+        return []
     found = [name for name in METHODS if callable(getattr(adapter, name, None))]
-    return found if isinstance(adapter, type) and found[:2] == ["update", "compute"] else []
+    return found if found[:2] == ["update", "compute"] else []
 
 
 def driven(adapter: Any, case: CaseViews) -> object:

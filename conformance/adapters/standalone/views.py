@@ -17,15 +17,25 @@ else:
     JsonObject = dict  # Python 3.8 cannot subscript it
 
 
+def by_place_or_key(paths: Any, key: Any) -> Any:
+    return paths._asdict()[key] if isinstance(key, str) else tuple(paths)[key]
+
+
 class Paths(NamedTuple):
     ground_truth: str
     detections: str
+
+    def __getitem__(self, key: Any) -> Any:
+        return by_place_or_key(self, key)
 
 
 class VocPaths(NamedTuple):
     annotations: str  # a folder of <image>.xml
     results: str  # a folder of <class>.txt
     image_set: str  # a file of the images' names
+
+    def __getitem__(self, key: Any) -> Any:
+        return by_place_or_key(self, key)
 
 
 class CaseViews(JsonObject):
@@ -35,6 +45,18 @@ class CaseViews(JsonObject):
         super().__init__(case_input)
         self._scratch = scratch
         self._folders: list[str] = []
+
+    def __missing__(self, key: str) -> Any:
+        """`case["class_ids"]` is `case.class_ids`."""
+        if key not in vars(CaseViews):
+            raise KeyError(key)
+        return getattr(self, key)
+
+    def __getattr__(self, name: str) -> Any:
+        """`case.detections` is `case["detections"]`."""
+        if name not in self:
+            raise AttributeError(f"a case has no {name!r}: see docs/adapters.md for its views")
+        return self[name]
 
     @property
     def class_ids(self) -> list[int]:

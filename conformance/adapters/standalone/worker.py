@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import traceback
+from contextlib import suppress
 from functools import partial, reduce
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -16,8 +17,12 @@ from types import ModuleType
 from typing import Any, BinaryIO
 
 from .calling import Adapter, call, describe, one_line
+from .shared_state import SharedState
+from .stand_ins import MissingModuleUsed
 from .stateful import methods_of
+from .watching import Watcher, obstacle
 
+HERE = Path(__file__).parent
 FORMAT_VERSION = 1
 FACTS = "refmap_worker"  # the key of what this worker says beyond the line protocol
 
@@ -34,16 +39,26 @@ def main() -> None:
     log = os.fdopen(os.dup(2), "w", errors="backslashreplace")
     faulthandler.enable(log)  # a segfault then shows where it happened
 
+    watcher = Watcher()
+    if job["folders"]:  # the code is the user's, and not a known adapter or a script's
+        watcher.start()
+
     requests.readline()
     try:
         adapter, identity = load(**job)
     except BaseException as error:
         send(replies, {"format_version": FORMAT_VERSION, "error": why_not_loaded(error)})
         return
-    facts = {"methods": methods_of(adapter)}
+    facts = {"methods": methods_of(adapter), **watcher.news()}
+    shared = SharedState(adapter if methods_of(adapter) else None)
     send(replies, {"format_version": FORMAT_VERSION, **identity, FACTS: facts})
     for request in map(parse, requests):
-        send(replies, {"id": request["id"], "reply": call(adapter, request["case"], log, scratch)})
+        reply = None
+        if request.get("isolate"):
+            shared.restore()
+        with suppress(MissingModuleUsed):  # the news tells of it
+            reply = call(adapter, request["case"], log, scratch)
+        send(replies, {"id": request["id"], "reply": reply, FACTS: watcher.news(reply)})
 
 
 def private_channel() -> tuple[BinaryIO, BinaryIO]:
@@ -119,14 +134,16 @@ def import_file(path: Path) -> ModuleType:
 
 
 def why_not_loaded(error: BaseException) -> str:
+    reason = one_line(error)
+    if blocked := obstacle(reason):
+        return blocked
     if isinstance(error, NotLoaded):
         return str(error)
-    reason = one_line(error)
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [
         frame
         for frame in frames
-        if frame.filename != __file__ and "importlib" not in frame.filename
+        if Path(frame.filename).parent != HERE and "importlib" not in frame.filename
     ]
     if theirs:
         reason += f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})"
