@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeVar
 
 import numpy as np
@@ -50,6 +51,22 @@ class Images:
 class Classes:
     ids: tuple[Identifier, ...]
     names: tuple[str, ...]  # distinct
+    frequencies: tuple[str, ...] | None = None  # LVIS's r, c or f (L6)
+
+
+class Label(IntEnum):
+    """What the annotators say of a class in an image as a whole."""
+
+    NEGATIVE = 0  # it is not there
+    POSITIVE = 1  # it is there
+    NOT_EXHAUSTIVE = 2  # not every object of it is annotated
+
+
+@dataclass(frozen=True, eq=False)
+class ImageLabels(Columns):
+    image: Integers
+    category: Integers
+    label: Integers  # a Label
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +80,7 @@ class Objects(Columns):
     is_difficult: Flags
     shape: NDArray[Any] | None = None  # masks or keypoints, if those are scored
     identifier: Integers | None = None  # COCO's annotation id, which no rule reads (S9)
+    has_ignore_key: Flags | None = None  # only LVIS reads it (L5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +101,4 @@ class Dataset:
     objects: Objects
     detections: Detections
     is_in_pixels: bool = True  # false for normalised boxes whose image sizes are unknown
+    labels: ImageLabels | None = None  # of a federated data set: LVIS or Open Images

@@ -56,6 +56,8 @@ def evaluation_of(run: Run, inputs: Inputs, warnings: list[str]) -> Evaluation:
 def why_undefined(run: Run, metric: Metric) -> str:
     if not chosen_thresholds(run.protocol, metric):
         return f"{metric.threshold} is not among the IoU thresholds"
+    if metric.frequency:
+        return f"no class of frequency {metric.frequency} has a counted object"
     if metric.size == run.protocol.metrics[0].size:
         return "no object counts"
     return f"no counted object has an area from {metric.size.lowest:g} to {metric.size.highest:g}"

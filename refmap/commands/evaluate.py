@@ -69,7 +69,11 @@ def report(result: Result) -> Iterator[str]:
 def class_table(result: Result) -> Iterator[str]:
     dataset, protocol = result.inputs.dataset, result.run.protocol
     every_size = protocol.metrics[0].size
-    names = [each.name for each in protocol.metrics if each.size == every_size and not each.cap]
+    names = [
+        each.name
+        for each in protocol.metrics
+        if each.size == every_size and not (each.cap or each.frequency)
+    ]
     objects = result.run.classified[every_size].object_counts
     detections = np.bincount(dataset.detections.category, minlength=len(objects)).tolist()
     rows = [
@@ -96,6 +100,8 @@ def meaning(result: Result, metric: Metric) -> str:
         parts = [f"{overlap} {lowest:g} to {highest:g}"]
     if metric.size != protocol.metrics[0].size:
         parts.append(f"area {metric.size.lowest:g} to {metric.size.highest:g}")
-    elif metric.kind == "recall":
+    elif metric.frequency:
+        parts.append(f"classes of frequency {metric.frequency}")
+    elif metric.kind == "recall" and protocol.cap:
         parts.append(f"at most {metric.cap or protocol.cap} for each image and class")
     return ", ".join(parts)

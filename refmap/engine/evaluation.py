@@ -1,13 +1,14 @@
-"""Runs a protocol's steps: select, rank, overlap, match, classify, integrate, average."""
+"""Runs a protocol's steps: select, drop, rank, overlap, match, classify, integrate, average."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from ..dataset import Dataset
 from .matching import candidate_pairs, match_each_size
 from .ordering import order_by
-from .protocol import Classified, Matching, Numbers, Protocol, SizeRange, Value
+from .protocol import Classified, Drop, Matching, Numbers, Protocol, SizeRange, Value
 from .summary import values_by_curve
 
 
@@ -25,6 +26,18 @@ def run(protocol: Protocol, dataset: Dataset) -> Run:
     return summarise(protocol, classify_each_size(protocol, dataset))
 
 
+def selected(protocol: Protocol, dataset: Dataset) -> Dataset:
+    """The records that are scored."""
+    return reduce(without, protocol.drops, protocol.select(dataset))
+
+
+def without(dataset: Dataset, drop: Drop) -> Dataset:
+    is_dropped = drop.is_dropped(dataset)
+    if not is_dropped.any():
+        return dataset
+    return replace(dataset, **{drop.of: getattr(dataset, drop.of).where(~is_dropped)})
+
+
 def rank(protocol: Protocol, dataset: Dataset) -> Dataset:
     """Puts the detections in order: curve after curve, and best first within each."""
     keys = [protocol.curve_groups(dataset).detections, *(key(dataset) for key in protocol.ranking)]
@@ -32,7 +45,7 @@ def rank(protocol: Protocol, dataset: Dataset) -> Dataset:
 
 
 def classify_each_size(protocol: Protocol, dataset: Dataset) -> dict[SizeRange, Classified]:
-    dataset = rank(protocol, protocol.select(dataset))
+    dataset = rank(protocol, selected(protocol, dataset))
     places = protocol.places(dataset)
     pairs = candidate_pairs(protocol, dataset, places)
     sizes = dict.fromkeys(metric.size for metric in protocol.metrics)

@@ -25,6 +25,15 @@ class Metric(NamedTuple):
     size: SizeRange
     threshold: float | None = None  # None: the mean over all thresholds
     cap: int | None = None  # None: the largest
+    frequency: str | None = None  # L6: only the classes that have it. None: every class
+
+
+class Drop(NamedTuple):
+    """A rule that takes records out before anything is ranked."""
+
+    reason: Literal["limit", "empty", "unverified"]
+    of: Literal["objects", "detections"]
+    is_dropped: Callable[[Dataset], Flags]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +96,7 @@ class Protocol:
 
     # The steps, in the order in which they run.
     select: Callable[[Dataset], Dataset]
+    drops: tuple[Drop, ...] = ()  # each sees what those before it left
     curve_groups: Callable[[Dataset], Groups]
     ranking: tuple[Ranking, ...]  # sort keys; full ties stay in file order
     places: Callable[[Dataset], Integers]
@@ -99,6 +109,7 @@ class Protocol:
     reusable: Callable[[Dataset], Flags]
     preference: tuple[Preference, ...]  # sort keys for the pairs
     match: Matcher
+    excused: Callable[[Dataset, SizeRange], Flags]  # detections that are ignored if unmatched
     classify: Callable[[Matching], Outcomes]
     to_find: Callable[[Matching], Flags]
     ranked: Callable[[Classified, int], Ranked]

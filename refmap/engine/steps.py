@@ -38,6 +38,11 @@ def is_outside(area: Floats, size: SizeRange) -> Flags:
     return (area < size.lowest) | (area > size.highest)
 
 
+def of_another_size(dataset: Dataset, size: SizeRange) -> Flags:
+    """C9: such a detection is ignored if it takes nothing."""
+    return is_outside(dataset.detections.area, size)
+
+
 def earlier_detection(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
     """V4, C6: detections choose in ranked order."""
     return pairs.detection
@@ -50,11 +55,11 @@ def higher_overlap(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey
 def classify(matching: Matching) -> Outcomes:
     """S4: a match is a true positive, unless its object is ignored; no match is a false positive.
 
-    A detection past the cap (C5), or unmatched and of another size (C9), is ignored.
+    A detection past the cap (C5), or unmatched and excused (C9, L4), is ignored.
     """
     protocol, matches = matching.protocol, matching.matches
-    is_excused = is_outside(matching.dataset.detections.area, matching.size)
-    is_excused |= ~is_within_cap(matching.places, protocol.cap)
+    is_excused = protocol.excused(matching.dataset, matching.size)
+    is_excused = is_excused | ~is_within_cap(matching.places, protocol.cap)
 
     outcomes = np.empty((len(protocol.thresholds), len(is_excused)), dtype=np.int8)
     outcomes[:] = ignored_or(FALSE_POSITIVE, is_excused)

@@ -27,11 +27,22 @@ def values_by_curve(
     values = {}
     for metric in protocol.metrics:
         chosen = chosen_thresholds(protocol, metric)
+        rows = tables[metric.kind, metric.size, metric.cap]
+        if metric.frequency:
+            rows = of_frequency(rows, metric.frequency, classified[metric.size])
         values[metric.name] = [
             fsum([row[index] for index in chosen]) / len(chosen) if row and chosen else None
-            for row in tables[metric.kind, metric.size, metric.cap]
+            for row in rows
         ]
     return values
+
+
+def of_frequency(rows: ValuesByCurve, frequency: str, classified: Classified) -> ValuesByCurve:
+    """L6: a curve with no object of a class of this frequency has no value."""
+    dataset = classified.matching.dataset
+    has_it = np.array([each == frequency for each in dataset.classes.frequencies or ()], bool)
+    curves = set(classified.curves.objects[has_it[dataset.objects.category]].tolist())
+    return [row if curve in curves else None for curve, row in enumerate(rows)]
 
 
 def chosen_thresholds(protocol: Protocol, metric: Metric) -> list[int]:

@@ -49,37 +49,46 @@ def over_union_or_detection(
     return share(intersection, np.where(is_crowd, detection_area, union))
 
 
-def coco_overlap(dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
+def coco_overlap(
+    dataset: Dataset, detections: Integers, objects: Integers, crowds: bool = True
+) -> Floats:
     """C1: sides are as given."""
     detection_box, object_box = paired_boxes(dataset, detections, objects)
     return over_union_or_detection(
         intersection_area(detection_box, object_box, extra_pixel=0),
         detection_box[2] * detection_box[3],
         object_box[2] * object_box[3],
-        dataset.objects.is_crowd[objects],
+        dataset.objects.is_crowd[objects] & crowds,
     )
 
 
 def voc_overlap(
-    dataset: Dataset, detections: Integers, objects: Integers, extra_pixel: int
+    dataset: Dataset,
+    detections: Integers,
+    objects: Integers,
+    extra_pixel: int,
+    crowds: bool = False,
 ) -> Floats:
     """V1: corners name pixels, both inside the box, so a side is max − min + 1."""
     detection_box, object_box = paired_boxes(dataset, detections, objects)
     intersection = intersection_area(detection_box, object_box, extra_pixel)
     detection_area = area_between_corners(detection_box, extra_pixel)
     object_area = area_between_corners(object_box, extra_pixel)
-    return share(intersection, detection_area + object_area - intersection)
+    is_crowd = dataset.objects.is_crowd[objects] & crowds  # O3
+    return over_union_or_detection(intersection, detection_area, object_area, is_crowd)
 
 
-def windows_around_objects(dataset: Dataset, lowest_overlap: float) -> Windows:
+def windows_around_objects(
+    dataset: Dataset, lowest_overlap: float, extra_pixel: int = 1
+) -> Windows:
     """Where a detection's centre must lie, from left to right, to overlap an object enough.
 
     An overlap of t puts at least the share t of the detection's width over the object. From
     t = 1/2 up, the centre is over the object; below, it is within (1/2 − t) / t object widths.
     """
     left, width = dataset.objects.box[:, 0], dataset.objects.box[:, 2]
-    reach = (width + 1) * max(0.5 - lowest_overlap, 0.0) / max(lowest_overlap, 1e-30)
-    reach += 1 + 1e-6 * (np.abs(left) + width + reach)  # VOC's extra pixel, and rounding
+    reach = (width + extra_pixel) * max(0.5 - lowest_overlap, 0.0) / max(lowest_overlap, 1e-30)
+    reach += extra_pixel + 1e-6 * (np.abs(left) + width + reach)  # and room for rounding
     centres = dataset.detections.box[:, 0] + dataset.detections.box[:, 2] / 2
     return Windows(centres, left - reach, left + width + reach)
 

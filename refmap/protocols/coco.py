@@ -144,6 +144,7 @@ def protocol(settings: Settings) -> Protocol:
         reusable=is_crowd,
         preference=(steps.earlier_detection, counted_first, steps.higher_overlap, later_object),
         match=match_best_free_object,
+        excused=steps.of_another_size,
         classify=steps.classify,
         to_find=steps.counted_objects,
         ranked=Classified.ranked,

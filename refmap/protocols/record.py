@@ -24,16 +24,23 @@ class ProtocolRecord:
     name: str
     family: str  # for people. The protocols of a family differ only in how they integrate.
     rules: frozenset[str]  # the ids of the specification's rules that it follows
-    defaults: dict[str, Settings]  # for each IoU type that it scores
+    defaults: dict[str, Settings]  # for each IoU type that it scores, with its own first
     build: Callable[[Settings], Protocol]  # for boxes; the IoU type then puts in its own overlap
-    ignore_flag: Literal["iscrowd", "difficult"]  # the key that marks an ignored object
+    ignore_flag: Literal[
+        "iscrowd", "difficult", "ignore"
+    ]  # the key that marks an object as special
     review: Callable[[Dataset], Iterable[str]]  # warnings, such as of a flag that it lacks
+    lacks: Callable[[Dataset], str | None] = lambda dataset: None  # why it cannot score this data
     definition: Definition | None = None  # without one, `literal=True` is refused
 
     @property
     def has_crowds(self) -> bool:
-        """C8: overlap with a crowd is over the detection's own area."""
-        return self.follows("C8")
+        """C8, O3: overlap with a crowd, or a group, is over the detection's own area."""
+        return self.follows("C8 O3")
+
+    @property
+    def own_iou_type(self) -> str:
+        return next(iter(self.defaults))
 
     def follows(self, rules: str) -> bool:
         """Whether it follows any of these rules, which have spaces between them."""

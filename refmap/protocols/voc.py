@@ -68,6 +68,7 @@ def protocol(settings: Settings) -> Protocol:
         reusable=is_difficult,
         preference=(steps.earlier_detection, steps.higher_overlap, earlier_object),
         match=match_best_object,
+        excused=steps.of_another_size,
         classify=steps.classify,
         to_find=steps.counted_objects,
         ranked=Classified.ranked,
