@@ -45,6 +45,7 @@ class Contest:
         for tie in ties:
             prospects = self.prospects(tie, surely_taken, maybe_taken)
             counted = [self.counted(prospect.objects) for prospect in prospects]
+            worst = self.worst(tie, prospects, maybe_taken)
             still_to_find += len({each for objects in counted for each in objects} - maybe_taken)
             maybe_taken.update(each for prospect in prospects for each in prospect.objects)
             true_count = min(self.most_matched(counted), still_to_find, tie.room)
@@ -52,7 +53,7 @@ class Contest:
             best = [TRUE_POSITIVE] * true_count + [FALSE_POSITIVE] * self.fewest_false(
                 tie, prospects
             )
-            yield padded(best, tie), padded(self.worst(tie, prospects), tie)
+            yield padded(best, tie), padded(worst, tie)
             # A favourite is taken once its detection has had its turn, if not before.
             surely_taken.update(each.objects[0] for each in prospects if each.objects)
 
@@ -94,11 +95,13 @@ class Contest:
         past_cap = len(prospects) - tie.room
         return max(len(at_risk) - self.most_matched(at_risk) - past_cap, 0)
 
-    def worst(self, tie: Tie, prospects: list[Prospect]) -> list[int]:
+    def worst(self, tie: Tie, prospects: list[Prospect], maybe_taken: set[int]) -> list[int]:
         """Misses come first. Then each favourite is found, and trailed by its repeats."""
         misses, rivals = [], dict[int, list[bool]]()
         for objects, may_be_false in prospects:
-            if self.counted(objects[:1]):
+            if objects and self.is_reusable[objects[0]] and objects[0] in maybe_taken:
+                misses.append(False)  # O6: a group that was found before gives no true positive
+            elif self.counted(objects[:1]):
                 may_add_rank = may_be_false or bool(self.counted(objects[1:]))
                 rivals.setdefault(objects[0], []).append(may_add_rank)
             else:

@@ -9,6 +9,7 @@ from ..dataset import Identifier
 from ..errors import InputError
 from ..result import Evaluation
 from .confidence import OperatingPoint, operating_point
+from .dropped import Dropped, dropped
 from .focus import Focus, focus_on, index_of
 from .image import ImageMatches, image_matches
 from .overview import (
@@ -74,6 +75,14 @@ class Explanation:
         index = index_of(image, images.names, images.ids, "image")
         return image_matches(self.focus, index, self.class_index(class_name), confidence)
 
+    def dropped(
+        self, image: Identifier | None = None, class_name: Identifier | None = None
+    ) -> tuple[Dropped, ...]:
+        """What LVIS or Open Images took out before ranking, optionally of one image or class."""
+        images = self.result.inputs.dataset.images
+        index = None if image is None else index_of(image, images.names, images.ids, "image")
+        return dropped(self.result, index, self.class_index(class_name))
+
     def at_confidence(
         self, confidence: float, class_name: Identifier | None = None
     ) -> OperatingPoint:
@@ -93,7 +102,7 @@ class Explanation:
         return tie_report(self.result, only_ap)
 
     def side_by_side(self) -> tuple[ProtocolScore, ...]:
-        """The same data under coco, voc2007 and voc2010."""
+        """The same data under each protocol that can score it."""
         return side_by_side(self.result)
 
     def plot(

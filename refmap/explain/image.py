@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from ..dataset import Floats, Identifier
 from ..engine.ordering import order_by
+from ..geometry import iou_type_named
 from .confidence import checked_confidence
 from .focus import Focus
 from .outcomes import DetectionOutcome, Reason, detection_outcomes, why_ignored
@@ -43,6 +44,7 @@ class ImageMatches(Struct, frozen=True):
     objects: tuple[ImageObject, ...]  # in the order of the input
     detections: tuple[ImageDetection, ...]  # highest score first
     overlaps: tuple[tuple[float, ...], ...]  # detection × object, whatever their classes
+    corners: tuple[list[list[float]], ...] | None = None  # if oriented: objects, then detections
 
 
 def sides(box: Floats) -> list[float | None]:
@@ -85,6 +87,13 @@ def image_matches(
     overlaps = focus.protocol.overlap(
         dataset, rows.repeat(len(objects)), np.tile(objects, len(rows))
     )
+    corners = None
+    if iou_type_named(focus.protocol.settings.iou_type).is_oriented:
+        assert dataset.objects.shape is not None and dataset.detections.shape is not None
+        corners = (
+            *dataset.objects.shape[objects].tolist(),
+            *dataset.detections.shape[rows].tolist(),
+        )
     return ImageMatches(
         image=dataset.images.names[image],
         image_id=dataset.images.ids[image],
@@ -95,4 +104,5 @@ def image_matches(
         objects=tuple(map(described, objects.tolist())),
         detections=detections,
         overlaps=tuple(map(tuple, overlaps.reshape(len(rows), len(objects)).tolist())),
+        corners=corners,
     )

@@ -13,6 +13,7 @@ from ..engine.matching import by_preference
 from ..engine.ordering import Groups, places_within
 from ..engine.pairs import Pairs, everywhere, nearby_pairs
 from ..engine.steps import is_outside, is_within_cap
+from ..protocols import PROTOCOLS
 from .focus import Focus
 
 Outcome = Literal["true", "false", "ignored"]
@@ -24,7 +25,10 @@ Reason = Literal[
     "crowd",
     "difficult",
     "no keypoints",
+    "ignore key",
+    "group",
     "size",
+    "not exhaustive",
     "cap",
 ]
 OUTCOMES: dict[int, Outcome] = {TRUE_POSITIVE: "true", FALSE_POSITIVE: "false", IGNORED: "ignored"}
@@ -73,13 +77,15 @@ def first_that_holds(reasons: list[tuple[Flags, object]], otherwise: Reason) -> 
 def why_ignored(focus: Focus) -> NDArray[Any]:
     """A reason for each object; None if it counts."""
     matching, objects = focus.classified.matching, focus.dataset.objects
+    is_reusable = focus.protocol.reusable(focus.dataset)
     reasons: list[tuple[Flags, object]] = [
         (~matching.is_ignored, None),
-        (objects.is_crowd, "crowd"),
-        (focus.protocol.reusable(focus.dataset), "difficult"),
+        (is_reusable & objects.is_crowd, "crowd"),
+        (is_reusable, "difficult"),
         (is_outside(objects.area, matching.size), "size"),
     ]
-    return first_that_holds(reasons, otherwise="no keypoints")
+    has_key = PROTOCOLS[focus.protocol.settings.protocol].ignore_flag == "ignore"
+    return first_that_holds(reasons, otherwise="ignore key" if has_key else "no keypoints")
 
 
 def detection_outcomes(focus: Focus, rows: Integers) -> list[DetectionOutcome]:
@@ -88,11 +94,14 @@ def detection_outcomes(focus: Focus, rows: Integers) -> list[DetectionOutcome]:
     groups = protocol.match_groups(dataset)
     best, overlaps = best_objects(focus, groups, rows)
     matched, outcomes = focus.matched_objects[rows], focus.outcomes[rows]
+    matching = focus.classified.matching
     reasons: list[tuple[Flags, object]] = [
         (outcomes == TRUE_POSITIVE, "match"),
+        (np.append(~matching.is_ignored, False)[matched], "group"),  # counted, but found before
         (matched >= 0, np.append(why_ignored(focus), "")[matched]),
-        (~is_within_cap(focus.classified.matching.places[rows], protocol.cap), "cap"),
-        (outcomes == IGNORED, "size"),
+        (~is_within_cap(matching.places[rows], protocol.cap), "cap"),
+        (is_outside(dataset.detections.area[rows], matching.size), "size"),
+        (outcomes == IGNORED, "not exhaustive"),
         (overlaps >= protocol.passing_overlap(focus.threshold), "repeat"),
         (np.isin(groups.detections[rows], groups.objects), "low overlap"),
     ]

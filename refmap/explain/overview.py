@@ -10,6 +10,7 @@ from ..engine.evaluation import run
 from ..engine.protocol import Value
 from ..errors import InputError
 from ..formats import review
+from ..geometry import DEFAULT_IOU_TYPE
 from ..protocols import PROTOCOLS, build_protocol, default_settings
 from ..result import Evaluation, evaluation_of
 from ..settings import Settings
@@ -89,7 +90,13 @@ def tie_report(result: Evaluation, only_ap: bool) -> TieReport:
 
 
 def side_by_side(result: Evaluation) -> tuple[ProtocolScore, ...]:
-    return tuple(score_under(name, result) for name in PROTOCOLS)
+    """Under each protocol that has a use for this kind of data."""
+    iou_types = {result.run.protocol.settings.iou_type, DEFAULT_IOU_TYPE}
+    return tuple(
+        score_under(name, result)
+        for name, record in PROTOCOLS.items()
+        if iou_types & record.defaults.keys() and not record.lacks(result.inputs.dataset)
+    )
 
 
 def score_under(name: str, result: Evaluation) -> ProtocolScore:

@@ -13,7 +13,7 @@ from ..errors import InputError
 from .confidence import OperatingPoint, operating_point
 from .explanation import Explanation
 from .image import ImageDetection, ImageObject
-from .layout import where
+from .layout import prose, where
 from .overview import ClassSummary, Span
 from .per_image import ImageScore
 from .ranked import RankedRow, RankedTable, Term
@@ -93,7 +93,13 @@ class Sections:
             chosen.append(self.ties())
         if views.side_by_side:
             chosen.append(self.side_by_side())
-        return chosen or (self.summary() if self.class_name is None else [self.ranked()])
+        chosen = chosen or (self.summary() if self.class_name is None else [self.ranked()])
+        return chosen + self.dropped(views.image)
+
+    def dropped(self, image: str | None) -> list[Section]:
+        found = self.explanation.dropped(image, self.class_name)
+        sentence = f"Dropped before ranking: {'; '.join(each.words for each in found)}."
+        return [Section("dropped", found, prose(sentence))] if found else []
 
     def summary(self) -> list[Section]:
         classes, ties = self.explanation.classes(), self.explanation.ties(only_ap=True)

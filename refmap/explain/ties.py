@@ -19,7 +19,7 @@ from ..engine.matching import by_preference
 from ..engine.ordering import SortKey, order_by
 from ..engine.pairs import Pairs
 from ..engine.protocol import Classified, Matching, Protocol, Value
-from ..engine.steps import higher_score, is_outside, is_within_cap
+from ..engine.steps import higher_score, is_within_cap
 from ..protocols.coco import lower_image_id
 from .contests import Contest, Entrant, Tie
 
@@ -147,7 +147,7 @@ def contested_outcomes(
         return
 
     wishes = wish_lists(matching, pairs.where(is_swayed[pairs.detection]))
-    is_excused = is_outside(dataset.detections.area, matching.size)
+    is_excused = protocol.excused(dataset, matching.size)
     contest = Contest(matching.is_ignored.tolist(), protocol.reusable(dataset).tolist())
     rows = is_swayed.nonzero()[0]
     group_of = protocol.match_groups(dataset).detections
@@ -189,10 +189,12 @@ def wish_lists(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, fl
     protocol = matching.protocol
     pairs = by_preference(matching.protocol, matching.dataset, pairs, matching.is_ignored)
     # Ask the matcher whether a detection that finds its favourite taken may try another.
-    tries_again = 1 in protocol.match([(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], 0.5, [False] * 2)
+    rivals = [(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)]
+    tries_again = [1 in protocol.match(rivals, 0.5, [False, each]) for each in (False, True)]
+    is_reusable = protocol.reusable(matching.dataset).tolist()
     wishes: dict[int, list[tuple[int, float]]] = defaultdict(list)
     columns = pairs.detection.tolist(), pairs.object.tolist(), pairs.overlap.tolist()
     for detection, candidate, overlap in zip(*columns, strict=True):
-        if tries_again or not wishes[detection]:
+        if tries_again[is_reusable[candidate]] or not wishes[detection]:
             wishes[detection].append((candidate, overlap))
     return wishes

@@ -32,6 +32,7 @@ class IouType:
     # Puts its own overlap into a protocol for boxes. The flag says whether that has crowds.
     measure: Callable[[Protocol, bool], Protocol]
     overlap_name: str = "IoU"  # for people
+    is_oriented: bool = False  # its shapes are four corners, which stand in for the box
     shapes: Shapes | None = None
     scores_boxes: bool = False  # if not, a record needs no box
     counts_pixels: bool = False  # an overlap is a ratio of whole numbers, so no rounding moves it

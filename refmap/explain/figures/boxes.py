@@ -1,9 +1,12 @@
 """A drawing of one image's boxes."""
 
+from collections.abc import Sequence
+from itertools import repeat
+
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle
 
 from ...errors import InputError
 from ...plain_text import counted
@@ -22,11 +25,17 @@ def drawing(image: ImageMatches) -> Figure:
     axes.spines[:].set_visible(False)
     if image.image_size:
         axes.add_patch(Rectangle((0, 0), *image.image_size, color="#f3f3f3", zorder=0))
+    corners = iter(image.corners or repeat(None))
     for each in image.objects:
         label = f"o{each.object} {shortened(each.class_name, 14)}"
-        draw(axes, each, label if len(image.objects) <= MOST_OBJECT_LABELS else "")
+        draw(axes, each, next(corners), label if len(image.objects) <= MOST_OBJECT_LABELS else "")
     for place, found in enumerate(image.detections):
-        draw(axes, found, f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "")
+        draw(
+            axes,
+            found,
+            next(corners),
+            f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "",
+        )
     axes.set_aspect("equal")
     axes.margins(0.03)
     axes.autoscale_view()
@@ -45,7 +54,12 @@ def drawing(image: ImageMatches) -> Figure:
     return figure
 
 
-def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
+def draw(
+    axes: Axes,
+    record: ImageObject | ImageDetection,
+    corners: Sequence[Sequence[float]] | None,
+    label: str,
+) -> None:
     """An object is solid and labelled above; a detection is dashed and labelled below."""
     x, y, width, height = record.x, record.y, record.width, record.height
     if x is None or y is None or width is None or height is None:
@@ -53,10 +67,8 @@ def draw(axes: Axes, record: ImageObject | ImageDetection, label: str) -> None:
     is_object, colour = isinstance(record, ImageObject), COLOURS[record.outcome]
     is_faint = not label and record.outcome in ("false", "ignored")
     axes.add_patch(
-        Rectangle(
-            (x, y),
-            width,
-            height,
+        Polygon(
+            corners or [(x, y), (x + width, y), (x + width, y + height), (x, y + height)],
             fill=False,
             edgecolor=colour,
             linestyle="-" if is_object else "--",
