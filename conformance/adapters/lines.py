@@ -81,8 +81,7 @@ class LineEvaluator:
 
     def start(self) -> Process:
         self.process = Process(self.launch)
-        with suppress(EOFError):  # `ready` will say why it has gone
-            self.process.write(f"{GREETING}\n".encode(), time.monotonic() + START_TIMEOUT)
+        self.process.write(f"{GREETING}\n".encode())
         return self.process
 
     def stop(self, patience: float = 0) -> str:
@@ -128,15 +127,12 @@ class LineEvaluator:
         self.in_flight = exchange
         head = b'{"format_version":%d,"id":%d,' % (FORMAT_VERSION, self.number)
         head += b'"isolate":true,"case":' if self.is_isolated else b'"case":'
-        try:
-            process.write(b"".join([head, exchange.case, b"}\n"]), time.monotonic() + self.timeout)
-        except (TimeoutError, EOFError) as error:
-            exchange.reply = self.failure(process, error)
+        process.write(b"".join([head, exchange.case, b"}\n"]))
 
     def collect(self, exchange: Exchange) -> Reply:
-        if exchange.reply is None and self.in_flight is not exchange:
-            self.send(exchange)
         if exchange.reply is None:
+            if self.in_flight is not exchange:
+                self.send(exchange)
             exchange.reply = self.receive(self.ready())
             self.in_flight = None
         return exchange.reply

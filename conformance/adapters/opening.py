@@ -34,8 +34,6 @@ def open_evaluator(spec: EvaluatorSpec) -> Iterator[Evaluator]:
     It loads while the caller gets on with other work, so a failure to load is raised by the
     first use of `ask` or `identity`.
     """
-    if os.name != "posix":
-        raise CannotRun("an evaluator's own process needs Linux, macOS or WSL")
     if bool(spec.target) == bool(spec.command):
         raise CannotRun("name one evaluator: a known name, file.py:function, or --command 'CMD'")
     launch, named = (
@@ -89,7 +87,7 @@ def command_launch(spec: EvaluatorSpec) -> tuple[Launch, Identity]:
     if spec.python:
         raise CannotRun("--python is not for --command: name the interpreter in the command")
     try:
-        first, *rest = shlex.split(spec.name) or [""]
+        first, *rest = words_of(spec.name) or [""]
     except ValueError as error:
         raise CannotRun(f"cannot split the command {spec.name!r} into words: {error}") from None
     words = [program(first), *rest]
@@ -104,6 +102,14 @@ def command_launch(spec: EvaluatorSpec) -> tuple[Launch, Identity]:
     keywords = {"plan": asdict(plan_of(words, spec.script)), "options": asdict(spec.script)}
     adapter = f"{__package__}.script.run"
     return worker(sys.executable, adapter, "evaluate", [], keywords=keywords), named
+
+
+def words_of(command: str, separator: str = os.sep) -> list[str]:
+    """Where a backslash separates folders, it escapes nothing."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = lexer.escape.replace(separator, "")
+    return list(lexer)
 
 
 def program(name: str) -> str:

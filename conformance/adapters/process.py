@@ -1,23 +1,21 @@
 """An evaluator's process: lines in and out against a deadline, and an end that leaves nothing."""
 
 import os
-import select
 import signal
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 
-from .tail import CHUNK, Tail
+from .lifetime import Kept, Watched
+from .tail import Tail
 
-KEEPER = Path(__file__).with_name("keeper.py")
 LONGEST_LINE = 16 << 20  # a reply with 100,000 classes has 3 MB
 STDERR_KEPT = 2000
-LONGEST_POLL = 3600.0  # seconds
+LONGEST_WAIT = 0.5  # seconds; Windows notices Ctrl-C only between waits
+READ = b""  # among the lines to write, a request to read one
 
 Launch = Callable[[str], list[str]]  # from a scratch folder to the command's words
 
@@ -27,78 +25,56 @@ class LineTooLong(Exception):
 
 
 class Process:
-    """Reading and writing raise TimeoutError at the deadline, and EOFError if it has gone."""
+    """Windows has no time limit for a pipe, so a thread does the reading and the writing."""
 
     def __init__(self, launch: Launch) -> None:
         scratch = tempfile.mkdtemp(prefix="refmap-")
-        self.lifeline, theirs = socket.socketpair()
-        with theirs:
-            keep = [sys.executable, "-I", "-S", str(KEEPER), str(theirs.fileno()), scratch]
-            self.keeper = subprocess.Popen(
-                [*keep, *launch(scratch)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                bufsize=0,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for refmap, which then stops the evaluator
-            )
-        assert self.keeper.stdin and self.keeper.stdout and self.keeper.stderr
-        self.stdin, self.stdout = self.keeper.stdin, self.keeper.stdout
-        os.set_blocking(self.stdin.fileno(), False)
-        self.stderr = Tail(self.keeper.stderr, STDERR_KEPT)
-        self.unread = bytearray()
+        self.stderr = Tail(STDERR_KEPT)
+        start = Kept if hasattr(os, "fork") else Watched
+        self.running = start(launch(scratch), scratch, self.stderr.sink)
+        self.jobs: SimpleQueue[bytes | None] = SimpleQueue()
+        self.lines: SimpleQueue[bytes] = SimpleQueue()
+        Thread(target=self.converse, daemon=True).start()
 
-    def write(self, line: bytes, deadline: float) -> None:
-        rest = memoryview(line)
-        while rest:
-            try:
-                rest = rest[os.write(self.stdin.fileno(), rest) :]
-            except BlockingIOError:
-                wait_for(self.stdin.fileno(), select.POLLOUT, deadline)
-            except BrokenPipeError:
-                raise EOFError from None
+    def converse(self) -> None:
+        stdin, stdout = self.running.process.stdin, self.running.process.stdout
+        assert stdin and stdout
+        with suppress(OSError), stdout, stdin:
+            for job in iter(self.jobs.get, None):
+                if job == READ:
+                    self.lines.put(stdout.readline(LONGEST_LINE + 1))
+                    continue
+                with suppress(OSError):  # if it has gone, the next read says so
+                    stdin.write(job)
+                    stdin.flush()
+
+    def write(self, line: bytes) -> None:
+        self.jobs.put(line)
 
     def read_line(self, deadline: float) -> bytes:
-        """The next line that is not blank."""
-        searched = 0
+        """The next that is not blank. Raises TimeoutError, or EOFError if the process has gone."""
         while True:
-            end = self.unread.find(b"\n", searched)
-            if end >= 0:
-                line, searched = bytes(self.unread[:end]), 0
-                del self.unread[: end + 1]
-                if line.strip():
-                    return line
-                continue
-            searched = len(self.unread)
-            if searched > LONGEST_LINE:
-                raise LineTooLong
-            wait_for(self.stdout.fileno(), select.POLLIN, deadline)
-            chunk = os.read(self.stdout.fileno(), CHUNK)
-            if not chunk:
+            self.jobs.put(READ)
+            line = self.next_line(deadline)
+            if not line.endswith(b"\n"):
+                raise LineTooLong if len(line) > LONGEST_LINE else EOFError
+            if line.strip():
+                return line.rstrip(b"\r\n")
+
+    def next_line(self, deadline: float) -> bytes:
+        while (left := deadline - time.monotonic()) > 0:
+            has_ended = self.running.process.poll() is not None
+            with suppress(Empty):
+                return self.lines.get(timeout=min(left, LONGEST_WAIT))
+            if has_ended:  # and a child of it holds the pipe open
                 raise EOFError
-            self.unread += chunk
+        raise TimeoutError
 
     def stop(self, patience: float = 0) -> str:
         """Ends its input, kills it after `patience` seconds, and says how it ended."""
-        self.stdin.close()
-        with self.lifeline, self.stdout:
-            with suppress(TimeoutError):
-                wait_for(self.lifeline.fileno(), select.POLLIN, time.monotonic() + patience)
-            with suppress(OSError):  # the keeper may have gone already
-                self.lifeline.shutdown(socket.SHUT_WR)
-            code = self.lifeline.recv(16)
-        self.keeper.wait()
-        return ending(int(code or self.keeper.returncode))
-
-
-def wait_for(descriptor: int, event: int, deadline: float) -> None:
-    poller = select.poll()
-    poller.register(descriptor, event)
-    while (left := deadline - time.monotonic()) > 0:
-        if poller.poll(1000 * min(left, LONGEST_POLL)):
-            return
-    raise TimeoutError
+        code = self.running.stop(lambda: self.jobs.put(None), patience)
+        self.stderr.close()
+        return ending(code)
 
 
 def ending(code: int) -> str:

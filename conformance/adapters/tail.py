@@ -1,47 +1,46 @@
 """Keeps the end of what a process writes to a pipe, however much it writes."""
 
 import os
-import select
-import threading
-from typing import IO
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
 
 CHUNK = 1 << 16
-MOST_WAITING_CHUNKS = 17  # more than the largest pipe holds
 
 
 class Tail:
-    """A thread reads all the time, so that the writer never waits. It closes the pipe."""
+    """Give the process `sink`. A thread reads all the time, so that the writer never waits."""
 
-    def __init__(self, pipe: IO[bytes], size: int) -> None:
-        self.pipe, self.size = pipe, size
-        self.kept = b""
-        self.lock = threading.Lock()
-        os.set_blocking(pipe.fileno(), False)
-        threading.Thread(target=self.follow, daemon=True).start()
+    def __init__(self, size: int) -> None:
+        source, sink = os.pipe()
+        self.source, self.sink = os.fdopen(source, "rb", 0), os.fdopen(sink, "wb", 0)
+        self.size = size
+        self.mark = os.urandom(16).hex().encode()
+        self.taken: SimpleQueue[bytes] = SimpleQueue()
+        self.last = ""
+        Thread(target=self.follow, daemon=True).start()
 
     def follow(self) -> None:
-        readable = select.poll()
-        readable.register(self.pipe, select.POLLIN)
-        while not self.pipe.closed:
-            readable.poll()
-            with self.lock:
-                if self.read() == b"":
-                    self.pipe.close()
-
-    def read(self) -> bytes | None:
-        """None if nothing is waiting, and empty at the end."""
-        try:
-            chunk = os.read(self.pipe.fileno(), CHUNK)
-        except BlockingIOError:
-            return None
-        self.kept = (self.kept + chunk)[-self.size :]
-        return chunk
+        kept = b""
+        with self.source, suppress(OSError):
+            while chunk := self.source.read(CHUNK):
+                *ended, kept = (kept + chunk).split(self.mark)
+                for each in ended:
+                    self.taken.put(each[-self.size :])
+                kept = kept[-self.size - len(self.mark) :]
 
     def take(self) -> str:
-        """The end of what was written since the last call."""
-        with self.lock:
-            for _ in range(MOST_WAITING_CHUNKS):
-                if self.pipe.closed or not self.read():
-                    break
-            kept, self.kept = self.kept, b""
-        return kept.decode(errors="replace")
+        """The end of what was written since the last call.
+
+        Windows cannot ask a pipe whether it is empty, so a mark is sent through it.
+        """
+        if self.sink.closed:
+            last, self.last = self.last, ""
+            return last
+        self.sink.write(self.mark)
+        return self.taken.get().decode(errors="replace")
+
+    def close(self) -> None:
+        """What was written until now can still be taken."""
+        self.last = self.take()
+        self.sink.close()

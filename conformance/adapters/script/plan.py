@@ -116,7 +116,7 @@ def is_code(word: str) -> bool:
 
 
 def is_inside(path: str) -> bool:
-    return bool(Path(path).parts) and not Path(path).is_absolute() and ".." not in Path(path).parts
+    return bool(Path(path).parts) and not Path(path).anchor and ".." not in Path(path).parts
 
 
 def is_local_data(word: str) -> bool:

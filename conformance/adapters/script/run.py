@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,22 +53,22 @@ def execute(words: list[str], folder: Path, import_path: list[str]) -> tuple[int
     if import_path:
         entries = filter(None, [*import_path, os.environ.get("PYTHONPATH")])
         environment["PYTHONPATH"] = os.pathsep.join(entries)
-    own_group = sys.platform == "linux"  # elsewhere the keeper could not follow it there
-    script = subprocess.Popen(
-        words,
-        cwd=folder,
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=own_group,
-    )
-    assert script.stdout and script.stderr
-    stdout, stderr = Tail(script.stdout, STDOUT_KEPT), Tail(script.stderr, STDERR_KEPT)
-    code = script.wait()
-    if own_group:
-        with suppress(ProcessLookupError):
-            os.killpg(script.pid, signal.SIGKILL)
-    return code, stdout.take(), stderr.take()
+    own_group = sys.platform == "linux" and hasattr(os, "killpg")  # only there can it be followed
+    stdout, stderr = Tail(STDOUT_KEPT), Tail(STDERR_KEPT)
+    with closing(stdout), closing(stderr):
+        script = subprocess.Popen(
+            words,
+            cwd=folder,
+            env=environment,
+            stdout=stdout.sink,
+            stderr=stderr.sink,
+            start_new_session=own_group,
+        )
+        code = script.wait()
+        if own_group:
+            with suppress(ProcessLookupError):
+                os.killpg(script.pid, signal.SIGKILL)
+    return code, stdout.take().replace("\r\n", "\n"), stderr.take()
 
 
 def written(path: Path) -> str:
