@@ -1,0 +1,22 @@
+import coco_summary
+
+
+def defined(value, scale=1):
+    """The evaluator's mark for undefined is -1."""
+    return None if value == -1 else float(value) / scale
+
+
+def evaluate(case):
+    settings = case["settings"]
+    if (case["protocol"], case["iou_type"]) != ("coco", "bbox"):
+        raise NotImplementedError("only coco bbox")
+    if set(settings) - {"iou_thresholds", "max_detections"}:
+        raise NotImplementedError("no input for these settings")
+    thresholds = settings["iou_thresholds"]
+    if [round(t, 9) for t in thresholds] != [n / 100 for n in range(50, 100, 5)]:
+        raise NotImplementedError("the thresholds are fixed")
+    if settings["max_detections"] != [1, 10, 100]:
+        raise NotImplementedError("the caps are fixed")
+    stats = coco_summary.coco_stats(case["ground_truth"], case["detections"])
+    names = ["AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl"]
+    return {name: defined(value) for name, value in zip(names, stats, strict=True)}
