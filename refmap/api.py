@@ -39,6 +39,7 @@ def evaluate(
     coordinates: str | None = None,
     size_ranges: Mapping[str, tuple[float, float]] | str | None = None,
     sigmas: Sequence[float] | str | None = None,
+    detection_area: str | None = None,
     overlaps: GivenOverlaps | None = None,
     literal: bool = False,
     **reading: "Unpack[ReadOptions]",
@@ -64,6 +65,7 @@ def evaluate(
         coordinates=coordinates,
         size_ranges=size_ranges,
         sigmas=sigmas,
+        detection_area=detection_area,
     )
     if overlaps is not None:
         if iou_type_named(settings.iou_type).shapes or coordinates is not None:

@@ -54,6 +54,8 @@ def with_choices(settings: Any, chosen: Settings) -> Any:
         settings = replace(settings, area_ranges=ranges)
     if chosen.sigmas:
         settings = keypoints.with_sigmas(settings, chosen.sigmas)
+    if chosen.detection_area:
+        settings = replace(settings, detection_area=variants.mask_area)
     own = default_settings(chosen.protocol, chosen.iou_type).coordinates
     if chosen.coordinates not in (None, own) and iou_type_named(chosen.iou_type).scores_boxes:
         settings = replace(settings, iou=variants.continuous_iou)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from .errors import InputError
 
 COORDINATES = ("pixel", "continuous")
+DETECTION_AREAS = ("box", "mask")
 
 SizeRanges = tuple[tuple[str, float, float], ...]
 
@@ -22,6 +23,7 @@ class Settings:
     coordinates: str | None = None
     size_ranges: SizeRanges | None = None
     sigmas: tuple[float, ...] | None = None
+    detection_area: str | None = None  # "mask": its count of pixels, even if it has a box (M3)
 
 
 def one_of(value: object, allowed: Iterable[str], name: str) -> str:

@@ -9,7 +9,7 @@ from ..engine.curves import INTERPOLATIONS
 from ..formats.options import CONFIDENCE_COLUMNS, IMAGES_BY, LAYOUTS
 from ..geometry import IOU_TYPES
 from ..protocols import PROTOCOLS
-from ..settings import COORDINATES
+from ..settings import COORDINATES, DETECTION_AREAS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -45,6 +45,11 @@ setting_options = together(
     choice("--coordinates", COORDINATES, "continuous leaves out VOC's extra pixel."),
     click.option("--size-ranges", metavar="LIST", help="Areas, as tiny=0:256,big=256:1e10."),
     click.option("--sigmas", metavar="LIST", help="One for each keypoint."),
+    choice(
+        "--detection-area",
+        DETECTION_AREAS,
+        "For a mask that has a box: mask counts its pixels, as detectron2 does.",
+    ),
 )
 
 reading_options = together(

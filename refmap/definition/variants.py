@@ -13,6 +13,12 @@ def continuous_iou(detection: Detection, obj: Object) -> float:
     return voc.box_iou(detection, obj, extra_pixel=0)
 
 
+def mask_area(detection: Detection) -> float:
+    """M3 without its use of the box: a detection's area is always its count of pixels."""
+    pixel_count: int = detection.shape.area
+    return pixel_count
+
+
 def trapezoid_ap(curve: Curve) -> float:
     """The area under the raw curve, joined by straight lines from recall 0 and precision 1."""
     total, precision_before = 0.0, 1.0

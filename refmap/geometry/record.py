@@ -36,4 +36,3 @@ class IouType:
     shapes: Shapes | None = None
     scores_boxes: bool = False  # if not, a record needs no box
     counts_pixels: bool = False  # an overlap is a ratio of whole numbers, so no rounding moves it
-    is_exact: bool = True  # an overlap needs only +, −, × and ÷, and can meet a threshold exactly

@@ -60,3 +60,9 @@ def refuse_what_cannot_apply(chosen: Settings, own: Settings, family: str) -> No
         raise InputError(f"{family} has no size ranges: they need the protocol coco")
     if chosen.sigmas and not own.sigmas:
         raise InputError("sigmas apply only to the iou_type keypoints")
+    if chosen.detection_area and not (
+        own.size_ranges and iou_type_named(chosen.iou_type).counts_pixels
+    ):
+        raise InputError(
+            "detection_area needs the iou_type segm, and a protocol with area ranges such as coco"
+        )

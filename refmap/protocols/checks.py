@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.curves import INTERPOLATIONS
 from ..errors import InputError
-from ..settings import COORDINATES, SizeRanges, one_of
+from ..settings import COORDINATES, DETECTION_AREAS, SizeRanges, one_of
 
 MOST_VALUES = 1000  # in any one list of settings
 
@@ -83,6 +83,11 @@ def checked_sigmas(given: Any) -> tuple[float, ...]:
     return sigmas
 
 
+def checked_detection_area(given: Any) -> str | None:
+    """The box is every protocol's own choice."""
+    return None if one_of(given, DETECTION_AREAS, "detection_area") == "box" else "mask"
+
+
 CHECKS: dict[str, Any] = {
     "iou_thresholds": checked_thresholds,
     "max_detections": checked_caps,
@@ -90,4 +95,5 @@ CHECKS: dict[str, Any] = {
     "coordinates": lambda given: one_of(given, COORDINATES, "coordinates"),
     "size_ranges": checked_size_ranges,
     "sigmas": checked_sigmas,
+    "detection_area": checked_detection_area,
 }

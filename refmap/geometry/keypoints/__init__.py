@@ -39,7 +39,6 @@ IOU_TYPE = IouType(
     name="keypoints",
     measure=measure,
     overlap_name="OKS",
-    is_exact=False,
     shapes=Shapes(
         keys=("keypoints", "num_keypoints"),
         per_image_key="keypoints",

@@ -3,17 +3,27 @@
 from dataclasses import replace
 from functools import partial
 
-from ...dataset import Detections, Objects
+from ...dataset import Dataset, Detections, Objects
 from ...engine.pairs import everywhere
 from ...engine.protocol import Protocol
 from ..record import Fields, IouType, Shapes
-from .overlap import encoded, mask_overlap
+from .overlap import encoded, mask_overlap, pixel_counts
 from .reading import read_masks, review_masks
 
 
 def measure(boxes: Protocol, has_crowds: bool) -> Protocol:
     """M1: only the overlap changes. VOC has no extra pixel here, and (M4) no crowd overlap."""
-    return replace(boxes, windows=everywhere, overlap=partial(mask_overlap, crowds=has_crowds))
+    masks = replace(boxes, windows=everywhere, overlap=partial(mask_overlap, crowds=has_crowds))
+    if boxes.settings.detection_area == "mask":
+        return replace(masks, select=lambda dataset: with_pixel_areas(boxes.select(dataset)))
+    return masks
+
+
+def with_pixel_areas(dataset: Dataset) -> Dataset:
+    """M3's declared variant: a detection's area is its count of pixels, even if it has a box."""
+    detections = dataset.detections
+    assert detections.shape is not None
+    return replace(dataset, detections=replace(detections, area=pixel_counts(detections.shape)))
 
 
 def write(records: Objects | Detections) -> Fields:
