@@ -9,7 +9,7 @@ from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE, model_of
 from refmap_conformance.deviations.profiles import PROFILES
 from refmap_conformance.deviations.record import Instance
-from refmap_conformance.suite import CONTENT_HASH
+from refmap_conformance.suite.hashes import suite_hash
 
 LOOKALIKES = ("pycocotools", "faster-coco-eval", "hotcoco", "ultrafast-pycocotools", "vernier")
 
@@ -19,7 +19,9 @@ def faults(certificates: Certificates) -> Iterator[str]:
         if (verdict := certificates[Subject(name, "coco")].verdict) != "conforms":
             yield f"{name} stands in for the authority, but its verdict is {verdict}"
     for subject, certificate in certificates.items():
-        if certificate.suite.hash != CONTENT_HASH:
+        if certificate.suite.hash != suite_hash(
+            certificate.scope.protocol, certificate.scope.iou_type
+        ):
             yield f"{subject.name} was certified on another suite: run it again"
         if subject.is_main and certificate.stopped:
             yield f"{subject.name} ended early: {certificate.stopped}"

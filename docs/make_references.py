@@ -29,6 +29,8 @@ Two more causes are found by asking the evaluator again, as no model can hold th
 
 def where(deviation):
     limits = [] if deviation.tier == "required" else [deviation.tier]
+    if deviation.may_be_required:
+        limits = ["convention or required"]
     if deviation.protocols != PROTOCOLS.keys():
         limits += sorted(deviation.protocols) or ["only beside another"]
     if deviation.iou_types != EVERY_IOU_TYPE:

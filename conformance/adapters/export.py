@@ -1,6 +1,7 @@
 """The suite as files, for an evaluator that runs elsewhere, and its answers read back."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
@@ -10,11 +11,14 @@ import msgspec
 
 from refmap.errors import CannotRun, InputError
 
-from ..cases.case import Case, CaseInput
+from ..cases.case import Case, CaseInput, reference_case
+from ..cases.saved import SavedInput
 from ..documents import json_bytes, read_document
 from ..suite import VERSION
-from ..suite.hashes import cases_hash
+from ..suite.conventions import tier_of
+from ..suite.hashes import cases_hash, hash_of
 from ..suite.scope import Scope
+from ..suite.selection import target_cases
 from . import Failed, Identity, Reply, decode, encode, reply_of
 from .process import LONGEST_LINE
 
@@ -74,12 +78,47 @@ def read_manifest(folder: Path) -> Manifest:
     return read_document(folder / MANIFEST, Manifest, "the record of an export")
 
 
-def check_same_cases(manifest: Manifest, cases: Sequence[Case]) -> None:
-    if manifest.cases_hash != cases_hash(cases):
+def exported_cases(folder: Path, manifest: Manifest, scope: Scope) -> tuple[list[Case], list[Case]]:
+    """The cases that were exported, in their order, and those that the export's tags left out."""
+    current = list(target_cases(scope))
+    cases = list(filter(scope.includes, current))
+    if manifest.suite_version < VERSION:
+        cases = list(cases_from_files(folder, manifest, current))
+    elif manifest.cases_hash != cases_hash(cases):
         raise InputError(
             f"the export's cases (suite {manifest.suite_version}) are not this refmap's "
             f"(suite {VERSION}): grade it with the refmap that wrote it, or export again"
         )
+    return cases, [case for case in current if not scope.includes(case) and case not in cases]
+
+
+def cases_from_files(folder: Path, manifest: Manifest, current: Sequence[Case]) -> Iterator[Case]:
+    """An earlier suite's. A case that this suite lacks takes the reference's answer and tier."""
+    by_input = defaultdict(list)
+    for case in current:
+        by_input[hash_of(case.question)].append(case)
+    for number in range(1, manifest.count + 1):
+        path = folder / CASES / file_name(number)
+        try:
+            case_input = decode(path.read_bytes())
+            same = by_input[hash_of(case_input)]
+            yield (
+                same.pop(0) if same else retired_case(f"exported/{path.stem}", case_input, manifest)
+            )
+        except OSError as error:
+            raise InputError(
+                f"cannot read {path}: {error.strerror}. An export of an earlier suite is graded "
+                f"from its folder {CASES}"
+            ) from error
+        except (ValueError, OverflowError, msgspec.ValidationError) as error:
+            raise InputError(f"{path} is not a case as it was exported: {error}") from error
+
+
+def retired_case(name: str, case_input: CaseInput, manifest: Manifest) -> Case:
+    saved = msgspec.convert(case_input, SavedInput)
+    if (saved.protocol, saved.iou_type) != (manifest.protocol, manifest.iou_type):
+        raise InputError(f"it is of {saved.protocol} {saved.iou_type}")
+    return reference_case(name, case_input, tier_of(case_input))
 
 
 class RecordedAnswers:

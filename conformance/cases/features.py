@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from refmap.geometry import iou_type_named
+from refmap.geometry.record import IouType
 from refmap.protocols import default_settings
 
 FEATURES = {
@@ -17,13 +18,14 @@ FEATURES = {
     "compressed-rle": "a mask given as a compressed string",
     "fractional-coordinates": "a coordinate that is not a whole number",
     "negative-coordinates": "a coordinate below 0",
-    "outside-image": "a box that leaves its image",
+    "outside-image": "a box, a vertex or a keypoint that leaves its image",
     "empty-boxes": "a box of no width or no height",
     "scores-outside-unit": "a score below 0 or above 1",
     "zero-score": "a score of exactly 0",
     "tied-scores": "equal scores",
     "zero-ids": "an image, class or annotation numbered 0",
     "large-ids": "an id of 2^31 or more",
+    "negative-ids": "a class id below 0",
     "sparse-classes": "classes that are not listed as 1, 2, 3...",
     "several-classes": "more than one class",
     "class-without-objects": "a class with no counted object",
@@ -39,8 +41,8 @@ FEATURES = {
     "custom-sigmas": "keypoint sigmas other than COCO's",
 }
 
-# Legal, but an evaluator may reasonably refuse it. A wrong number still fails.
-UNUSUAL = frozenset({"scores-outside-unit", "negative-coordinates", "outside-image", "large-ids"})
+# Legal, but an evaluator may fairly refuse it. Not so what detectors really produce.
+UNUSUAL = frozenset({"scores-outside-unit", "large-ids", "negative-ids"})
 # An evaluator may decline these and still conform: they are listed as untested.
 CUSTOM_SETTINGS = frozenset({"custom-thresholds", "custom-caps", "custom-sigmas"})
 
@@ -57,7 +59,13 @@ def shape_features(case_input: Mapping[str, Any]) -> Checks:
     images = {image["id"]: image for image in case_input["ground_truth"]["images"]}
     rows = [*objects, *case_input["detections"]]
     placed = [(row["bbox"], images.get(row["image_id"], {})) for row in rows if "bbox" in row]
+    has_empty_box = any(box[2] == 0 or box[3] == 0 for box, _ in placed)
     iou_type = iou_type_named(case_input["iou_type"])
+    placed += [
+        (point, images.get(row["image_id"], {}))
+        for row in rows
+        for point in points_of(row, iou_type)
+    ]
     masks = [row["segmentation"] for row in rows if iou_type.counts_pixels]
     codings = {type(mask["counts"]) for mask in masks if isinstance(mask, dict)}
 
@@ -73,7 +81,17 @@ def shape_features(case_input: Mapping[str, Any]) -> Checks:
     yield "fractional-coordinates", any(value % 1 for box, _ in placed for value in box)
     yield "negative-coordinates", any(box[0] < 0 or box[1] < 0 for box, _ in placed)
     yield "outside-image", any(leaves(box, image) for box, image in placed if image)
-    yield "empty-boxes", any(box[2] == 0 or box[3] == 0 for box, _ in placed)
+    yield "empty-boxes", has_empty_box
+
+
+def points_of(row: Mapping[str, Any], iou_type: IouType) -> Iterator[list[float]]:
+    """A row's vertices or keypoints, each as a box of no size."""
+    keys = iou_type.shapes.keys if iou_type.shapes else ()
+    polygons = row.get("segmentation") if "segmentation" in keys else None
+    for polygon in polygons if isinstance(polygons, list) else ():
+        yield from ([x, y, 0, 0] for x, y in zip(polygon[::2], polygon[1::2], strict=False))
+    keypoints = row.get("keypoints", ()) if "keypoints" in keys else ()
+    yield from ([x, y, 0, 0] for x, y in zip(keypoints[::3], keypoints[1::3], strict=False))
 
 
 def leaves(box: list[float], image: Mapping[str, Any]) -> bool:
@@ -98,7 +116,8 @@ def label_features(case_input: Mapping[str, Any]) -> Checks:
     detections_by_image = Counter(row["image_id"] for row in detections)
 
     yield "zero-ids", 0 in ids
-    yield "large-ids", any(each >= 2**31 for each in ids)
+    yield "large-ids", any(abs(each) >= 2**31 for each in ids)
+    yield "negative-ids", has_negative_ids(case_input)
     yield "sparse-classes", classes != list(range(1, len(classes) + 1))
     yield "several-classes", len(classes) > 1
     yield "class-without-objects", not {row["category_id"] for row in counted}.issuperset(classes)
@@ -109,6 +128,10 @@ def label_features(case_input: Mapping[str, Any]) -> Checks:
     yield "no-detections", not detections
     yield "over-100-detections", any(count > 100 for count in detections_by_image.values())
     yield "over-10000-boxes", len(objects) + len(detections) > 10_000
+
+
+def has_negative_ids(case_input: Mapping[str, Any]) -> bool:
+    return any(category["id"] < 0 for category in case_input["ground_truth"]["categories"])
 
 
 def setting_features(case_input: Mapping[str, Any]) -> Checks:

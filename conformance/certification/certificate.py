@@ -39,7 +39,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
 
 class SuiteIdentity(Struct, frozen=True):
     version: int
-    hash: str  # of the whole suite as released
+    hash: str  # of every case of this protocol and IoU type, at the default seed
     cases_hash: str | None  # of its cases that this run asked; None for a replay
 
 

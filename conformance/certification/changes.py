@@ -1,13 +1,16 @@
 """How a run differs from its baseline, and which of those changes fail it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from refmap.explain.ties import tie_range
 from refmap.protocols import build_protocol
 
-from ..cases.case import Answer, Case, dataset_of, settings_of
+from ..adapters.interface import Declined, Failed
+from ..cases.case import TIERS, Answer, Case, dataset_of, settings_of
 from ..cases.values import Shown, distance, values_of
 from ..grading.grades import Graded
+from ..suite.hashes import fingerprint
 from ..suite.scope import Scope
 from ..wording import mismatch, some_of, spelt
 from .baseline import DECIMALS, Baseline, Entry, entry_of
@@ -27,15 +30,35 @@ def changes_since(baseline: Baseline, suite_run: SuiteRun) -> list[Change]:
     for graded in suite_run.graded:
         case, now = graded.case, entry_of(graded)
         before = baseline.cases.get(case.name)
-        if before is None or before.fingerprint != now.fingerprint:
-            if not is_same_suite and case.features.isdisjoint(baseline.without):
+        if before is None or not is_same_case(before, case):
+            if not is_same_suite and (before or case.features.isdisjoint(baseline.without)):
                 changes.append(Change(case.name, "new-case", now.outcome, fails=False))
                 continue
             # The case was there to be recorded, so nothing about it has been accepted.
             before = Entry(now.fingerprint, "untested")
+        elif not is_same_suite and is_only_graded_anew(before, graded):
+            if before.outcome != now.outcome:
+                detail = f"the same reply was {before.outcome}, and is now {now.outcome}"
+                changes.append(Change(case.name, "new-case", detail, fails=False))
+            continue
         if change := change_of(before, graded, certificate.scope):
             changes.append(change)
-    return changes + list(lost_coverage(baseline, suite_run))
+    return changes + list(lost_coverage(baseline, suite_run, is_same_suite))
+
+
+def is_same_case(before: Entry, case: Case) -> bool:
+    """A case that has only moved to another tier is still held to what was recorded."""
+    tiers = sorted(TIERS, key=lambda tier: tier != case.tier)
+    return any(before.fingerprint == fingerprint(replace(case, tier=tier)) for tier in tiers)
+
+
+def is_only_graded_anew(before: Entry, graded: Graded) -> bool:
+    """It declined or raised then, and does so now. Another suite may excuse other input."""
+    reply = graded.reply
+    if isinstance(reply, Declined):
+        return before.outcome in UNANSWERED
+    has_raised = isinstance(reply, Failed) and reply.cause == "raised"
+    return has_raised and (before.outcome == "refused" or before.wrong == {"AP": "raised"})
 
 
 def change_of(before: Entry, graded: Graded, scope: Scope) -> Change | None:
@@ -103,12 +126,14 @@ def is_between(lowest: Shown, value: Shown, highest: Shown, scope: Scope) -> boo
     return False
 
 
-def lost_coverage(baseline: Baseline, suite_run: SuiteRun) -> Iterator[Change]:
+def lost_coverage(baseline: Baseline, suite_run: SuiteRun, is_same_suite: bool) -> Iterator[Change]:
     """What is no longer even asked for or given. A case that the suite has dropped is no loss."""
-    for name in suite_run.left_out:
+    certificate = suite_run.certificate
+    # With no new tag, a case can be left out only because another suite tags it differently.
+    is_retagged = not is_same_suite and set(certificate.scope.without) <= set(baseline.without)
+    for name in () if is_retagged else suite_run.left_out:
         if name in baseline.cases and baseline.cases[name].outcome not in UNANSWERED:
             yield Change(name, "lost-coverage", "it is now left out", fails=True)
-    certificate = suite_run.certificate
     wanted = {*certificate.untested.metrics, *certificate.scope.without}
     if lost := [metric for metric in baseline.metrics if metric in wanted]:
         yield Change("every case", "lost-coverage", f"{some_of(lost, 12)} no longer graded", True)

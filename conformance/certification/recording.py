@@ -13,7 +13,7 @@ from ..diagnosis.record import Diagnosis, Example
 from ..grading.grades import Graded, decides
 from ..grading.untested import untested
 from ..grading.verdict import headline, verdict_of
-from ..suite.hashes import cases_hash
+from ..suite.hashes import cases_hash, suite_hash
 from ..suite.scope import Scope
 from .certificate import CaseResult, Certificate, Failure, SuiteIdentity
 
@@ -38,7 +38,7 @@ def certificate_of(
         scope=scope,
         evaluator=evaluator,
         refmap_version=VERSION,
-        suite=SuiteIdentity(suite.VERSION, suite.CONTENT_HASH, asked),
+        suite=SuiteIdentity(suite.VERSION, suite_hash(scope.protocol, scope.iou_type), asked),
         stopped=stopped,
         failures=[failure_of(each) for each in failed],
         conventions=[failure_of(each) for each in listed if each.case.tier == "convention"],

@@ -14,9 +14,11 @@ from .. import suite
 from ..adapters import export as exports
 from ..cases.case import TIERS, Case
 from ..cases.features import FEATURES
+from ..certification.certificate import SuiteIdentity
 from ..certification.running import run_suite
 from ..reports.printing import print_json, print_lines
 from ..reports.text import case_lines
+from ..suite.hashes import suite_hash
 from ..suite.replay import find_case
 from ..suite.selection import Selection, target_cases
 from .output import FOLDER, check_outputs, deliver, json_option, output_options, reproducing_command
@@ -46,7 +48,8 @@ def list_cases(tier: str | None, rule: str | None, tags: bool, **options: Any) -
         and (rule is None or rule.upper() in case.rules)
     ]
     if options["as_json"]:
-        identity = {"format_version": 1, "version": suite.VERSION, "hash": suite.CONTENT_HASH}
+        digest = suite_hash(scope.protocol, scope.iou_type)
+        identity = {"format_version": 1, "version": suite.VERSION, "hash": digest}
         print_json(identity | {"cases": list(map(summary_of, cases))})
         return
     if tags:
@@ -104,12 +107,16 @@ def grade(context: click.Context, /, folder: Path, answers: Path | None, **optio
     manifest = exports.read_manifest(folder)
     exported = {name: getattr(manifest, name) for name in ("protocol", "iou_type", "seed")}
     exported.update(manifest.variant.items(), without=manifest.without)
-    export_scope = scope_of(exported)
-    every_case = list(target_cases(export_scope))
-    cases = list(filter(export_scope.includes, every_case))
-    exports.check_same_cases(manifest, cases)
+    cases, left_out = exports.exported_cases(folder, manifest, scope_of(exported))
 
     recorded = exports.RecordedAnswers(answers or folder / exports.ANSWERS, cases)
     scope = scope_of(options | exported | {"without": manifest.without + options["without"]})
-    certificate = run_suite(recorded, Selection(scope, every_case)).certificate
+    certificate = run_suite(recorded, Selection(scope, [*cases, *left_out])).certificate
+    if (version := manifest.suite_version) != suite.VERSION:
+        note = f"These are the cases of suite {version}: export again for the current suite."
+        certificate = replace(
+            certificate,
+            headline=f"{certificate.headline} {note}",
+            suite=SuiteIdentity(version, manifest.cases_hash, certificate.suite.cases_hash),
+        )
     deliver(replace(certificate, command=reproducing_command(context)), options)

@@ -41,6 +41,8 @@ class Deviation:
     fix: str
     rules: str  # of the specification, with spaces between
     tier: Tier = "required"
+    # A convention that some protocols, IoU types or values of its parameter make a required fault.
+    may_be_required: bool = False
     # It is a mistake under each protocol that follows one of its rules, or of these if given.
     only_under: str | None = None
     # Under these rules it changes nothing alone, but does in the company of another deviation.

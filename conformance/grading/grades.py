@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from ..adapters.asking import CaseReply
 from ..adapters.interface import Declined, Evaluator, Failed, Reply
 from ..cases.case import Answer, Case
-from ..cases.features import CUSTOM_SETTINGS
+from ..cases.features import CUSTOM_SETTINGS, has_negative_ids
 from ..cases.values import distance, families_in
 from ..suite.scope import Scope
 from .differences import Difference, comparisons, differences
-from .refusals import unusual_traits
+from .refusals import is_fair_refusal, unusual_traits
 
 Grade = Literal[
     "passed",
@@ -23,6 +23,8 @@ Grade = Literal[
     "refused",  # unusual input, or a robustness case: listed
     "untested",  # an optional case was declined, or the answer held nothing to grade
 ]
+
+NEGATIVE_IDS = "a right answer on class ids below 0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,19 +65,40 @@ def grade(case_replies: Sequence[CaseReply], scope: Scope) -> list[Graded]:
     accepted: set[str] = set()
     if len(answers) < len(valid):  # traits are slow to read, and matter only to a refusal
         accepted = {trait for case in answers for trait in unusual_traits(case)}
+    if any(is_right_on_negative_ids(*each, scope) for each in answers.items()):
+        accepted.add(NEGATIVE_IDS)
     return [grade_one(case, reply, scope, owed, accepted) for case, reply in case_replies]
+
+
+def is_right_on_negative_ids(case: Case, answer: Answer, scope: Scope) -> bool:
+    return has_negative_ids(case.question) and not differences(case, answer, scope.tolerance)
 
 
 def grade_one(
     case: Case, reply: Reply, scope: Scope, owed: Collection[str], accepted: Collection[str]
 ) -> Graded:
-    """`owed` names the metrics that may not be left out, `accepted` the unusual traits."""
+    """`owed` names the metrics that may not be left out, `accepted` the unusual traits.
+
+    Large class ids are tested below 0, where no table as long as the highest id can fill memory.
+    Nobody must take such ids, so they count only against an evaluator that gets some right.
+    """
+    graded = grade_reply(case, reply, scope, owed, accepted)
+    is_excused = NEGATIVE_IDS not in accepted and not scope.is_replay
+    if graded.outcome in ("failed", "declined") and is_excused and has_negative_ids(case.question):
+        reason = "it is wrong on class ids below 0, so large class ids could not be tested"
+        return Graded(case, Declined(reason), "untested")
+    return graded
+
+
+def grade_reply(
+    case: Case, reply: Reply, scope: Scope, owed: Collection[str], accepted: Collection[str]
+) -> Graded:
     if isinstance(reply, Answer):
         return grade_answer(case, reply, scope, owed)
     if isinstance(reply, Declined) or reply.cause == "raised":
         if case.expected is None:
             return Graded(case, reply, "passed")
-        if case.tier == "robustness" or unusual_traits(case).difference(accepted):
+        if case.tier == "robustness" or is_fair_refusal(case, reply, accepted):
             return Graded(case, reply, "refused")
     if isinstance(reply, Failed):
         # Not even a convention excuses a crash.

@@ -1,11 +1,21 @@
 """Tells a refusal of unusual input from a crash that merely happened on some."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from ..adapters.interface import Declined, Failed
 from ..cases.case import Case, CaseInput
-from ..cases.features import UNUSUAL, leaves
+from ..cases.features import UNUSUAL, has_negative_ids
 
 ID_WIDTHS = (31, 32, 53, 63)  # the bits of the number types that an evaluator may keep ids in
+
+
+def is_fair_refusal(case: Case, reply: Declined | Failed, accepted: Collection[str]) -> bool:
+    """`accepted` holds the traits of the cases that the evaluator has answered."""
+    new = unusual_traits(case).difference(accepted)
+    if isinstance(reply, Failed) and reply.message.startswith("OverflowError"):
+        # An id outgrew its type. Real data has such images and annotations, but no such classes.
+        new = frozenset(each for each in new if not each.startswith(("images", "annotations")))
+    return bool(new)
 
 
 def unusual_traits(case: Case) -> frozenset[str]:
@@ -25,15 +35,9 @@ def traits(case_input: CaseInput) -> Iterator[str]:
         yield "a score below 0"
     if any(row["score"] > 1 for row in detections):
         yield "a score above 1"
-
-    images = {image["id"]: image for image in truth["images"]}
-    for kind, rows in (("an object", truth["annotations"]), ("a detection", detections)):
-        placed = [(row["bbox"], images.get(row["image_id"])) for row in rows if "bbox" in row]
-        if any(min(box[:2]) < 0 for box, _ in placed):
-            yield f"{kind} with a coordinate below 0"
-        if any(leaves(box, image) for box, image in placed if image):
-            yield f"{kind} that leaves its image"
+    if has_negative_ids(case_input):
+        yield "a class id below 0"
 
     for kind in ("images", "categories", "annotations"):
-        largest = max((row["id"] for row in truth[kind]), default=0)
+        largest = max((abs(row["id"]) for row in truth[kind]), default=0)
         yield from (f"{kind} numbered from 2^{bits}" for bits in ID_WIDTHS if largest >= 2**bits)

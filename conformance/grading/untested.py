@@ -48,7 +48,7 @@ def untested(graded: Sequence[Graded], left_out: int) -> Untested:
         metrics=never_returned(valid),
         declined=grouped(cases("declined"), unsupported),
         refused=grouped(cases("refused"), UNUSUAL),
-        optional=grouped(cases("untested"), CUSTOM_SETTINGS),
+        optional=grouped(cases("untested"), {*CUSTOM_SETTINGS, "negative-ids"}),
         left_out=left_out,
     )
 

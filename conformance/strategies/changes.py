@@ -22,8 +22,9 @@ from ..suite.generated.random_source import RandomSource
 
 Edit = Callable[[CaseInput], CaseInput]
 SEEDS = st.integers(0, 2**32)
-ID_STARTS = st.sampled_from([1, 0, 250, 65_530, 2**24, 2**31 - 3, 2**40])
-ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536, 2**32])
+# A table as long as the highest id is either modest, or refused by the system at once.
+ID_STARTS = st.sampled_from([1, 0, 250, 65_530, 2**24, 2**40, 2**52])
+ID_STEPS = st.sampled_from([1, 10, 256, 1000, 65_536, 2**40])
 
 
 def id_changes() -> st.SearchStrategy[Edit]:

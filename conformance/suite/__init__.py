@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from ..cases.case import Case
 from .worked import worked_cases
 
-# When any case changes, raise the version and record the new hash, which
-# tests/judging/test_suite_version.py prints.
-VERSION = 1
-CONTENT_HASH = "d9c99541e79a67b901db0ca9fc804db1de02822286996c007618056413305bd5"
+# The version is raised once a release, if any case has changed since the last.
+VERSION = 2
 
 DEFAULT_SEED = 0
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
+from refmap.dataset import Dataset, Detections, Flags, Integers, Objects
 from refmap.engine.curves import RECALL_POINTS
 from refmap.engine.evaluation import rank
 from refmap.engine.matching import candidate_pairs
 from refmap.engine.ordering import order_by
 from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Protocol
+from refmap.engine.steps import is_outside
 from refmap.errors import InputError
 from refmap.geometry import iou_type_named
 from refmap.protocols import build_protocol
@@ -24,9 +24,17 @@ from refmap.protocols import build_protocol
 from ..cases.case import CaseInput, Tier, dataset_of, iou_type_of, settings_of
 from ..cases.edits import part_of, without_rows
 from .accidents import accidents_in
+from .rounding import (
+    FLOAT32_ERROR,
+    corner_errors,
+    fits_float32,
+    in_float32,
+    is_in_whole_pixels,
+    sides,
+    slack,
+)
 
 MARGIN = 1e-4  # overlaps closer than this may come out in either order
-FLOAT32_ERROR = 2.0**-23  # relative
 MOST_SLACK = 0.01  # a box that float32 blurs by more has no dependable overlap with anything
 MOST_OBJECTS = 80_000  # with more in a class, float32 cannot tell every recall from the grid
 
@@ -67,23 +75,36 @@ def tier_of(case_input: CaseInput) -> Tier:
 def blames(case_input: CaseInput) -> list[Blame]:
     protocol = build_protocol(settings_of(case_input))
     dataset = rank(protocol, dataset_of(case_input))
-    checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
+    checks = (score_blames, overlap_blames, rounding_blames, recall_blames, mask_size_blames)
     found = [blame for check in checks for blame in check(protocol, dataset)]
     return [blame for blame in (*found, *polygon_blames(case_input)) if len(blame.positions)]
 
 
 def polygon_blames(case_input: CaseInput) -> Iterator[Blame]:
-    """Only an edge that runs between pixels leaves no doubt about which are inside."""
     for part in ("annotations", "detections") if iou_type_of(case_input).counts_pixels else ():
         masks = (row["segmentation"] for row in part_of(case_input, part))
-        is_in_doubt = [isinstance(mask, list) and any(map(cuts_pixels, mask)) for mask in masks]
-        yield Blame("a polygon whose edge cuts pixels", part, np.flatnonzero(is_in_doubt))
+        is_in_doubt = [isinstance(mask, list) and any(map(has_tied_vertex, mask)) for mask in masks]
+        yield Blame("a vertex midway between fifths of a pixel", part, np.flatnonzero(is_in_doubt))
 
 
-def cuts_pixels(polygon: list[float]) -> bool:
-    vertices = np.reshape(polygon, (-1, 2))
-    is_slanted = (vertices != np.roll(vertices, 1, axis=0)).all(axis=1)
-    return bool(is_slanted.any() or (vertices % 1).any())
+def has_tied_vertex(polygon: list[float]) -> bool:
+    """M2 rounds each coordinate to a fifth of a pixel, so the last bit of 12.3 decides."""
+    fifths = 5 * np.array(polygon, dtype=float)
+    return bool((np.abs(fifths % 1 - 0.5) <= 2 * FLOAT32_ERROR * np.abs(fifths)).any())
+
+
+def mask_size_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    """M3 sizes a detected mask by its box. The main frameworks count its pixels, on purpose."""
+    settings = protocol.settings
+    if settings.detection_area or not iou_type_named(settings.iou_type).counts_pixels:
+        return
+    from refmap.geometry.masks import with_pixel_areas
+
+    areas = np.array([dataset.detections.area, with_pixel_areas(dataset).detections.area])
+    for size in dict.fromkeys(metric.size for metric in protocol.metrics):
+        by_box, by_mask = is_outside(areas, size)
+        positions = dataset.detections.position[by_box != by_mask]
+        yield Blame("a mask whose box is of another size", "detections", positions)
 
 
 def score_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
@@ -106,12 +127,14 @@ def overlap_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
     pairs = candidate_pairs(wider, dataset, protocol.places(dataset))
     pairs = pairs.take(order_by([pairs.detection, pairs.overlap]))
     position = dataset.detections.position[pairs.detection]
-    margin = MARGIN + slack(protocol, dataset.detections)[pairs.detection]
-    margin += slack(protocol, dataset.objects)[pairs.object]
+    is_scaled = not is_in_whole_pixels(protocol)
+    blur = slack(protocol, dataset.detections, is_scaled)[pairs.detection]
+    blur += slack(protocol, dataset.objects, is_scaled)[pairs.object]
+    margin = np.maximum(blur, MARGIN)
 
     distance = np.abs(pairs.overlap[:, None] - protocol.thresholds)
     is_near = distance < margin[:, None]
-    if is_near.any():
+    if is_near.any() and not is_scaled:
         is_sure = is_exact_pair(protocol, dataset, pairs)[:, None] & is_exact_threshold(protocol)
         is_near &= ~(is_sure & (distance == 0))
     yield Blame("an overlap at or near a threshold", "detections", position[is_near.any(axis=1)])
@@ -119,7 +142,7 @@ def overlap_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
     is_reusable = protocol.reusable(dataset)[pairs.object]
     is_tied = (
         (pairs.detection[1:] == pairs.detection[:-1])
-        & (np.diff(pairs.overlap) < margin[1:] + margin[:-1] - MARGIN)
+        & (np.diff(pairs.overlap) < np.maximum(blur[1:] + blur[:-1], MARGIN))
         & (pairs.overlap[1:] + margin[1:] >= min(protocol.thresholds))
         & ~(is_reusable[1:] & is_reusable[:-1])  # either of two crowds will do
     )
@@ -139,11 +162,9 @@ def is_exact_pair(protocol: Protocol, dataset: Dataset, pairs: Pairs) -> Flags:
     first = dataset.detections.box[pairs.detection]
     second = dataset.objects.box[pairs.object]
     areas = [sides(protocol, boxes).prod(axis=1) for boxes in (first, second)]
-    is_exact: Flags = (
-        fits_float32(np.array([*areas, areas[0] + areas[1]])).all(axis=0)
-        & (corner_errors(first) + corner_errors(second) == 0).all(axis=1)
-        & iou_type_named(protocol.settings.iou_type).is_exact
-    )
+    has_exact_areas = fits_float32(np.array([*areas, areas[0] + areas[1]])).all(axis=0)
+    has_exact_corners = (corner_errors(first) + corner_errors(second) == 0).all(axis=1)
+    is_exact: Flags = has_exact_areas & has_exact_corners
     return is_exact
 
 
@@ -153,8 +174,9 @@ def rounding_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
     parts: dict[str, Objects | Detections]
     parts = {"annotations": dataset.objects, "detections": dataset.detections}
     for part, rows in parts.items():
-        blur = slack(protocol, rows)
-        yield Blame("coordinates that float32 blurs", part, rows.position[blur > MOST_SLACK])
+        is_blurred = slack(protocol, rows, not is_in_whole_pixels(protocol)) > MOST_SLACK
+        yield Blame("coordinates that float32 blurs", part, rows.position[is_blurred])
+        blur = slack(protocol, rows, is_scaled=False)  # sizes are in pixels
         is_rounded = (blur > 0) | ~fits_float32(rows.area)
         error = (blur + 2 * FLOAT32_ERROR) * is_rounded
         is_near = np.abs(rows.area[:, None] - bounds) < error[:, None] * bounds
@@ -171,33 +193,3 @@ def recall_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
         _, first, counts = np.unique(classes, return_index=True, return_counts=True)
         at_risk = (counts % 5 == 0) | (counts > MOST_OBJECTS)
         yield Blame("recall on an inexact grid point", "annotations", positions[first[at_risk]])
-
-
-def slack(protocol: Protocol, rows: Objects | Detections) -> Floats:
-    """A bound on how far rounding each box to float32 can move its overlaps, or scale its area."""
-    lengths, errors = sides(protocol, rows.box), corner_errors(rows.box)
-    shares = np.divide(errors, lengths, out=np.zeros_like(errors), where=lengths > 0)
-    is_rounded = not iou_type_named(protocol.settings.iou_type).counts_pixels
-    total: Floats = 2 * shares.sum(axis=1) * is_rounded
-    return total
-
-
-def sides(protocol: Protocol, boxes: Floats) -> Floats:
-    return boxes[:, 2:] + (protocol.settings.coordinates == "pixel")
-
-
-def corner_errors(boxes: Floats) -> Floats:
-    """Across and down, the most that float32 moves a corner of each box."""
-    start, side = boxes[:, :2], boxes[:, 2:]
-    is_exact = fits_float32(start) & fits_float32(side) & fits_float32(start + side)
-    return np.where(is_exact, 0.0, FLOAT32_ERROR * (np.abs(start) + side))
-
-
-def in_float32(values: Floats) -> NDArray[np.float32]:
-    with np.errstate(over="ignore"):
-        return values.astype(np.float32)
-
-
-def fits_float32(values: Floats) -> Flags:
-    fits: Flags = in_float32(values) == values
-    return fits

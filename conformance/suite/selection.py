@@ -1,6 +1,5 @@
 """The cases that a scope asks for."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
@@ -12,8 +11,6 @@ from ..cases.case import Case, reference_answer
 from . import suite_cases
 from .conventions import conventions_in
 from .scope import Scope
-
-SWITCH_SECONDS = 0.0002
 
 
 @dataclass(eq=False)
@@ -71,15 +68,11 @@ def built_ahead(cases: Iterable[Case]) -> Iterator[Case]:
     built: SimpleQueue[Case | Exception | None] = SimpleQueue()
 
     def build() -> None:
-        # Otherwise the evaluator idles for 5 ms at every read and write that this thread delays.
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(min(usual, SWITCH_SECONDS))
         try:
             for case in cases:
                 built.put(case)
         except Exception as error:
             built.put(error)
-        sys.setswitchinterval(usual)
         built.put(None)
 
     def received() -> Iterator[Case]:

@@ -43,6 +43,7 @@ class WrittenCase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rules: tuple[str, ...]
     tier: Tier
     working: str
+    convention_under: str = ""  # rules: under a protocol that follows one, it is a convention
     objects: list[WrittenRow] = []
     detections: list[WrittenRow] = []
     iou_type: str = "bbox"
@@ -104,7 +105,7 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
     )
     return Case(
         name,
-        written.tier,
+        "convention" if PROTOCOLS[protocol].follows(written.convention_under) else written.tier,
         case_input,
         expected=None if written.invalid else expected,
         title=written.title,

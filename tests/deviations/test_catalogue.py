@@ -7,7 +7,14 @@ import pytest
 
 from refmap_conformance.cases.case import box_count, dataset_of, settings_of
 from refmap_conformance.cases.rules import RULES
-from refmap_conformance.deviations import CATALOGUE, adding, answer_under, applicable, deviated
+from refmap_conformance.deviations import (
+    CATALOGUE,
+    adding,
+    answer_under,
+    applicable,
+    deviated,
+    model_of,
+)
 from refmap_conformance.grading.differences import differences
 from refmap_conformance.suite import suite_cases
 from refmap_conformance.suite.scope import DEFAULT_TOLERANCE
@@ -67,12 +74,31 @@ def test_every_entry_is_described():
 )
 def test_a_worked_case_of_its_tier_catches_it(protocol, iou_type, name):
     deviation = CATALOGUE[name]
-    cases = [each for each in worked(protocol, iou_type) if each[0].tier == deviation.tier]
+    tiers = {deviation.tier, "required"} if deviation.may_be_required else {deviation.tier}
+    cases = [each for each in worked(protocol, iou_type) if each[0].tier in tiers]
     assert next(failures(frozenset(deviation.instances()[:1]), cases), None)
 
 
 def conventions(protocol):
-    return [each.instances()[0] for each in applicable(protocol) if each.tier != "required"]
+    lesser = [each for each in applicable(protocol) if each.tier != "required"]
+    return [each.instances()[0] for each in lesser if not each.may_be_required]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "iou_type", "label", "is_required"),
+    [
+        ("coco", "bbox", "strict-threshold", False),
+        ("coco", "segm", "strict-threshold", True),
+        ("voc2010", "bbox", "strict-threshold", True),
+        ("coco", "bbox", "epsilon-in-union=1e-16", False),
+        ("coco", "bbox", "epsilon-in-union=1e-7", True),
+        ("coco", "segm", "detection-size-from-mask", False),
+    ],
+)
+def test_where_a_convention_is_required(protocol, iou_type, label, is_required):
+    cases = [each for each in worked(protocol, iou_type) if each[0].tier == "required"]
+    cases = required(protocol) if iou_type == "bbox" else cases
+    assert any(failures(model_of(label), cases)) == is_required
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -22,6 +22,10 @@ def wide(width, **settings):
     return case_input([[0, 0, 20_000, 1]], [[0, 0, width, 1]], **settings)
 
 
+def voc(truth, found, **settings):
+    return case_input([truth], [found], protocol="voc2010", **settings)
+
+
 FIVE = [[30 * at, 50, 20, 20] for at in range(5)]
 EITHER_SIDE = [[8, 10, 20, 20], [12, 10, 20, 20]]
 CASES = {
@@ -42,16 +46,18 @@ CASES = {
         case_input([{"bbox": box, "iscrowd": 1} for box in EITHER_SIDE], iou_thresholds=[0.5]),
         None,
     ),
-    "exactly half": (wide(10_000), None),
+    "exactly half": (wide(10_000), NEAR),
+    "exactly half under VOC": (voc([0, 0, 19, 9], [0, 0, 9, 9]), None),
     "just over half": (wide(10_001), NEAR),
     "just under half": (wide(9999), NEAR),
     "clear of half": (wide(9997), None),
     "exactly 0.6": (wide(12_000), NEAR),
     "exactly COCO's 0.75": (wide(15_000), NEAR),
-    "exactly a chosen 0.75": (wide(15_000, iou_thresholds=[0.75]), None),
+    "exactly a chosen 0.75": (wide(15_000, iou_thresholds=[0.75]), NEAR),
+    "a chosen 0.75 under VOC": (voc([0, 0, 19, 9], [0, 0, 14, 9], iou_thresholds=[0.75]), None),
     "exactly a chosen 0.3": (wide(6000, iou_thresholds=[0.3]), NEAR),
-    "half from decimals": (case_input([[0.1, 0, 20, 10]], [[0.1, 0, 10, 10]]), NEAR),
-    "half from large areas": (case_input([[0, 0, 8194, 4099]], [[0, 0, 4097, 4099]]), NEAR),
+    "half from decimals": (voc([0.1, 0, 19, 9], [0.1, 0, 9, 9]), NEAR),
+    "half from large areas": (voc([0, 0, 8193, 4098], [0, 0, 4096, 4098]), NEAR),
     "five objects": (case_input(FIVE), "recall on an inexact grid point"),
     "five of one size": (case_input([*FIVE, [0, 99, 99, 99]]), "recall on an inexact grid point"),
     "five under voc2010": (case_input(FIVE, protocol="voc2010"), None),
@@ -69,7 +75,8 @@ CASES = {
         "an area near a size bound",
     ),
     "far and fine": (case_input([[1e7 + 0.3, 0, 20, 20]]), "coordinates that float32 blurs"),
-    "far and whole": (case_input([[1e7, 0, 2, 2]]), None),
+    "far and whole": (case_input([[1e7, 0, 2, 2]]), "coordinates that float32 blurs"),
+    "far and whole under VOC": (voc([1e7, 0, 2, 2], BOX), None),
 }
 
 
@@ -82,22 +89,27 @@ def test_a_convention_is_found_where_there_is_one_and_can_be_removed(name):
     assert (without_conventions(given) == given) == (convention is None)
 
 
+TIED_VERTEX = "a vertex midway between fifths of a pixel"
+
+
 @pytest.mark.parametrize(
-    ("polygon", "is_in_doubt"),
+    ("polygon", "box", "conventions"),
     [
-        ([1, 1, 9, 1, 9, 9, 1, 9], False),
-        ([1, 1, 9, 1, 9, 9], True),
-        ([1, 1.5, 9, 1.5, 9, 9, 1, 9], True),
+        ([1, 1, 9, 1, 9, 9, 1, 9], BOX, []),
+        ([1.27, 1, 9, 1.29, 9.64, 9], BOX, []),
+        ([1, 1.5, 9, 1, 9, 9], BOX, [TIED_VERTEX]),
+        ([1, 1, 12.3, 1, 9, 9], BOX, [TIED_VERTEX]),
+        ([1, 1, 40, 1, 40, 40], [1, 1, 39, 39], ["a mask whose box is of another size"]),
     ],
 )
-def test_a_polygon_that_cuts_pixels_is_a_convention(polygon, is_in_doubt):
+def test_the_conventions_of_masks(polygon, box, conventions):
     def add_mask(row):
         return row | {"segmentation": [polygon]}
 
-    masks = with_each(
-        case_input() | {"iou_type": "segm"}, annotations=add_mask, detections=add_mask
+    boxes = case_input(detections=[box]) | {"iou_type": "segm"}
+    assert (
+        conventions_in(with_each(boxes, annotations=add_mask, detections=add_mask)) == conventions
     )
-    assert conventions_in(masks) == ["a polygon whose edge cuts pixels"] * is_in_doubt
 
 
 @pytest.mark.parametrize(

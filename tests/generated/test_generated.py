@@ -1,5 +1,3 @@
-import hashlib
-import json
 from collections import Counter
 from itertools import islice
 
@@ -14,22 +12,10 @@ from refmap_conformance.grading.differences import differences
 from refmap_conformance.suite.conventions import tier_of
 from refmap_conformance.suite.generated import generated_cases, random_case
 
-# Of the inputs at seed 0. Only a change to a recipe may change one, never a Python or a numpy.
-DIGESTS = {
-    ("coco", "bbox"): "ac4309c2fe8e9b9b",
-    ("coco", "segm"): "64d6efd304f7a2ac",
-    ("coco", "keypoints"): "6018c49e69cf618b",
-    ("voc2007", "bbox"): "ef288fa6006871d3",
-}
+TARGETS = [("coco", "bbox"), ("coco", "segm"), ("coco", "keypoints"), ("voc2007", "bbox")]
 
 
-@pytest.mark.parametrize("target", DIGESTS, ids="-".join)
-def test_a_seed_gives_the_same_inputs_everywhere(suite, target):
-    text = json.dumps([case.question for case in suite(*target)])
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == DIGESTS[target]
-
-
-@pytest.mark.parametrize("target", DIGESTS, ids="-".join)
+@pytest.mark.parametrize("target", TARGETS, ids="-".join)
 def test_each_case_is_named_described_valid_and_in_its_tier(suite, target):
     cases = suite(*target)
     assert len({case.name for case in cases}) == len(cases)

@@ -2,13 +2,19 @@
 
 import math
 
+import numpy as np
 import pytest
 from judged import always, except_on, has_crowd, has_ties, only_ap, reverses_ties, right, shifted
 
 import refmap_conformance
 from refmap import InputError
 from refmap_conformance.cases.case import Case, reference_answer
+from refmap_conformance.cases.edits import ids_of, referring
+from refmap_conformance.cases.features import features_of
 from refmap_conformance.cases.inputs import make_input
+from refmap_conformance.suite import selection
+from refmap_conformance.suite.generated import labels, scores
+from refmap_conformance.suite.generated.recipe import case_from
 from refmap_conformance.suite.selection import under_variant
 from refmap_conformance.suite.worked import worked_cases
 
@@ -150,11 +156,74 @@ def test_unusual_input_may_be_refused_but_not_got_wrong():
         assert failing(certify(except_on(has_negative_score, reply))) == ["ranking/negative-scores"]
 
 
-def test_a_crash_is_no_refusal_if_the_same_unusual_input_was_answered_elsewhere(few_cases):
-    few_cases.append("geometry/detection-past-the-left-edge")  # also leaves its image
-    [case] = [each for each in worked_cases("coco") if each.name.endswith("past-the-right-edge")]
-    evaluate = except_on(lambda case_input: case_input == case.question, IndexError())
-    assert failing(certify(evaluate)) == [case.name]
+def test_a_crash_is_no_refusal_if_the_same_unusual_input_was_answered_elsewhere(suite_of):
+    suite_of("scores-of-both-signs", "scores-all-negative")
+    evaluate = except_on(lambda case: case["detections"][0]["score"] < -10, IndexError())
+    assert failing(certify(evaluate)) == ["generated/scores-all-negative"]
+
+
+@pytest.mark.parametrize("edge", ["left", "right"])
+def test_a_crash_on_a_box_that_leaves_its_image_fails(few_cases, edge):
+    few_cases[:] = ["matching/repeat-is-false", f"geometry/detection-past-the-{edge}-edge"]
+
+    def leaves(case):
+        return "outside-image" in features_of(case)
+
+    assert failing(certify(except_on(leaves, IndexError()))) == few_cases[1:]
+    assert certify(except_on(leaves, NotImplementedError())).verdict == "partial"
+    assert certify(except_on(leaves, IndexError()), without="outside-image").verdict == "conforms"
+
+
+@pytest.fixture
+def suite_of(monkeypatch):
+    """Makes the suite one worked case and these generated ones."""
+
+    def choose(*names):
+        recipes = [each for topic in (scores, labels) for each in topic.RECIPES]
+        cases = [case_from(each, "coco", "bbox", 0) for each in recipes if each.name in names]
+        monkeypatch.setattr(selection, "suite_cases", lambda *_: [worked_cases("coco")[0], *cases])
+
+    return choose
+
+
+def with_class_ids(held):
+    """An evaluator that tells classes apart by what `held` makes of their ids."""
+
+    def evaluate(case):
+        ids = ids_of(case, "categories")
+        first = dict(zip(held(ids), ids, strict=True))
+        merged = referring(
+            case, "category_id", dict(zip(ids, map(first.get, held(ids)), strict=True))
+        )
+        return {"AP": right(merged)["AP"]}
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    ("held", "failures"),
+    [
+        (list, []),
+        (lambda ids: np.array(ids).astype(np.float32), ["past-float32"]),
+        (lambda ids: np.array(ids).astype(np.int32), ["past-32-bits"]),
+        (lambda ids: [list(range(max(ids) + 1))[each] for each in ids], []),  # a table by id
+        (lambda ids: [max(each, 0) for each in ids], []),  # below 0 is padding
+    ],
+)
+def test_large_class_ids_count_only_if_negative_ones_work(suite_of, held, failures):
+    suite_of("class-ids-below-zero", "class-ids-past-float32", "class-ids-past-32-bits")
+    certificate = certify(with_class_ids(held))
+    assert failing(certificate) == [f"generated/class-ids-{name}" for name in failures]
+    assert certificate.verdict == ("deviates" if failures else "conforms")
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"), [(OverflowError(), "deviates"), (MemoryError(), "conforms")]
+)
+def test_a_large_image_id_may_be_refused_but_not_overflow(suite_of, error, verdict):
+    suite_of("image-ids-past-32-bits")
+    evaluate = except_on(lambda case: "large-ids" in features_of(case), error)
+    assert certify(evaluate).verdict == verdict
 
 
 def test_conventions_are_listed_and_count_only_when_strict():

@@ -1,8 +1,8 @@
 """The docs' commands and examples run, and print what the docs say that they print.
 
 A `console` block holds commands, each after `$ `, and their output; a line `...` stands for any
-lines. A block that starts with a comment naming a file is saved under that name. Any other
-`python` block is run, after the page's earlier ones.
+lines, and `...` within a line for any text. A block that starts with a comment naming a file is
+saved under that name. Any other `python` block is run, after the page's earlier ones.
 """
 
 import os
@@ -24,7 +24,8 @@ FILE_NAME = re.compile(r"# ([\w/]+\.\w+)\n")
 def pattern_of(output):
     lines = (line.rstrip() for line in output.strip("\n").splitlines())
     return "".join(
-        "(?:.*\n)*?" if line.strip() == "..." else re.escape(line) + "\n" for line in lines
+        "(?:.*\n)*?" if line.strip() == "..." else re.escape(line).replace(r"\.\.\.", ".*") + "\n"
+        for line in lines
     )
 
 

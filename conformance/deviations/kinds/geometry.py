@@ -65,6 +65,8 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
     "About {} is added to the union, so an IoU that equals a threshold falls short of it.",
     "Divide by the union itself, and give 0 where the intersection is 0.",
     "C1 V1",
+    tier="convention",
+    may_be_required=True,  # unless it is near 1e-16
     hides="float32-iou",  # in which the epsilon is lost on all but tiny boxes
     parameter=Parameter((1e-6, 1e-7, 1e-9, 1), (1e-16, 1e-12, 1e-10, 1e-8, 1e-5, 1e-4, 1e-3)),
 )

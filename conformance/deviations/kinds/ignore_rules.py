@@ -131,6 +131,8 @@ def crowd_overlap_by_iou(protocol: Protocol) -> Protocol:
     "Compare with >= for crowds too.",
     "C8",
     iou_types=BOXES | MASKS,
+    tier="convention",
+    may_be_required=True,  # for masks
 )
 def strict_crowd_threshold(protocol: Protocol) -> Protocol:
     def lowered(overlaps: Floats, dataset: Dataset, objects: Integers) -> Floats:

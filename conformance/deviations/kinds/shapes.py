@@ -128,6 +128,7 @@ def unlabelled_objects_reusable(protocol: Protocol) -> Protocol:
     "A detection's size is its mask's, even when it has a `bbox`.",
     DETECTION_SIZE,
     "M3",
+    tier="convention",
     iou_types=MASKS,
     replaces="detection-area",
     only_under="C9",
@@ -135,10 +136,9 @@ def unlabelled_objects_reusable(protocol: Protocol) -> Protocol:
 def detection_size_from_mask(protocol: Protocol) -> Protocol:
     def measured(dataset: Dataset) -> Dataset:
         # The box path never imports pycocotools.
-        from refmap.geometry.masks.overlap import pixel_counts
+        from refmap.geometry.masks import with_pixel_areas
 
-        assert dataset.detections.shape is not None
-        return with_detections(dataset, area=pixel_counts(dataset.detections.shape))
+        return with_pixel_areas(dataset)
 
     return selecting(protocol, measured)
 

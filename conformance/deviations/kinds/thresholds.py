@@ -145,6 +145,8 @@ def float32_thresholds(protocol: Protocol) -> Protocol:
     "IoU must exceed the threshold; the protocol accepts equality.",
     "Compare with >=, not >.",
     "C2 V2",
+    tier="convention",
+    may_be_required=True,  # under VOC, and for masks
     hides="threshold-of-one-exact",
 )
 def strict_threshold(protocol: Protocol) -> Protocol:

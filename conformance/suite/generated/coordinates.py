@@ -34,6 +34,12 @@ def shifted(across: int, down: int) -> Make:
     return lambda draft: with_image_size(moved_by(plain(draft), across, down), *size)
 
 
+def far_from_the_origin(draft: Draft) -> CaseInput:
+    """Six digits move an edge by up to 5 pixels. Float32 moves it by a tenth of one."""
+    case_input = moved_by(plain(draft, sides=[(150, 300)]), 1_000_000, 1_000_000)
+    return with_image_size(case_input, 1_000_640, 1_000_480)
+
+
 def straddling(limit: int, draft: Draft) -> CaseInput:
     """Every box lies near the limit on both axes, and many cross it."""
     case_input = plain(draft, image_size=(120, 120), sides=[(14, 90)])
@@ -144,9 +150,9 @@ RECIPES = (
     ),
     recipe(
         "far-from-the-origin",
-        "Small boxes millions of pixels from the origin",
+        "Boxes a million pixels from the origin",
         "Coordinates written with six significant digits, or compared loosely.",
-        shifted(3_000_000, 2_000_000),
+        far_from_the_origin,
     ),
     recipe(
         "huge-boxes",

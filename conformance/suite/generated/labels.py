@@ -1,4 +1,8 @@
-"""Recipes that vary the ids, and the order of the lists."""
+"""Recipes that vary the ids, and the order of the lists.
+
+A table as long as a case's highest id either has about 2^24 rows at most, or is so long that the
+system refuses it at once.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,6 +25,12 @@ def ids_recipe(
 ) -> Recipe:
     make = partial(signatures, images=images, classes=classes)
     return Recipe(name, title, catches, "S2 S9", make, ANY_SHAPE)
+
+
+def negative_classes(name: str, title: str, catches: str, start: int, step: int = 1) -> Recipe:
+    """Sound code may keep a list as long as the highest class id, so large ones are negative."""
+    classes = [-start - 5 + step * place for place in range(4)]
+    return ids_recipe(f"class-ids-{name}", title, catches, (1, 2), (*classes, 1))
 
 
 def annotation_ids(id_at: Callable[[int], int], draft: Draft) -> CaseInput:
@@ -101,9 +111,9 @@ RECIPES = (
     ),
     ids_recipe(
         "image-ids-past-float32",
-        "Consecutive image ids past 2^24, as Pascal VOC's are",
+        "Consecutive image ids past 2^24",
         "Image ids kept in a float32 column beside the boxes.",
-        range(2_008_000_001, 2_008_000_006),
+        range(2**24 + 1, 2**24 + 6),
     ),
     ids_recipe(
         "image-ids-past-32-bits",
@@ -111,7 +121,17 @@ RECIPES = (
         "Image ids in 32 bits, or printed with too few digits.",
         (1, 2**31, 2**31 + 1, 2**32 + 1, 2**33 + 1, 2**53 - 2, 2**53 - 1),
     ),
-    # Class ids stop at 16 bits and a little: sound code may keep a list as long as the highest.
+    negative_classes("below-zero", "Class ids near −70,000", "Class ids in 16 bits.", 70_000),
+    negative_classes(
+        "past-float32", "Consecutive class ids below −2^24", "Class ids in float32.", 2**24
+    ),
+    negative_classes(
+        "past-32-bits",
+        "Class ids near −2^52, equal in their low 32 bits",
+        "Class ids in 32 bits.",
+        2**52,
+        step=2**50,
+    ),
     annotation_recipe(
         "annotation-ids-unsorted", "Sparse annotation ids", ANY_MISTAKE, lambda n: 7 * n
     ),
@@ -123,9 +143,9 @@ RECIPES = (
     ),
     annotation_recipe(
         "annotation-ids-past-float32",
-        "Consecutive annotation ids past 2^30",
+        "Consecutive annotation ids past 2^24",
         "Matches recorded by an id in float32.",
-        lambda number: 2**30 + number,
+        lambda number: 2**24 + number,
     ),
     annotation_recipe(
         "annotation-ids-past-32-bits",
