@@ -15,8 +15,9 @@ from ..reports.printing import print_note, progress_line
 from ..suite.replay import replay_selection
 from ..suite.scope import Scope
 from ..suite.selection import suite_selection
-from .data_options import data_options, datan_input
+from .data_options import data_input, data_options
 from .evaluator_options import evaluator_options, evaluator_spec
+from .locate_options import locate_options, located, wants_locations
 from .output import FILE, FOLDER, check_outputs, deliver, output_options, reproducing_command
 from .scope_options import scope_of, strict_option, target_options, tolerance_option, without_option
 
@@ -33,6 +34,7 @@ from .scope_options import scope_of, strict_option, target_options, tolerance_op
     is_flag=True,
     help="After a passing verdict too, name the causes of the differences that are listed.",
 )
+@locate_options
 @click.option(
     "--case",
     "cases",
@@ -69,11 +71,13 @@ def command(context: click.Context, /, **options: Any) -> None:
     scope = scope_of(options, spec.default_protocol)
     check_usage(options, adapter=spec.name.rpartition(":")[0])
     baseline = baseline_of(options, scope)
+    is_locating = wants_locations(options, spec)
+    notes: list[str] = []
 
     with open_evaluator(spec) as evaluator:
         cases = options["cases"]
         selection = replay_selection(scope, cases) if cases else suite_selection(scope)
-        case_input = datan_input(options, selection.scope)
+        case_input = data_input(options, selection.scope)
         with progress_line() as progress:
             suite_run = run_suite(evaluator, selection, progress)
             certificate = suite_run.certificate
@@ -83,7 +87,12 @@ def command(context: click.Context, /, **options: Any) -> None:
             if case_input and not certificate.stopped:
                 max_gap = options["max_gap"]
                 certificate = measured(evaluator, certificate, case_input, max_gap, progress)
+            if is_locating:
+                patch = options["patch"]
+                certificate, notes = located(evaluator, suite_run, certificate, patch, progress)
 
+    for note in notes:
+        print_note(note)
     certificate = replace(certificate, command=reproducing_command(context))
     if options["update_baseline"]:
         write_baseline(options["baseline"], suite_run)

@@ -11,7 +11,7 @@ from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
 from ..reports.printing import print_json, print_lines, progress_line
 from ..suite.selection import suite_selection
-from .data_options import data_options, datan_input
+from .data_options import data_input, data_options
 from .evaluator_options import evaluator_options, evaluator_spec
 from .output import FELL_SHORT, json_option
 from .scope_options import scope_of, target_options, tolerance_option, without_option
@@ -52,7 +52,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     scope = scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
     with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
         cases = suite_selection(scope)
-        case_input = datan_input(options, scope)
+        case_input = data_input(options, scope)
         data = [reference_case(DATA, case_input)] if case_input else []
         with progress_line() as progress:
             comparison = compare(old, new, chain(cases, data), scope, progress)

@@ -28,7 +28,7 @@ data_options = together(
 )
 
 
-def datan_input(options: dict[str, Any], scope: Scope) -> CaseInput | None:
+def data_input(options: dict[str, Any], scope: Scope) -> CaseInput | None:
     """The user's files, read and checked as `refmap evaluate` does, with the same warnings."""
     given = (name for name in ReadOptions.__optional_keys__ if options.get(name) is not None)
     reading = {name: options[name] for name in given}

@@ -20,7 +20,7 @@ from ..reports.terminal import print_certificate
 FELL_SHORT = 1
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
-OUTPUTS = ("certificate", "junit", "html")
+OUTPUTS = ("certificate", "junit", "html", "patch")
 NOT_REPRODUCED = {*OUTPUTS, "as_json", "save_cases", "update_baseline"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 

@@ -53,6 +53,22 @@ class Remainder(Struct, frozen=True):
     needs: list[str]  # such as "only with more than 255 detections"
 
 
+class Location(Struct, frozen=True):
+    """A line of their code that may be at fault."""
+
+    file: str
+    line: int
+    code: str
+    evidence: Literal[
+        "verified",  # with the edits so marked, it passes the whole suite and fresh cases
+        "mends",  # the edit removes the cause, on the small cases
+        "helps",  # the edit mends some of the failing cases
+        "suspected",  # from which lines run in failing cases, and where the values go wrong
+    ]
+    edit: str | None = None  # the line as it should be
+    cause: str | None = None  # the one that the edit is for; None for all the failures
+
+
 class Diagnosis(Struct, frozen=True):
     other_protocol: str | None  # the protocol that the evaluator follows instead, if any
     causes: list[Cause]
@@ -62,6 +78,7 @@ class Diagnosis(Struct, frozen=True):
     unexplained: int  # those of them that the causes and the crashes' triggers leave
     remainder: Remainder | None
     fresh_cases: int  # asked after the fit, to test it
+    locations: list[Location] = []  # from --locate, best first
 
     @property
     def every_cause(self) -> list[Cause]:

@@ -11,7 +11,7 @@ REFERENCE = (
 )
 JUDGE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "
-    "certification identification strategies fuzzing reports "
+    "certification locating identification strategies fuzzing reports "
     "specimens api pytest_cases pytest_plugin commands cli"
 )
 

@@ -9,12 +9,14 @@ import sys
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 JUDGE = Path(__file__).resolve().parents[2]
 STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 INSTALL_FOLDERS = ("site-packages", "dist-packages")
+
+edited_sources: dict[str, str] = {}  # by path: what editing.py reads in place of the file
 
 
 @lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8)
@@ -84,3 +86,19 @@ def hashes_of(files: set[str], folder: Path) -> dict[str, str]:
         with suppress(OSError):  # code that was written for one case, and removed
             hashes[name.as_posix()] = hashlib.sha256(path.read_bytes()).hexdigest()
     return hashes
+
+
+def code_of(file: str) -> CodeType:
+    """Not through cached bytecode, which misses an edit made within the second."""
+    return compiled(file, edited_sources.get(resolved(file)))
+
+
+@lru_cache(maxsize=None)  # noqa: UP033
+def resolved(file: str) -> str:
+    return str(Path(file).resolve())
+
+
+@lru_cache(maxsize=1000)
+def compiled(file: str, edited: str | None) -> CodeType:
+    content = Path(file).read_bytes() if edited is None else edited.encode("latin-1")
+    return compile(content, file, "exec", dont_inherit=True)

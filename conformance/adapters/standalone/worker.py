@@ -17,9 +17,11 @@ from types import ModuleType
 from typing import Any, BinaryIO
 
 from .calling import Adapter, call, describe, one_line
+from .editing import Editor
 from .shared_state import SharedState
 from .stand_ins import MissingModuleUsed
 from .stateful import methods_of
+from .their_files import code_of
 from .watching import Watcher, obstacle
 
 HERE = Path(__file__).parent
@@ -52,7 +54,13 @@ def main() -> None:
     facts = {"methods": methods_of(adapter), **watcher.news()}
     shared = SharedState(adapter if methods_of(adapter) else None)
     send(replies, {"format_version": FORMAT_VERSION, **identity, FACTS: facts})
+    editor = None
     for request in map(parse, requests):
+        if trial := request["case"].pop("trial", None):
+            editor = editor or Editor(lambda: load(**job)[0], scratch)
+            calling = partial(call, case_input=request["case"], log=log, scratch=scratch)
+            send(replies, {"id": request["id"], "reply": editor.reply(trial, calling)})
+            continue
         reply = None
         if request.get("isolate"):
             shared.restore()
@@ -128,8 +136,8 @@ def import_file(path: Path) -> ModuleType:
     spec = spec_from_file_location(name, path)
     assert spec is not None
     module = sys.modules[name] = module_from_spec(spec)
-    # Not through cached bytecode, which misses an edit made within the second.
-    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+    exec(code_of(str(path)), vars(module))
+    sys.modules[name] = sys.modules.pop(name)  # after what it imported, as any import leaves it
     return module
 
 

@@ -1,0 +1,89 @@
+"""Tries edits on one failing case, and those that help on more."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+from refmap.plain_text import counted
+
+from ..adapters.interface import Evaluator
+from ..cases.case import Case
+from ..progress import Progress
+from .goals import Goal, Grader
+from .source import Edit
+from .trials import Edited, trial
+
+BATCH = 40  # edits between looks at the clock
+FURTHER_COST = 0.5  # after a mend, edits up to this much dearer are still tried
+
+
+class Attempt(NamedTuple):
+    edit: Edit
+    goal: Goal
+    merit: float  # the share of the failing cases that it mends, less that of those that it breaks
+    meets_goal: bool
+
+
+@dataclass(eq=False)
+class Search:
+    evaluator: Evaluator
+    grader: Grader
+    goals: list[Goal]
+    seconds_a_case: float
+    deadline: float
+    progress: Progress
+    attempts: list[Attempt] = field(default_factory=list)  # those that helped at all
+
+    def run(self, edits: Sequence[Edit], priority: Callable[[Edit], float]) -> None:
+        """Until each goal has had its likeliest mends, or the time is up."""
+        for start in range(0, len(edits), BATCH):
+            batch = edits[start : start + BATCH]
+            goals = self.goals_left(lambda edit: priority(edit) + FURTHER_COST < priority(batch[0]))  # noqa: B023
+            if not goals or time.monotonic() > self.deadline:
+                return
+            self.progress(f"locating: {start:,} of {counted(len(edits), 'edit')} tried")
+            for edit, goal in list(self.helpful(batch, goals)):
+                if time.monotonic() < self.deadline:
+                    self.attempts.append(self.attempt(edit, goal))
+
+    def goals_left(self, is_passed: Callable[[Edit], bool]) -> list[Goal]:
+        met = {each.goal for each in self.attempts if each.meets_goal and is_passed(each.edit)}
+        whole, *parts = self.goals
+        left = [goal for goal in parts if goal not in met]
+        return [] if whole in met or (parts and not left) else [whole, *left]
+
+    def helpful(self, edits: Sequence[Edit], goals: list[Goal]) -> Iterator[tuple[Edit, Goal]]:
+        """The edits that bring the first case of a goal nearer to its answer."""
+        pairs = list(product(edits, goals))
+        replies = self.evaluator.ask(
+            goal.sample[0].question | trial([edit], self.seconds_a_case) for edit, goal in pairs
+        )
+        for (edit, goal), reply in zip(pairs, replies, strict=True):
+            if self.grader.error(goal.sample[0], reply) < goal.errors[goal.sample[0]]:
+                yield edit, goal
+
+    def attempt(self, edit: Edit, goal: Goal) -> Attempt:
+        sample = list(goal.sample)
+        errors = dict(zip(sample, self.errors(edit, sample), strict=True))
+        mended = [gain(goal.errors[case], errors[case]) for case in sample if goal.errors[case]]
+        broken = [bool(errors[case]) for case in sample if not goal.errors[case]]
+        merit = sum(mended) / len(mended) - sum(broken) / max(len(broken), 1)
+        if any(errors.values()):
+            return Attempt(edit, goal, merit, meets_goal=False)
+        rest = [case for case in goal.errors if case not in errors]
+        for done, (case, error) in enumerate(zip(rest, self.errors(edit, rest), strict=True)):
+            if error:
+                goal.sample.append(case)  # it will soon stop other edits that help by accident
+                return Attempt(edit, goal, 0.9 + 0.1 * done / len(rest), meets_goal=False)
+        return Attempt(edit, goal, 1, meets_goal=True)
+
+    def errors(self, edit: Edit, cases: Sequence[Case]) -> Iterator[float]:
+        edited = Edited(self.evaluator, [edit], self.seconds_a_case)
+        return map(self.grader.error, cases, edited.ask(case.question for case in cases))
+
+
+def gain(before: float, after: float) -> float:
+    """To come nearer is worth at most half as much as to be right."""
+    return 1 if not after else (1 - after / before) / 2 if after < before else 0
