@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
@@ -16,11 +16,13 @@ from .cases.case import Answer, CaseInput
 from .cases.edits import with_settings
 from .cases.features import features_of
 from .cases.values import families_in, family
+from .certification.running import started
 from .grading.grades import Graded, grade_one
 from .grading.refusals import unusual_traits
 from .progress import Progress, quietly
 from .shrinking.needs import needs
 from .shrinking.search import shrink
+from .state.search import SequenceSearch
 from .strategies import drawn_case, questions
 from .suite.scope import Scope
 
@@ -46,6 +48,7 @@ class Findings:
     outcomes: Counter[str] = field(default_factory=Counter)  # of the inputs drawn
     declined: Counter[str] = field(default_factory=Counter)  # by the reason given
     has_a_number: bool = False  # passing is not enough: an empty reply does where none is defined
+    connection: str | None = None  # why to check the adapter first
 
 
 class Examiner:
@@ -76,8 +79,16 @@ def fuzz(
     examiner, findings = Examiner(evaluator, scope), Findings()
     drawn = drawn_inputs(scope)
     first = next(drawn)
-    evaluator.identity  # noqa: B018 (waits for the start)
+    start = started(evaluator, scope)
+    findings.connection, sequences = start.connection, SequenceSearch(start.driver)
+
+    def note(failures: Iterable[Graded]) -> None:
+        for failure in failures:
+            findings.distinct.append(Disagreement(failure, [], is_smallest=True))
+            on_finding(findings.distinct[-1])
+
     deadline = time.monotonic() + seconds
+    note(sequences.fixed_failures())
     seen: set[tuple[Symptom, tuple[str, ...]]] = set()
     repeats = 0
     for case_input in chain([first], drawn):
@@ -99,6 +110,7 @@ def fuzz(
                 repeats = 0
                 findings.distinct.append(confirmed(examiner, finding))
                 on_finding(findings.distinct[-1])
+        note(sequences.failures_on(graded.case))
         is_enough = len(findings.distinct) >= MOST_FINDINGS or repeats >= MOST_REPEATS
         if is_enough or time.monotonic() >= deadline:
             break

@@ -65,7 +65,8 @@ class Commands(click.Group):
             with on_every_core():
                 return super().invoke(ctx)
         except CannotRun as error:
-            click.echo(f"refmap: {printable(error)}", err=True)
+            for line in (f"refmap: {error}", *error.details):
+                click.echo(printable(line), err=True)
             ctx.exit(COULD_NOT_RUN)
         except KeyboardInterrupt:  # click would exit with 1, which here means "fell short"
             click.echo("refmap: interrupted", err=True)

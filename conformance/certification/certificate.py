@@ -12,6 +12,7 @@ from ..grading.differences import Difference
 from ..grading.grades import Grade
 from ..grading.untested import Untested
 from ..grading.verdict import Verdict
+from ..state.record import State
 from ..suite.scope import Scope
 
 
@@ -61,6 +62,7 @@ class Certificate(Struct, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     verdict: Verdict
     headline: str
+    connection: str | None = None  # why to check the adapter before believing the verdict
     scope: Scope
     evaluator: Identity
     refmap_version: str
@@ -71,6 +73,7 @@ class Certificate(Struct, frozen=True, kw_only=True):
     conventions: list[Failure]
     robustness: list[Failure]
     untested: Untested
+    state: State = State()
     metrics: list[str]  # those that were graded
     rules_covered: list[str]
     largest_error: float | None  # over the cases that decide the verdict

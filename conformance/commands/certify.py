@@ -12,6 +12,7 @@ from ..certification.changes import changes_since
 from ..certification.running import diagnosed, measured, run_suite
 from ..certification.smallest_cases import save_smallest_cases
 from ..reports.printing import print_note, progress_line
+from ..state.driving import state_cases
 from ..suite.replay import replay_selection
 from ..suite.scope import Scope
 from ..suite.selection import suite_selection
@@ -76,7 +77,7 @@ def command(context: click.Context, /, **options: Any) -> None:
 
     with open_evaluator(spec) as evaluator:
         cases = options["cases"]
-        selection = replay_selection(scope, cases) if cases else suite_selection(scope)
+        selection = replay_selection(scope, cases, state_cases) if cases else suite_selection(scope)
         case_input = data_input(options, selection.scope)
         with progress_line() as progress:
             suite_run = run_suite(evaluator, selection, progress)

@@ -10,6 +10,7 @@ from ..cases.case import reference_case
 from ..grading.comparison import DATA, compare
 from ..reports.comparison import comparison_lines
 from ..reports.printing import print_json, print_lines, progress_line
+from ..state.comparing import made_comparable
 from ..suite.selection import suite_selection
 from .data_options import data_input, data_options
 from .evaluator_options import evaluator_options, evaluator_spec
@@ -55,7 +56,8 @@ def command(context: click.Context, /, **options: Any) -> None:
         case_input = data_input(options, scope)
         data = [reference_case(DATA, case_input)] if case_input else []
         with progress_line() as progress:
-            comparison = compare(old, new, chain(cases, data), scope, progress)
+            (old, new), of_state = made_comparable([old, new], scope)
+            comparison = compare(old, new, chain(cases, of_state, data), scope, progress)
     if options["as_json"]:
         print_json(comparison)
     else:

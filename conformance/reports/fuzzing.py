@@ -28,6 +28,7 @@ def fuzzing_document(findings: Findings, name: str, scope: Scope, folder: Path) 
         "format_version": 1,
         "refmap": VERSION,
         "evaluator": name,
+        "connection": findings.connection,
         "scope": scope,
         "cases": findings.outcomes.total(),
         "outcomes": dict(findings.outcomes),
@@ -48,6 +49,8 @@ def fuzzing_document(findings: Findings, name: str, scope: Scope, folder: Path) 
 def fuzzing_lines(
     findings: Findings, scope: Scope, folder: Path, replay: list[str]
 ) -> Iterator[str]:
+    if findings.connection:
+        yield from (findings.connection, "")
     for number, finding in enumerate(findings.distinct, start=1):
         first, *rest = failure_lines(failure_of(finding.graded))
         yield f"{number}. {first}"
@@ -74,6 +77,11 @@ def fuzzing_lines(
 
 
 def notes(finding: Disagreement) -> Iterator[str]:
+    if "calls" in (case := finding.graded.case).question:
+        yield from (
+            case.title or "These calls change its answer:",
+            *indented(case.working.splitlines()),
+        )
     if finding.graded.case.tier == "convention":
         yield "The case has a convention, on which correct evaluators may differ."
     if finding.needs:

@@ -46,6 +46,7 @@ def coverage(certificate: Certificate) -> Iterator[tuple[str, str]]:
         is_owed = missed.owes_ap(certificate.scope)
         remedy = "; --without AP scopes AP out" if is_owed and certificate.metrics else ""
         yield "Not tested", f"{metric_names(missed.metrics)} (never returned){remedy}"
+    yield "State" if certificate.state.is_tested else "Not tested", certificate.state.summary
     if missed.left_out:
         yield "Not tested", f"{counted(missed.left_out, 'case')} left out by --without"
     if certificate.conventions:

@@ -33,6 +33,8 @@ def print_certificate(certificate: Certificate) -> None:
 
 def report_lines(certificate: Certificate) -> Iterator[str]:
     """Everything under the headline."""
+    if certificate.connection:
+        yield certificate.connection
     if certificate.stopped:
         yield from indented(stopped_lines(certificate))
         if not certificate.metrics:

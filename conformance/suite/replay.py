@@ -1,8 +1,9 @@
 """Finds cases again, by file or by name, to be asked in place of the suite."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -15,10 +16,14 @@ from .scope import Scope
 from .selection import Selection, target_cases, under_variant
 from .worked import read_written_case, worked_case
 
+MoreCases = Callable[[Scope], Iterable[Case]]  # those beside the suite that have names
 
-def replay_selection(scope: Scope, given: Sequence[str]) -> Selection:
+
+def replay_selection(
+    scope: Scope, given: Sequence[str], more: MoreCases = lambda _: ()
+) -> Selection:
     """A saved case brings its own protocol. Each was asked for, so conventions count too."""
-    by_name = {text: find_case(text, scope) for text in given}
+    by_name = {text: find_case(text, scope, more) for text in given}
     cases = [replace(case, name=text) for text, case in by_name.items()]
     targets = {(case.question["protocol"], case.question["iou_type"]) for case in cases}
     if len(targets) > 1:
@@ -32,14 +37,14 @@ def replay_selection(scope: Scope, given: Sequence[str]) -> Selection:
     return Selection(scope, cases)
 
 
-def find_case(text: str, scope: Scope) -> Case:
+def find_case(text: str, scope: Scope, more: MoreCases = lambda _: ()) -> Case:
     path = Path(text)
     if path.suffix.lower() == ".toml":
         return under_variant(written_case(path, scope.protocol), scope.variant)
     if path.suffix.lower() == ".json" or path.is_file():
         return under_variant(load_case(path), scope.variant)
     names = []
-    for case in target_cases(scope):
+    for case in chain(target_cases(scope), more(scope)):
         if case.name == text:
             return case
         names.append(case.name)

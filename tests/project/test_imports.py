@@ -11,7 +11,7 @@ REFERENCE = (
 )
 JUDGE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "
-    "certification locating identification strategies fuzzing reports "
+    "state certification locating identification strategies fuzzing reports "
     "specimens api pytest_cases pytest_plugin commands cli"
 )
 
