@@ -68,7 +68,11 @@ nan_on_crowds = except_on(has_crowd, {"AP": math.nan})
 low_on_crowds = except_on(has_crowd, shifted(0.125))
 lower_on_crowds = except_on(has_crowd, shifted(0.25))
 markup_on_crowds = except_on(has_crowd, RuntimeError(MARKUP))
-raises = except_on(always, RuntimeError("broken"))
+
+
+def raises(case):
+    """In the evaluator, which is another file, and not in the adapter's own lines."""
+    exec(compile("raise RuntimeError('broken')", "evaluator.py", "exec"), {})
 
 
 def only_ap(case):
