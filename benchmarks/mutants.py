@@ -1,4 +1,4 @@
-"""Mutation testing of the reference: python benchmarks/mutants.py [FILE ...]
+"""Mutation testing of the reference: python benchmarks/mutants.py [FILE | FOLDER ...]
 
 mutmut makes the mutants. Each is tried in a forked process that imports a scratch copy of refmap
 afresh, so no cache or module-level value outlives a mutant. See docs/mutation-testing.md.
@@ -40,28 +40,38 @@ GIVEN = ("shapes/test_given_overlaps.py", "reference/test_given_values.py")
 ANY = ("bbox", "segm", "keypoints")
 
 # For each file: the kinds of worked case that reach it, and the tests for what those leave alive.
+OWN, ARITHMETIC = "reference/test_definition.py", "specification/test_stated_arithmetic.py"
+DEFINITION = {
+    "definition/records.py": (ANY, [OWN]),
+    "definition/shared.py": (ANY, [OWN]),
+    "definition/voc.py": (["bbox"], [OWN]),
+    "definition/coco.py": (ANY, [OWN]),
+    "definition/masks.py": (["segm"], [OWN, ARITHMETIC]),
+    "definition/keypoints.py": (["keypoints"], [OWN, ARITHMETIC]),
+    "definition/variants.py": ([], [OWN]),
+    "definition/coco_json.py": (ANY, [OWN]),
+}
 RULES = {
-    "curves.py": (ANY, [STEPS, SETTINGS]),
-    "overlap/boxes.py": (["bbox"], [STEPS, SEARCH]),
-    "overlap/given.py": ([], GIVEN),
-    "overlap/keypoints.py": (["keypoints"], [SHAPES]),
-    "overlap/masks.py": (["segm"], [SHAPES]),
-    "overlap/pairs.py": (ANY, [SEARCH]),
+    "engine/curves.py": (ANY, [STEPS, SETTINGS]),
+    "geometry/boxes.py": (["bbox"], [STEPS, SEARCH]),
+    "geometry/given.py": ([], GIVEN),
+    "geometry/keypoints/overlap.py": (["keypoints"], [SHAPES]),
+    "geometry/masks/overlap.py": (["segm"], [SHAPES]),
+    "engine/pairs.py": (ANY, [SEARCH]),
     "protocols/__init__.py": (ANY, [STEPS, SETTINGS, *GIVEN]),
     "protocols/coco.py": (ANY, [STEPS, SETTINGS]),
-    "protocols/keypoints.py": (["keypoints"], [STEPS, SHAPES]),
-    "protocols/masks.py": (["segm"], [SHAPES]),
-    "protocols/record.py": (ANY, [STEPS]),
-    "protocols/shared.py": (ANY, [STEPS]),
+    "engine/protocol.py": (ANY, [STEPS]),
+    "engine/steps.py": (ANY, [STEPS]),
     "protocols/voc.py": (ANY, [STEPS, SETTINGS]),
 }
 MACHINERY = {
-    "evaluation.py": (ANY, [STEPS]),
-    "matching.py": (ANY, [STEPS]),
-    "ordering.py": (ANY, [STEPS, SEARCH, "reference/test_ordering.py"]),
-    "summary.py": (ANY, [STEPS, SETTINGS]),
+    "engine/evaluation.py": (ANY, [STEPS]),
+    "engine/matching.py": (ANY, [STEPS]),
+    "engine/ordering.py": (ANY, [STEPS, SEARCH, "reference/test_ordering.py"]),
+    "engine/summary.py": (ANY, [STEPS, SETTINGS]),
 }
-CHECKS = RULES | MACHINERY
+GROUPS = {"definition": DEFINITION, "rules": RULES, "machinery": MACHINERY}
+CHECKS = DEFINITION | RULES | MACHINERY
 
 FATES = FAILED, CRASHED, SURVIVED = "failed", "crashed", "survived"
 EXIT_CODES = {10: FAILED, 11: SURVIVED} | {
@@ -135,19 +145,18 @@ def enter_copy(scratch):
 def load_cases():
     """The worked cases as plain values. The libraries stay imported, and refmap does not."""
     import pycocotools.cocoeval  # noqa: F401
+    from by_definition import DEFINED
 
-    from refmap.protocols import PROTOCOLS
     from refmap_conformance.suite.worked import worked_cases
 
     cases = [
         (case.question, case.expected.metrics | case.expected.classes)
-        for protocol in PROTOCOLS
-        for iou_type in ANY
+        for protocol, iou_type in DEFINED
         for case in worked_cases(protocol, iou_type)
         if case.expected
     ]
     random.Random(0).shuffle(cases)  # so that every topic comes up early
-    for name in [name for name in sys.modules if name.startswith("refmap")]:
+    for name in [name for name in sys.modules if name.startswith(("refmap", "by_definition"))]:
         del sys.modules[name]
     with contextlib.redirect_stdout(io.StringIO()):
         pytest.main(["--version", "--version"])  # imports its plugins once, for every fork
@@ -163,19 +172,28 @@ def install(mutant):
     loader.get_code = lambda self, name: code if self.path == path else usual(self, name)
 
 
-def passes_cases(cases):
-    try:
-        from refmap_conformance.cases.case import reference_answer
+def engines_answer(case_input):
+    from refmap_conformance.cases.case import reference_answer
 
-        return all(
-            is_right(reference_answer(case_input), expected) for case_input, expected in cases
-        )
+    answer = reference_answer(case_input)
+    return answer.metrics | answer.classes
+
+
+def definitions_answer(case_input):
+    from by_definition import evaluate
+
+    metrics = evaluate(case_input)
+    return metrics.pop("classes") | metrics
+
+
+def passes_cases(cases, answer):
+    try:
+        return all(is_right(answer(case_input), expected) for case_input, expected in cases)
     except Exception:
         return False
 
 
-def is_right(answer, expected):
-    given = answer.metrics | answer.classes
+def is_right(given, expected):
     return given.keys() == expected.keys() and all(
         given[key] is None if value is None else abs(given[key] - value) <= 1e-12
         for key, value in expected.items()
@@ -184,7 +202,10 @@ def is_right(answer, expected):
 
 def passes_tests(tests):
     options = ["-x", "--tb=no", "--assert=plain", "--noconftest", "-p", "no:cacheprovider"]
-    options += ["-k", "not test_box_overlaps_that_are_given"]  # it needs the public data sets
+    options += [
+        "-k",
+        "not (test_box_overlaps_that_are_given or readme or a_copy)",
+    ]  # they read other files
     return pytest.main([*options, *(f"tests/{test}" for test in tests)]) == pytest.ExitCode.OK
 
 
@@ -194,7 +215,8 @@ def survives(mutant, cases):
     cases = [case for case in cases if case[0]["iou_type"] in iou_types]
     install(mutant)
     first, rest = cases[:FIRST_CASES], cases[FIRST_CASES:]
-    return passes_cases(first) and passes_tests(tests) and passes_cases(rest)
+    answer = definitions_answer if mutant.file in DEFINITION else engines_answer
+    return passes_cases(first, answer) and passes_tests(tests) and passes_cases(rest, answer)
 
 
 def fate(mutant, cases):
@@ -229,7 +251,7 @@ def print_row(title, fates):
     count = Counter(fates)
     score = 1 - count[SURVIVED] / len(fates)
     cells = "".join(f"{count[each]:>9}" for each in FATES)
-    print(f"{title:<28}{len(fates):>8}{cells}{score:>8.1%}", flush=True)
+    print(f"{title:<32}{len(fates):>8}{cells}{score:>8.1%}", flush=True)
     return score
 
 
@@ -250,24 +272,29 @@ def complaints(fates, files):
 
 def measure(files, cases):
     heads = "".join(f"{each:>9}" for each in FATES)
-    print(f"{'':<28} mutants{heads}  killed")
+    print(f"{'':<32} mutants{heads}  killed")
     fates, problems = [], []
     for file in files:
         check_controls(file, cases)
         found = [(mutant, fate(mutant, cases)) for mutant in mutants_of(file)]
         print_row(file, [end for _, end in found])
         fates += found
-    for title, group in ("rules", RULES), ("machinery", MACHINERY):
+    for title, group in GROUPS.items():
         if group.keys() <= set(files):
             ends = [(mutant.is_extra, end) for mutant, end in fates if mutant.file in group]
             score = print_row(f"{title}: mutmut's own", [end for extra, end in ends if not extra])
             print_row(f"{title}: with the extra", [end for _, end in ends])
-            if group is RULES and score < LEAST_SCORE:
-                problems.append(f"under {LEAST_SCORE:.0%} of the rules' mutants were killed")
+            if group is not MACHINERY and score < LEAST_SCORE:
+                problems.append(f"under {LEAST_SCORE:.0%} of the mutants were killed: {title}")
     return problems + complaints(fates, files)
 
 
-def main(files):
+def files_under(name):
+    return [file for file in CHECKS if Path(file).is_relative_to(name)] or [name]
+
+
+def main(names):
+    files = [file for name in names for file in files_under(name)]
     if unknown := set(files) - CHECKS.keys():
         sys.exit(f"{min(unknown)} is not mutated: choose from {', '.join(CHECKS)}")
     with tempfile.TemporaryDirectory() as scratch:

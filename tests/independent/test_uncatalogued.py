@@ -3,7 +3,6 @@
 from functools import cache
 
 import pytest
-from ordinary_evaluator import Ordinary
 from uncatalogued import FAULTS
 
 from refmap_conformance import certify
@@ -24,11 +23,6 @@ def required_cases(protocol):
 def verdict_on(cases, evaluator, protocol):
     selection = Selection(checked_scope(protocol, "bbox"), cases)
     return run_suite(InProcess(evaluator.evaluate), selection).certificate.verdict
-
-
-@pytest.mark.parametrize("protocol", ["voc2007", "voc2010", "coco"])
-def test_without_a_fault_it_conforms(protocol):
-    assert verdict_on(required_cases(protocol), Ordinary, protocol) == "conforms"
 
 
 @pytest.mark.parametrize("name", FAULTS)

@@ -1,10 +1,11 @@
-"""What must hold of the reference on any input, and what only seems as if it must."""
+"""What must hold of the definition and the engine on any input, and what only seems to."""
 
+import by_definition
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.cases.case import box_count, reference_answer
 from refmap_conformance.cases.edits import (
     keeping,
     part_of,
@@ -25,9 +26,19 @@ each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 NEEDS_NO_TIES = {"relabelled-images", "permutation"}
 
 
+def answer_to(case_input):
+    """The engine's. Unless the input is long, the definition must give the same."""
+    answer = reference_answer(case_input)
+    if box_count(case_input) <= 100:
+        metrics = by_definition.evaluate(case_input)
+        assert answer.classes == pytest.approx(metrics.pop("classes"), abs=1e-12)
+        assert answer.metrics == pytest.approx(metrics, abs=1e-12)
+    return answer
+
+
 def assert_invariant(invariant, case_input, answer, seed):
     changed = invariant.change(case_input, RandomSource(seed))
-    expected, actual = invariant.carried(answer, case_input, changed), reference_answer(changed)
+    expected, actual = invariant.carried(answer, case_input, changed), answer_to(changed)
     assert actual.metrics == pytest.approx(expected.metrics, abs=1e-12), invariant.name
     assert actual.classes == expected.classes, invariant.name
 
@@ -37,7 +48,7 @@ def assert_invariant(invariant, case_input, answer, seed):
 @given(data=st.data(), seed=st.integers(0, 99), has_ties=st.booleans())
 def test_each_invariant_holds_under_its_condition(protocol, data, seed, has_ties):
     case_input = data.draw(questions(protocol, strict=has_ties))
-    answer, is_free = reference_answer(case_input), not conventions_in(case_input)
+    answer, is_free = answer_to(case_input), not conventions_in(case_input)
     rows = part_of(case_input, "annotations") + case_input["detections"]
     is_dyadic = all(value * 64 % 1 == 0 for row in rows for value in row["bbox"])
     for invariant in INVARIANTS:
@@ -54,7 +65,7 @@ def test_the_invariants_hold_of_masks_and_keypoints(iou_type, data):
     case_input = data.draw(questions("coco", iou_type))
     for invariant in INVARIANTS:
         if not invariant.needs_boxes:
-            assert_invariant(invariant, case_input, reference_answer(case_input), 0)
+            assert_invariant(invariant, case_input, answer_to(case_input), 0)
 
 
 @each_protocol
@@ -62,11 +73,11 @@ def test_the_invariants_hold_of_masks_and_keypoints(iou_type, data):
 @given(data=st.data())
 def test_values_are_from_0_to_1_and_a_class_scores_the_same_alone(protocol, data):
     case_input = data.draw(questions(protocol, strict=True))
-    answer = reference_answer(case_input)
+    answer = answer_to(case_input)
     values = [*answer.metrics.values(), *answer.classes.values()]
     assert all(value is None or 0 <= value <= 1 for value in values)
     category = data.draw(st.sampled_from(part_of(case_input, "categories")))
-    alone = reference_answer(keeping(case_input, "categories", [category]))
+    alone = answer_to(keeping(case_input, "categories", [category]))
     assert alone.metrics["AP"] == answer.classes[category["id"]]
 
 
@@ -109,7 +120,7 @@ def scene(protocol, objects, detections, **options):
 
 
 def ap(case_input):
-    return reference_answer(case_input).metrics["AP"]
+    return answer_to(case_input).metrics["AP"]
 
 
 def tied(case_input):
@@ -156,7 +167,7 @@ def test_scaling_changes_voc_through_the_extra_pixel():
 def test_scaling_changes_cocos_sizes():
     case_input = scene("coco", [A], [A])
     doubled = with_boxes(case_input, lambda box: [2 * n for n in box])
-    assert [reference_answer(each).metrics["APs"] for each in (case_input, doubled)] == [1, None]
+    assert [answer_to(each).metrics["APs"] for each in (case_input, doubled)] == [1, None]
 
 
 def test_a_false_positive_that_ties_for_last_can_lower_ap():

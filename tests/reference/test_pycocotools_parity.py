@@ -1,9 +1,10 @@
-"""The reference against pycocotools: every metric, and every point of every curve."""
+"""The definition and the engine against pycocotools: every metric, and the engine's curves."""
 
 import contextlib
 import copy
 import io
 
+import by_definition
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -109,6 +110,7 @@ def assert_parity(case_input):
     )
 
     assert ours.metrics == metrics_from(theirs)
+    assert by_definition.result_of(case_input).metrics == metrics_from(theirs)
     if len(theirs.stats):
         assert list(ours.metrics.values()) == [mean(each) for each in theirs.stats[:, None]]
     classes = ours.inputs.dataset.classes

@@ -1,4 +1,4 @@
-"""The reference against every answer recorded from the PASCAL VOC development kit."""
+"""The definition and the engine against every answer recorded from the PASCAL VOC kits."""
 
 import json
 from importlib.resources import files
@@ -17,15 +17,15 @@ def is_inverted(line):
     return any(min(row["bbox"][2:]) < 0 for row in rows)
 
 
-def evaluated(line, year):
+def evaluated(line, year, literal=False):
     return refmap.evaluate(
-        line["ground_truth"], line["detections"], year, iou_thresholds=line["iou"]
+        line["ground_truth"], line["detections"], year, iou_thresholds=line["iou"], literal=literal
     )
 
 
-def compared(line, year):
+def compared(line, year, literal=False):
     """For each class: whether an object counts, the kit's AP, and refmap's."""
-    truth, result = line["ground_truth"], evaluated(line, year)
+    truth, result = line["ground_truth"], evaluated(line, year, literal)
     counted = {row["category_id"] for row in truth["annotations"] if not row["difficult"]}
     for category in truth["categories"]:
         kit = line[year][str(category["id"])]
@@ -36,13 +36,14 @@ def test_all_the_recorded_lines_are_here():
     assert len(LINES) == 259
 
 
+@pytest.mark.parametrize("literal", [True, False])
 @pytest.mark.parametrize("year", YEARS)
 @pytest.mark.parametrize(
     "line", [*filter(lambda e: not is_inverted(e), LINES)], ids=lambda e: e["name"]
 )
-def test_each_class_has_the_kits_ap_or_a_stated_departure(line, year):
+def test_each_class_has_the_kits_ap_or_a_stated_departure(line, year, literal):
     defined = []
-    for has_counted_object, kit, ours in compared(line, year):
+    for has_counted_object, kit, ours in compared(line, year, literal):
         if not has_counted_object:  # the kit gives 0 or NaN, by accident
             assert kit in (0, "NaN")
             assert ours is None
@@ -53,7 +54,7 @@ def test_each_class_has_the_kits_ap_or_a_stated_departure(line, year):
         assert ours == pytest.approx(kit, abs=1e-12, rel=0)
         defined.append(kit)
     mean = pytest.approx(sum(defined) / len(defined), abs=1e-12, rel=0) if defined else None
-    assert evaluated(line, year).metrics["AP"] == mean
+    assert evaluated(line, year, literal).metrics["AP"] == mean
 
 
 @pytest.mark.parametrize("year", YEARS)

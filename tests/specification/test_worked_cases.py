@@ -3,6 +3,7 @@
 from copy import deepcopy
 from fractions import Fraction
 
+import by_definition
 import pytest
 
 import refmap
@@ -57,7 +58,21 @@ def test_refmap_gives_the_worked_answer(case):
     answer = reference_answer(case.question)
     assert answer.metrics == close_to(case.expected.metrics)
     assert answer.classes == close_to(case.expected.classes)
-    assert evaluate(case.question).metrics == close_to(case.expected.metrics)
+    for literal in True, False:
+        assert evaluate(case.question, literal=literal).metrics == close_to(case.expected.metrics)
+
+
+@each(
+    [c for c in CASES if (c.question["protocol"], c.question["iou_type"]) in by_definition.DEFINED]
+)
+def test_the_definition_alone_gives_the_worked_answer_or_refuses(case):
+    if not case.expected:
+        with pytest.raises(ValueError):
+            by_definition.evaluate(case.question)
+        return
+    metrics = by_definition.evaluate(case.question)
+    assert metrics.pop("classes") == close_to(case.expected.classes)
+    assert metrics == close_to(case.expected.metrics)
 
 
 def test_the_matchers_give_the_worked_answers_with_no_pair_spared_them(monkeypatch):

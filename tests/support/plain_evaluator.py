@@ -1,7 +1,7 @@
 """AP for boxes in plain Python, sharing no code with refmap. Each method is a place to go wrong.
 
-`plain_faults.py` overrides them. It is kept apart from `ordinary_evaluator.py`, so that two
-implementations which share nothing both vouch for the generated cases' answers.
+`plain_faults.py` overrides them. Its faults need cases too large for the definition to score
+a hundred times, and arithmetic that the definition has no place for, such as narrow counters.
 """
 
 import struct

@@ -1,283 +1,267 @@
-"""Realistic faults that the catalogue does not hold, each a change to the ordinary evaluator.
+"""Realistic faults that the catalogue does not hold, each a change to the definition.
 
 They test the certifier on evaluators that it has not seen: each must deviate, and no catalogued
 cause may be confirmed for it. Keep them out of the catalogue, or replace the one that goes in.
 """
 
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from functools import partial
 from math import hypot
 from statistics import median
+from unittest.mock import patch
 
-from ordinary_evaluator import Ordinary, defined, grouped, mean
+import by_definition
 
-FAULTS = {}
+from refmap.definition import coco, coco_json, shared, voc
+from refmap.definition.coco_json import records
+from refmap.definition.records import Box
+from refmap.definition.shared import Outcome, mean_over_classes
+
+FAULTS = {}  # name: (an object whose `evaluate` is the adapter, the protocol to try it under)
 
 
-def fault(protocol):
-    """Register a fault, with the protocol under which it is tried."""
+@dataclass
+class Faulty:
+    """The definition with one of its settings, or one function of a module, replaced."""
 
-    def register(evaluator):
-        FAULTS[evaluator.__name__] = (evaluator, protocol)
-        return evaluator
+    module: object
+    part: str
+    replacement: object
+
+    def evaluate(self, case):
+        if self.module is None:
+            return by_definition.evaluate(case, **{self.part: self.replacement})
+        with patch.object(self.module, self.part, self.replacement):
+            return by_definition.evaluate(case)
+
+
+def fault(protocol, part, module=None):
+    def register(replacement):
+        name = replacement.__name__.title().replace("_", "")
+        FAULTS[name] = Faulty(module, part, replacement), protocol
+        return replacement
 
     return register
 
 
-def enclosing_sides(a, b):
-    return [max(a[i] + a[i + 2], b[i] + b[i + 2]) - min(a[i], b[i]) for i in (0, 1)]
+def shared_area(a, b, across=0, down=0):
+    width = min(a.x + a.width, b.x + b.width) - max(a.x, b.x) + across
+    height = min(a.y + a.height, b.y + b.height) - max(a.y, b.y) + down
+    return max(width, 0) * max(height, 0)
 
 
-@fault("voc2010")
-class PixelInWidthOnly(Ordinary):
+def enclosing_box(a, b):
+    x, y = min(a.x, b.x), min(a.y, b.y)
+    return Box(x, y, max(a.x + a.width, b.x + b.width) - x, max(a.y + a.height, b.y + b.height) - y)
+
+
+@fault("voc2010", "iou")
+def pixel_in_width_only(detection, obj):
     """The extra pixel is added to widths and not to heights."""
+    d, o = detection.box, obj.box
+    both = shared_area(d, o, across=1)
+    return both and both / ((d.width + 1) * d.height + (o.width + 1) * o.height - both)
 
-    def overlap(self, found, true, row):
-        return super().overlap([*found[:3], found[3] - 1], [*true[:3], true[3] - 1], row)
 
-
-@fault("voc2007")
-class TwoExtraPixels(Ordinary):
+@fault("voc2007", "iou")
+def two_extra_pixels(detection, obj):
     """The extra pixel is added when boxes are loaded, and again in IoU."""
-
-    def prepare(self):
-        self.pixel = 2
+    return voc.box_iou(detection, obj, extra_pixel=2)
 
 
-@fault("voc2010")
-class DetectionsShifted(Ordinary):
+@fault("voc2010", "iou")
+def detections_shifted(detection, obj):
     """Detections are moved to 1-based pixels, and objects are not."""
+    box = detection.box
+    return voc.box_iou(replace(detection, box=replace(box, x=box.x + 1, y=box.y + 1)), obj)
 
-    def overlap(self, found, true, row):
-        return super().overlap([found[0] + 1, found[1] + 1, *found[2:]], true, row)
 
-
-@fault("coco")
-class GeneralisedIou(Ordinary):
+@fault("coco", "iou")
+def generalised_iou(detection, obj):
     """The training loss's GIoU is used for IoU."""
+    d, o, iou = detection.box, obj.box, coco.box_iou(detection, obj)
+    if obj.is_crowd or not iou:
+        return iou
+    return iou - 1 + (d.area + o.area - shared_area(d, o)) / enclosing_box(d, o).area
 
-    def iou(self, shared, found, true):
-        union = self.area(found) + self.area(true) - shared
-        width, height = enclosing_sides(found, true)
-        return shared / union - (width * height - union) / (width * height)
 
-
-@fault("voc2010")
-class DistanceIou(Ordinary):
+@fault("voc2010", "iou")
+def distance_iou(detection, obj):
     """The training loss's DIoU is used for IoU."""
-
-    def iou(self, shared, found, true):
-        apart = hypot(*(found[i] + found[i + 2] / 2 - true[i] - true[i + 2] / 2 for i in (0, 1)))
-        diagonal = hypot(*(side + self.pixel for side in enclosing_sides(found, true)))
-        return super().iou(shared, found, true) - (apart / diagonal) ** 2
+    d, o, around = detection.box, obj.box, enclosing_box(detection.box, obj.box)
+    apart = hypot(d.x - o.x + (d.width - o.width) / 2, d.y - o.y + (d.height - o.height) / 2)
+    return voc.box_iou(detection, obj) - (apart / hypot(around.width + 1, around.height + 1)) ** 2
 
 
-@fault("voc2007")
-class DiceForIou(Ordinary):
-    """Overlap is the Dice coefficient."""
-
-    def iou(self, shared, found, true):
-        return 2 * shared / (self.area(found) + self.area(true))
-
-
-@fault("coco")
-class CrowdOverlapOverCrowd(Ordinary):
-    """Overlap with a crowd is divided by the crowd's area, not the detection's."""
-
-    def crowd_overlap(self, shared, found, true):
-        return shared / self.area(true)
+@fault("voc2007", "iou")
+def dice_for_iou(detection, obj):
+    """The Dice coefficient is used for IoU."""
+    iou = voc.box_iou(detection, obj)
+    return 2 * iou / (1 + iou)
 
 
-@fault("voc2010")
-class ThresholdRaised(Ordinary):
-    """IoU must reach the threshold plus 0.001."""
-
-    def passes(self, overlap, threshold):
-        return overlap >= threshold + 0.001
-
-
-@fault("voc2007")
-class ThresholdLowered(Ordinary):
-    """A generous tolerance of 0.01 is taken off the threshold."""
-
-    def passes(self, overlap, threshold):
-        return overlap >= threshold - 0.01
+@fault("coco", "iou")
+def crowd_overlap_over_crowd(detection, obj):
+    """The IoU with a crowd is divided by the crowd's area, not the detection's."""
+    iou = coco.box_iou(detection, obj)
+    return shared_area(detection.box, obj.box) / obj.box.area if iou and obj.is_crowd else iou
 
 
-@fault("voc2010")
-class TinyDetectionsDropped(Ordinary):
-    """Detections with a side under 2 pixels are dropped."""
-
-    def prepare(self):
-        self.detections = [row for row in self.detections if min(row["bbox"][2:]) >= 2]
+@fault("voc2010", "passes", voc)
+def threshold_raised(iou, threshold):
+    return iou >= threshold + 0.001
 
 
-@fault("voc2007")
-class LastPartialBatchDropped(Ordinary):
+@fault("voc2007", "passes", voc)
+def threshold_lowered(iou, threshold):
+    return iou >= threshold - 0.01
+
+
+@fault("voc2010", "records", coco_json)
+def tiny_detections_dropped(ground_truth, results, shapes):
+    return records(ground_truth, [row for row in results if min(row["bbox"][2:]) >= 2])
+
+
+@fault("voc2007", "records", coco_json)
+def last_partial_batch_dropped(ground_truth, results, shapes):
     """Images come in batches of 8, and after the first an incomplete one is dropped."""
-
-    def prepare(self):
-        kept = {image["id"] for image in self.images[: max(8, len(self.images) // 8 * 8)]}
-        self.objects = [row for row in self.objects if row["image_id"] in kept]
-        self.detections = [row for row in self.detections if row["image_id"] in kept]
+    images = ground_truth["images"]
+    kept = {image["id"] for image in images[: max(8, len(images) // 8 * 8)]}
+    return [[row for row in rows if row.image in kept] for rows in records(ground_truth, results)]
 
 
-@fault("voc2010")
-class ObjectsPaddedToFifty(Ordinary):
+@fault("voc2010", "records", coco_json)
+def objects_padded_to_fifty(ground_truth, results, shapes):
     """An image's objects are held in an array of 50, and the rest are lost."""
-
-    def prepare(self):
-        images = grouped(self.objects, "image_id").values()
-        self.objects = [row for rows in images for row in rows[:50]]
+    objects, detections = records(ground_truth, results)
+    return [obj for own in shared.by_image(objects).values() for obj in own[:50]], detections
 
 
-@fault("voc2007")
-class ImageIdsInFloat32(Ordinary):
+@fault("voc2007", "records", coco_json)
+def image_ids_in_float32(ground_truth, results, shapes):
     """Image ids pass through a float32 column, so large ones run together."""
 
-    def prepare(self):
-        def narrowed(row):
-            lost = max(0, row["image_id"].bit_length() - 24)
-            return row | {"image_id": round(row["image_id"] / 2**lost) << lost}
+    def narrowed(record):
+        lost = max(0, record.image.bit_length() - 24)
+        return replace(record, image=round(record.image / 2**lost) << lost)
 
-        self.objects = [narrowed(row) for row in self.objects]
-        self.detections = [narrowed(row) for row in self.detections]
+    return [list(map(narrowed, rows)) for rows in records(ground_truth, results)]
 
 
-@fault("voc2010")
-class RankedByScoreTimesIou(Ordinary):
-    """Detections are ranked by their score times their best IoU."""
+@fault("voc2010", "records", coco_json)
+def ranked_by_score_times_iou(ground_truth, results, shapes):
+    objects, detections = records(ground_truth, results)
+    objects_in = shared.by_image(objects)
 
-    def score_class(self, objects, detections):
-        in_image = grouped(objects, "image_id")
+    def rescored(detection):
+        own = [obj for obj in objects_in[detection.image] if obj.category == detection.category]
+        best = max(map(partial(voc.box_iou, detection), own), default=0)
+        return replace(detection, score=detection.score * best)
 
-        def rescored(row):
-            overlaps = [iou for iou, _ in self.nearby(row, in_image[row["image_id"]])]
-            return row | {"score": row["score"] * max(overlaps, default=0)}
-
-        return super().score_class(objects, [rescored(row) for row in detections])
-
-
-@fault("voc2007")
-class RankedByMagnitude(Ordinary):
-    """Scores lose their sign."""
-
-    def ranked(self, detections):
-        return sorted(detections, key=lambda row: -abs(row["score"]))
+    return objects, list(map(rescored, detections))
 
 
-@fault("coco")
-class WorstObjectChosen(Ordinary):
-    """Of the objects that pass, the one of least overlap is taken."""
-
-    def choose(self, pairs, taken, bounds):
-        return super().choose([(-overlap, row) for overlap, row in pairs], taken, bounds)
+@fault("voc2007", "rank", voc)
+def ranked_by_magnitude(detections):
+    return sorted(detections, key=lambda detection: -abs(detection.score))
 
 
-@fault("voc2010")
-class TakenByIndexAcrossImages(Ordinary):
+@fault("coco", "best_object", coco)
+def worst_object_chosen(detection, candidates, iou):
+    return min(reversed(candidates), key=partial(iou, detection))
+
+
+@fault("voc2010", "match", voc)
+def taken_by_index_across_images(ranking, objects, threshold, iou, match=voc.match):
     """One set of taken objects, keyed by the index within an image, serves every image."""
-
-    def score_class(self, objects, detections):
-        images = grouped(objects, "image_id").values()
-        self.index = {id(row): index for rows in images for index, row in enumerate(rows)}
-        return super().score_class(objects, detections)
-
-    def outcome(self, detection, row, taken, bounds):
-        if row is None or self.ignored(row, bounds):
-            return super().outcome(detection, row, taken, bounds)
-        first = ("index", self.index[id(row)]) not in taken
-        taken.add(("index", self.index[id(row)]))
-        return first
+    outcomes, objects_in = match(ranking, objects, threshold, iou), shared.by_image(objects)
+    taken = set()
+    for rank, detection in enumerate(ranking):
+        if outcomes[rank] is Outcome.TRUE_POSITIVE:
+            own = objects_in[detection.image]
+            index = own.index(voc.best_object(detection, own, iou))
+            outcomes[rank] = Outcome.FALSE_POSITIVE if index in taken else outcomes[rank]
+            taken.add(index)
+    return outcomes
 
 
-@fault("coco")
-class SizeFromLongerSide(Ordinary):
-    """An object's size is the square of its longer side."""
-
-    def object_size(self, row):
-        return max(row["bbox"][2:]) ** 2
+@fault("coco", "object_area")
+def size_from_longer_side(obj):
+    return max(obj.box.width, obj.box.height) ** 2
 
 
-@fault("voc2010")
-class CounterInUint8(Ordinary):
-    """The running count of true detections wraps at 256."""
-
-    def running_total(self, hits):
-        return [total % 256 for total in accumulate(hits)]
-
-
-@fault("voc2007")
-class LastDetectionLeftOut(Ordinary):
-    """The loop over the ranking stops one short."""
-
-    def curve(self, outcomes, count):
-        return super().curve(outcomes[:-1], count)
+@fault("voc2010", "interpolation")
+def counter_in_uint8(curve):
+    """The running count of true positives wraps at 256."""
+    counts = [round(point.recall * curve.object_count) % 256 for point in curve.points]
+    total = highest = 0
+    for index, count in reversed(list(enumerate(counts))):
+        highest = max(highest, count / (index + 1))
+        total += highest * (count - (counts[index - 1] if index else 0))
+    return total / curve.object_count
 
 
-@fault("voc2010")
-class EnvelopeRunsForward(Ordinary):
+@fault("voc2007", "interpolation")
+def last_detection_left_out(curve):
+    return voc.eleven_point_ap(curve._replace(points=curve.points[:-1]))
+
+
+@fault("voc2010", "envelope", shared)
+def envelope_runs_forward(curve, recall):
     """The running maximum of precision goes from the first rank to the last."""
-
-    def envelope(self, precisions):
-        return list(accumulate(precisions, max))
+    return max(point.precision for point in curve.points if point.recall <= recall)
 
 
-@fault("voc2010")
-class EnvelopeLooksOneAhead(Ordinary):
+@fault("voc2010", "envelope", shared)
+def envelope_looks_one_ahead(curve, recall):
     """Each precision is compared with the next raw one, not with all that follow."""
-
-    def envelope(self, precisions):
-        return list(map(max, precisions, [*precisions[1:], 0]))
+    return max([point.precision for point in curve.points if point.recall >= recall][:2])
 
 
-@fault("voc2007")
-class PrecisionOneAtRecallZero(Ordinary):
+@fault("voc2007", "envelope", shared)
+def precision_one_at_recall_zero(curve, recall, envelope=shared.envelope):
     """The curve is given a first point of precision 1, which the level 0 then reads."""
-
-    def sample(self, recalls, heights):
-        return super().sample([0, *recalls], [1, *heights])
+    return envelope(curve, recall) if recall else 1.0
 
 
-@fault("coco")
-class UnreachedLevelsLeftOut(Ordinary):
-    """Recall levels that are never reached stay out of the mean."""
-
-    def sample(self, recalls, heights):
-        return [height for height in super().sample(recalls, heights) if height] or [0]
+@fault("coco", "interpolation")
+def unreached_levels_left_out(curve):
+    heights = [shared.envelope(curve, level) for level in coco.RECALL_LEVELS]
+    return shared.mean([height for height in heights if height] or [0])
 
 
-@fault("voc2010")
-class MedianOverClasses(Ordinary):
-    """The median of the classes is reported."""
-
-    def over_classes(self, values):
-        return median(values) if values else None
+def with_mean(mean, *arguments):
+    result = mean_over_classes(*arguments)
+    values = [each["AP"] for each in result.classes.values() if each["AP"] is not None]
+    return result._replace(metrics={"AP": mean(values) if values else None})
 
 
-@fault("voc2007")
-class ZeroClassesSkipped(Ordinary):
+@fault("voc2010", "mean_over_classes", shared)
+def median_over_classes(*arguments):
+    return with_mean(median, *arguments)
+
+
+@fault("voc2007", "mean_over_classes", shared)
+def zero_classes_skipped(*arguments):
     """A test for a missing AP also throws out the classes that score 0."""
-
-    def over_classes(self, values):
-        return mean([value for value in values if value] or values)
+    return with_mean(lambda values: shared.mean([*filter(None, values)] or values), *arguments)
 
 
-@fault("coco")
-class RecallAtFirstThreshold(Ordinary):
+@fault("coco", "metrics")
+def recall_at_first_threshold(settings):
     """AR is the recall at the first threshold, not the mean over all."""
-
-    def score_class(self, objects, detections):
-        score = super().score_class(objects, detections)
-        thresholds, self.thresholds = self.thresholds, self.thresholds[:1]
-        first = super().score_class(objects, detections)
-        self.thresholds = thresholds
-        return score | {name: value for name, value in first.items() if name.startswith("AR")}
+    first = settings.iou_thresholds[0]
+    return {
+        name: metric._replace(threshold=first) if metric.mean_of == "recall" else metric
+        for name, metric in coco.twelve_metrics(settings).items()
+    }
 
 
-@fault("coco")
-class MeanOfSizes(Ordinary):
+@fault("coco", "measure", coco)
+def mean_of_sizes(objects, detections, metric, settings, measure=coco.measure):
     """AP is the mean of APs, APm and APl."""
-
-    def score_class(self, objects, detections):
-        score = super().score_class(objects, detections)
-        return score | {"AP": mean(defined(score["AP" + suffix] for suffix in "sml"))}
+    is_ap = metric[:3] == ("AP", None, coco.ALL_AREAS)
+    return shared.mean_of_defined(
+        measure(objects, detections, metric._replace(area_range=each), settings)
+        for each in (settings.area_ranges.values() if is_ap else [metric.area_range])
+    )
