@@ -53,7 +53,7 @@ def python_launch(spec: EvaluatorSpec) -> Launch:
     python = program(spec.python) if spec.python else sys.executable
     if known := spec.known:
         module = f"_refmap.{known.module}"  # see standalone/launch.py
-        return worker(python, module, "evaluate", [], distribution=known.distribution)
+        return worker(python, module, known.adapter, [], distribution=known.distribution)
     source, colon, function = spec.name.rpartition(":")
     if not (source and colon and function):
         raise CannotRun(not_an_evaluator(spec.name))

@@ -30,7 +30,7 @@ def case_with(protocol, **settings):
 def test_it_has_a_file_that_python_3_8_can_read(name):
     source = (SOURCE / (PACKAGES[name].module.replace(".", "/") + ".py")).read_text()
     tree = ast.parse(source, feature_version=(3, 8))
-    assert "evaluate" in [each.name for each in tree.body if isinstance(each, ast.FunctionDef)]
+    assert PACKAGES[name].adapter in [getattr(each, "name", None) for each in tree.body]
 
 
 @pytest.mark.parametrize("name", ["pytorch-ignite", "globox-csv"])

@@ -22,15 +22,25 @@ RECIPES: dict[str, dict[str, Any]] = {
 }
 
 
-def evaluate(case: CaseViews) -> dict[str, Any]:
-    changed = offering(case, f"coco {VOC}", "bbox", "iou_thresholds")
-    metric = MetricBuilder.build_evaluation_metric("map_2d", num_classes=len(case.class_ids))
-    for image in case.images():
-        found, objects = image.detections, image.objects
-        # Under VOC a crowd is difficult, and the flag for crowds is COCO's alone.
-        crowd = np.logical_and(objects.crowd, case["protocol"] == "coco")
-        metric.add(
-            np.column_stack([arrays.boxes(found), found.labels, found.scores]),
-            np.column_stack([arrays.boxes(objects), objects.labels, objects.difficult, crowd]),
-        )
-    return {"AP": metric.value(**{**RECIPES[case["protocol"]], **changed})["mAP"]}
+class Metric:
+    def __init__(self, case: CaseViews) -> None:
+        changed = offering(case, f"coco {VOC}", "bbox", "iou_thresholds")
+        self.recipe = {**RECIPES[case["protocol"]], **changed}
+        classes = len(case.class_ids)
+        self.metric = MetricBuilder.build_evaluation_metric("map_2d", num_classes=classes)
+
+    def update(self, batch: CaseViews) -> None:
+        for image in batch.images():
+            found, objects = image.detections, image.objects
+            # Under VOC a crowd is difficult, and the flag for crowds is COCO's alone.
+            crowd = np.logical_and(objects.crowd, batch["protocol"] == "coco")
+            self.metric.add(
+                np.column_stack([arrays.boxes(found), found.labels, found.scores]),
+                np.column_stack([arrays.boxes(objects), objects.labels, objects.difficult, crowd]),
+            )
+
+    def compute(self) -> dict[str, Any]:
+        return {"AP": self.metric.value(**self.recipe)["mAP"]}
+
+    def reset(self) -> None:
+        self.metric.reset()

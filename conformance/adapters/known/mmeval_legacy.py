@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..standalone.views import CaseViews
-from . import mmeval
+from .mmeval import Voc
 
 
-def evaluate(case: CaseViews) -> dict[str, Any]:
-    return mmeval.evaluate_voc(case, use_legacy_coordinate=True)
+class Metric(Voc):
+    def __init__(self, case: CaseViews) -> None:
+        super().__init__(case, use_legacy_coordinate=True)

@@ -22,16 +22,27 @@ KEYS = {
 }
 
 
-def evaluate(case: CaseViews) -> dict[str, Any]:
-    offering(case, "coco", "bbox")
-    metric = CommonObjectDetectionMetrics(num_classes=len(case.class_ids))
-    for image in case.images():
-        found, target = tensors(image.detections), tensors(image.objects)
-        found["scores"] = torch.tensor(image.detections.scores, dtype=torch.float32)
-        target["iscrowd"] = torch.tensor(image.objects.crowd, dtype=torch.bool)
-        metric.update(([found], [target]))
-    result = metric.compute()
-    return {name: unless_minus_one(result[key]) for name, key in KEYS.items()}
+class Metric:
+    def __init__(self, case: CaseViews) -> None:
+        offering(case, "coco", "bbox")
+        self.metric = CommonObjectDetectionMetrics(num_classes=len(case.class_ids))
+
+    def update(self, batch: CaseViews) -> None:
+        predictions, targets = [], []
+        for image in batch.images():
+            found, target = tensors(image.detections), tensors(image.objects)
+            found["scores"] = torch.tensor(image.detections.scores, dtype=torch.float32)
+            target["iscrowd"] = torch.tensor(image.objects.crowd, dtype=torch.bool)
+            predictions.append(found)
+            targets.append(target)
+        self.metric.update((predictions, targets))
+
+    def compute(self) -> dict[str, Any]:
+        result = self.metric.compute()
+        return {name: unless_minus_one(result[key]) for name, key in KEYS.items()}
+
+    def reset(self) -> None:
+        self.metric.reset()
 
 
 def tensors(columns: Columns) -> dict[str, Any]:

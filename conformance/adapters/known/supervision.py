@@ -16,28 +16,41 @@ from . import arrays
 from .offers import offering, three_caps, unless_minus_one
 
 
-def evaluate(case: CaseViews) -> dict[str, Any]:
-    if case["iou_type"] == "keypoints":
-        changed = offering(case, "coco", "keypoints", "sigmas")
-        metric, convert = metrics.KeyPointMeanAveragePrecision(changed.get("sigmas")), key_points
-    else:
-        offering(case, "coco", "bbox segm", "max_detections")
-        target = metrics.MetricTarget["MASKS" if case["iou_type"] == "segm" else "BOXES"]
-        metric = metrics.MeanAveragePrecision(target, max_detection_thresholds=three_caps(case))
-        convert = detections
-    arrays.list_every_class(case)
-    for image in case.images():
-        metric.update(convert(case, image.detections, image), convert(case, image.objects, image))
-    result = metric.compute()
+class Metric:
+    def __init__(self, case: CaseViews) -> None:
+        self.ids, self.sizes = case.class_ids, ["small", "medium", "large"]
+        if case["iou_type"] == "keypoints":
+            changed = offering(case, "coco", "keypoints", "sigmas")
+            self.metric = metrics.KeyPointMeanAveragePrecision(changed.get("sigmas"))
+            self.convert, self.sizes = key_points, self.sizes[1:]
+        else:
+            offering(case, "coco", "bbox segm", "max_detections")
+            target = metrics.MetricTarget["MASKS" if case["iou_type"] == "segm" else "BOXES"]
+            caps = three_caps(case)
+            self.metric = metrics.MeanAveragePrecision(target, max_detection_thresholds=caps)
+            self.convert = detections
 
-    values = {"AP": result.map50_95, "AP50": result.map50, "AP75": result.map75}
-    for size in ("medium", "large") if convert is key_points else ("small", "medium", "large"):
-        values[f"AP{size[0]}"] = getattr(result, f"{size}_objects").map50_95
-    ids, by_class = case.class_ids, zip(result.matched_classes, result.ap_per_class)
-    return {
-        **{name: unless_minus_one(value) for name, value in values.items()},
-        "classes": {ids[label]: unless_minus_one(row.mean()) for label, row in by_class},
-    }
+    def update(self, batch: CaseViews) -> None:
+        arrays.list_every_class(batch)
+        self.ids, images = batch.class_ids, batch.images()
+        self.metric.update(
+            [self.convert(batch, image.detections, image) for image in images],
+            [self.convert(batch, image.objects, image) for image in images],
+        )
+
+    def compute(self) -> dict[str, Any]:
+        result = self.metric.compute()
+        values = {"AP": result.map50_95, "AP50": result.map50, "AP75": result.map75}
+        for size in self.sizes:
+            values[f"AP{size[0]}"] = getattr(result, f"{size}_objects").map50_95
+        by_class = zip(result.matched_classes, result.ap_per_class)
+        return {
+            **{name: unless_minus_one(value) for name, value in values.items()},
+            "classes": {self.ids[label]: unless_minus_one(row.mean()) for label, row in by_class},
+        }
+
+    def reset(self) -> None:
+        self.metric.reset()
 
 
 def annotated(columns: Columns) -> dict[str, Any]:

@@ -20,39 +20,54 @@ from .offers import offering, three_caps, unless_minus_one
 SIZES = ("small", "medium", "large")
 
 
-def evaluate(case: CaseViews) -> dict[str, Any]:
-    changed = offering(case, "coco", "bbox segm", "iou_thresholds max_detections")
-    caps = three_caps(case)
-    metric = MeanAveragePrecision(
-        box_format="xywh",
-        iou_type=case["iou_type"],
-        iou_thresholds=changed.get("iou_thresholds"),
-        max_detection_thresholds=caps,
-        class_metrics=True,
-    )
+class Metric:
+    """It has no `merge`: this metric refuses `merge_state`, and gathers only between processes."""
 
-    def tensors(columns: Columns, image: Image) -> dict[str, Any]:
-        if case["iou_type"] == "segm":
+    def __init__(self, case: CaseViews) -> None:
+        changed = offering(case, "coco", "bbox segm", "iou_thresholds max_detections")
+        self.case, self.caps = case, three_caps(case)
+        self.metric = MeanAveragePrecision(
+            box_format="xywh",
+            iou_type=case["iou_type"],
+            iou_thresholds=changed.get("iou_thresholds"),
+            max_detection_thresholds=self.caps,
+            class_metrics=True,
+        )
+
+    def update(self, batch: CaseViews) -> None:
+        arrays.list_every_class(batch)
+        self.case = batch
+        predictions, targets = [], []
+        for image in batch.images("xywh"):
+            found, target = (
+                self.tensors(image.detections, image),
+                self.tensors(image.objects, image),
+            )
+            found["scores"] = torch.tensor(image.detections.scores, dtype=torch.float32)
+            target["iscrowd"] = torch.tensor(image.objects.crowd, dtype=torch.int64)
+            target["area"] = torch.tensor(image.objects.areas, dtype=torch.float32)
+            predictions.append(found)
+            targets.append(target)
+        self.metric.update(predictions, targets)
+
+    def tensors(self, columns: Columns, image: Image) -> dict[str, Any]:
+        if self.case["iou_type"] == "segm":
             shapes = {"masks": torch.tensor(arrays.bitmaps(columns, image))}
         else:
             shapes = {"boxes": torch.tensor(arrays.boxes(columns)).float()}
         return {**shapes, "labels": torch.tensor(arrays.labels(columns))}
 
-    arrays.list_every_class(case)
-    for image in case.images("xywh"):
-        found, target = tensors(image.detections, image), tensors(image.objects, image)
-        found["scores"] = torch.tensor(image.detections.scores, dtype=torch.float32)
-        target["iscrowd"] = torch.tensor(image.objects.crowd, dtype=torch.int64)
-        target["area"] = torch.tensor(image.objects.areas, dtype=torch.float32)
-        metric.update([found], [target])
-    result = metric.compute()
+    def compute(self) -> dict[str, Any]:
+        result = self.metric.compute()
+        keys = ["map", *(f"map_{each}" for each in (50, 75, *SIZES))]
+        keys += [f"mar_{each}" for each in (*self.caps, *SIZES)]
+        seen = result["classes"].reshape(-1).tolist()
+        by_class = result.get("map_per_class", torch.empty(0)).reshape(-1)  # absent without masks
+        names, ids = metric_names(self.case), self.case.class_ids
+        return {
+            **{name: unless_minus_one(result[key]) for name, key in zip(names, keys)},
+            "classes": {ids[label]: unless_minus_one(ap) for label, ap in zip(seen, by_class)},
+        }
 
-    keys = ["map", *(f"map_{each}" for each in (50, 75, *SIZES))]
-    keys += [f"mar_{each}" for each in (*caps, *SIZES)]
-    seen = result["classes"].reshape(-1).tolist()
-    by_class = result.get("map_per_class", torch.empty(0)).reshape(-1)  # absent without masks
-    ids = case.class_ids
-    return {
-        **{name: unless_minus_one(result[key]) for name, key in zip(metric_names(case), keys)},
-        "classes": {ids[label]: unless_minus_one(value) for label, value in zip(seen, by_class)},
-    }
+    def reset(self) -> None:
+        self.metric.reset()
