@@ -4,9 +4,12 @@ from hypothesis import strategies as st
 
 from ..cases.case import CaseInput
 from ..suite.generated.draft import Draft, Place, numbered
+from ..suite.generated.figures import ARTISTS
 from ..suite.generated.grid import mixtures
+from ..suite.generated.realistic import LARGE, SHAPE_CHANGES
 from ..suite.generated.scenes import Scenery, clutter
 from ..suite.generated.small import small_input
+from ..suite.generated.untidy import Style, untidy
 
 COUNTS = st.sampled_from([1, 2, 3, 5, 11, 17, 40, 70, 140, 300, 520, 1100])
 MOST_CELLS = 2200  # in one scene: the reference and most evaluators take under a second
@@ -59,4 +62,26 @@ def large_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
     return mixtures(draft, numbered(images), numbered(classes), cells)
 
 
-SCENES = (drawn_scene, drawn_scene, small_scene, small_scene, cluttered_scene, large_scene)
+def untidy_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
+    """Shapes between pixels, thin or large, at the border, and near a threshold."""
+    if draft.iou_type not in ARTISTS:
+        return cluttered_scene(draw, draft, strict)
+    styles = st.builds(
+        Style,
+        objects=st.integers(1, 19),
+        images=st.integers(1, 4),
+        classes=st.sampled_from([1, 1, 3]),
+        sides=st.sampled_from([(8, 150), (3, 12), (60, 190)]),
+        is_thin=st.sampled_from([False, False, True]),
+        border=st.sampled_from(["inside", "on", "past"]),
+        ignored=st.sampled_from([0, 0, 0.3]),
+        is_near_thresholds=st.booleans(),
+    )
+    case_input = untidy(draft, draw(styles | styles | styles | st.just(LARGE)))
+    for change in SHAPE_CHANGES.get(draft.iou_type, ()):
+        if draw(st.booleans()):
+            case_input = change(case_input, draft.random)
+    return case_input
+
+
+SCENES = (*(drawn_scene, small_scene, untidy_scene) * 2, cluttered_scene, large_scene)

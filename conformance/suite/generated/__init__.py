@@ -9,7 +9,7 @@ from refmap.protocols import PROTOCOLS
 
 from ...cases.case import Case, Tier
 from ...cases.rules import rules_under
-from . import coordinates, counts, labels, ordinary, scores, sequences, shaped
+from . import coordinates, counts, labels, ordinary, realistic, scores, sequences, shaped
 from .invariants import INVARIANTS
 from .random_source import RandomSource
 from .recipe import ANY_SHAPE, Recipe, case_from
@@ -28,7 +28,7 @@ def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
         for number in range(1, count + 1):
             yield case_from(random_recipe(number, tier), protocol, iou_type, seed)
     yield from invariant_cases(protocol, iou_type, seed)
-    for topic in (scores, labels, coordinates, sequences, ordinary, shaped, counts):
+    for topic in (scores, labels, coordinates, sequences, ordinary, shaped, realistic, counts):
         for recipe in topic.RECIPES:
             if PROTOCOLS[protocol].follows(recipe.only_under) and iou_type in recipe.iou_types:
                 yield case_from(recipe, protocol, iou_type, seed)

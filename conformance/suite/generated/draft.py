@@ -64,13 +64,16 @@ class Draft:
             }
         )
 
-    def finished(self, image_size: tuple[int, int] = (640, 480), **options: Any) -> CaseInput:
+    def finished(
+        self, image_size: tuple[int, int] = (640, 480), is_drawn: bool = False, **options: Any
+    ) -> CaseInput:
         """Merits become distinct scores, and boxes become masks or keypoints if those are asked."""
         ascending = sorted(self.detections, key=lambda row: row["score"])
         for place, row in enumerate(ascending):
             row["score"] = short_score(place, len(ascending))
-        objects, detections = with_shapes(
-            self.iou_type, self.random, self.objects, self.detections, image_size
+        rows = self.objects, self.detections
+        objects, detections = (
+            rows if is_drawn else with_shapes(self.iou_type, self.random, *rows, image_size)
         )
         return make_input(
             self.protocol, self.iou_type, objects, detections, image_size=image_size, **options

@@ -15,6 +15,12 @@ class RandomSource:
         """Both ends included."""
         return lowest + int(self.fraction() * (highest - lowest + 1))
 
+    def between(self, lowest: float, highest: float) -> float:
+        return lowest + self.fraction() * (highest - lowest)
+
+    def near(self, centre: float, reach: float) -> float:
+        return self.between(centre - reach, centre + reach)
+
     def chance(self, probability: float) -> bool:
         return self.fraction() < probability
 
