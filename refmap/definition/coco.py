@@ -191,11 +191,12 @@ def measure(
     if object_count == 0:
         return None  # S7
     ranking = keep_max_detections(rank(detections), metric.max_detections)
+    value_of = {"AP": settings.interpolation, "recall": recall}[metric.mean_of]
     values = []
     for threshold in shared.thresholds_for(metric.threshold, settings.iou_thresholds):
         outcomes = match(ranking, objects, threshold, metric.area_range, settings)
         curve = shared.precision_recall_curve(outcomes, object_count)
-        values.append(settings.interpolation(curve) if metric.mean_of == "AP" else recall(curve))
+        values.append(value_of(curve))
     return shared.mean_of_defined(values)
 
 

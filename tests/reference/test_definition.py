@@ -19,6 +19,7 @@ from refmap.definition import coco, coco_json, keypoints, masks, shared, variant
 from refmap.definition.keypoints import Keypoint
 from refmap.definition.masks import Mask
 from refmap.definition.records import Box, Detection, Object
+from refmap.definition.shared import Outcome
 
 A, B, FAR = Box(10, 10, 20, 20), Box(50, 10, 20, 20), Box(200, 200, 20, 20)
 
@@ -92,6 +93,7 @@ def test_the_defaults():
         *(0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.8999999999999999, 0.95),
     )
     assert (coco.COCO.max_detections, keypoints.COCO.max_detections) == ((1, 10, 100), (20,))
+    assert coco.ALL_AREAS == (0, 1e10)
     assert coco.COCO.area_ranges == {"s": (0, 1024), "m": (1024, 9216), "l": (9216, 1e10)}
 
 
@@ -102,7 +104,7 @@ def test_a_named_threshold_is_found_within_1e_9():
 def test_an_area_that_is_left_out_comes_from_the_box_or_the_mask():
     mask = Mask({"size": [2, 3], "counts": [1, 4, 1]}, 2, 3)
     assert coco.object_area(an_object(A)) == 400
-    assert masks.object_area(an_object(A, shape=mask)) == 4
+    assert masks.COCO.object_area(an_object(A, shape=mask)) == 4
 
 
 def test_num_keypoints_decides_whether_an_object_is_ignored():
@@ -117,6 +119,29 @@ def test_num_keypoints_decides_whether_an_object_is_ignored():
     ]
     ignored = [keypoints.is_crowd_or_unlabelled(an_object(**each)) for each in fields]
     assert ignored == [False, False, True, True, True, True]
+
+
+def test_num_keypoints_is_read_from_a_coco_file():
+    entry = {"image_id": 1, "category_id": 1, "keypoints": [5, 5, 2], "num_keypoints": 0}
+    [obj], _ = coco_json.records(FILE | {"annotations": [entry]}, [], "keypoints")
+    assert obj.num_keypoints == 0
+
+
+def test_an_empty_mask_has_an_iou_of_0_with_a_crowd():
+    empty, full = (Mask({"size": [2, 3], "counts": runs}, 2, 3) for runs in ([6], [0, 6]))
+    assert masks.coco_mask_iou(a_detection(shape=empty), an_object(shape=full, is_crowd=True)) == 0
+
+
+def test_a_record_has_no_box_or_shape_unless_it_is_given_one():
+    for record in Object(image=1, category=1), Detection(image=1, category=1, score=1):
+        assert record.box is None and record.shape is None
+
+
+def test_a_repeat_and_a_miss_are_false_positives():
+    ranking, objects = [a_detection(A), a_detection(A), a_detection(FAR)], [an_object(A)]
+    expected = [Outcome.TRUE_POSITIVE, Outcome.FALSE_POSITIVE, Outcome.FALSE_POSITIVE]
+    assert voc.match(ranking, objects, 0.5, voc.box_iou) == expected
+    assert coco.match(ranking, objects, 0.5, coco.ALL_AREAS, coco.COCO) == expected
 
 
 def test_oks_is_scaled_by_2_to_the_minus_52_where_the_area_is_0():
