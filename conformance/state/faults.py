@@ -32,6 +32,10 @@ FAULTS = {
         "A batch with fewer images than the others, or than some limit, is left out.",
         "Score every batch, whatever its length. Do not use drop_last in evaluation.",
     ),
+    "image-lost-from-each-batch": (
+        "The first or the last image of every batch is left out.",
+        "Check the bounds of the loop over a batch.",
+    ),
     "empty-batch-dropped": (
         "A batch with no detections, or with no objects, is left out whole.",
         EVERY_BATCH,

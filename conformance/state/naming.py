@@ -39,6 +39,12 @@ def long_batches(whole: CaseInput, batches: Batches) -> Iterator[CaseInput]:
     yield from nothing(whole, batches)
 
 
+def one_image_less(whole: CaseInput, batches: Batches) -> Iterator[CaseInput]:
+    """One batch loses an image too, so it is given one to lose."""
+    yield only_images(whole, chain(*(each[:-1] for each in batches), batches[-1][-1:]))
+    yield only_images(whole, chain(batches[0][:1], *(each[1:] for each in batches)))
+
+
 def full_batches(whole: CaseInput, batches: Batches) -> Iterator[CaseInput]:
     found, annotated = ({row["image_id"] for row in part_of(whole, part)} for part in BOXES)
     full = [each for each in batches if found & set(each) and annotated & set(each)]
@@ -71,6 +77,7 @@ MEANS = {
 GUESSES: dict[str, dict[str, list[Guess]]] = {
     "answer-depends-on-batches": {
         "short-batch-dropped": [long_batches],
+        "image-lost-from-each-batch": [one_image_less],
         "only-last-batch-kept": [last_batch],
         "only-first-batch-kept": [first_batch],
         "image-index-restarts-each-batch": [overlaid],

@@ -1,5 +1,6 @@
 """What a padded sampler's repeated image does. No protocol says, so it is only reported."""
 
+from ..adapters.interface import Declined
 from ..cases.case import Answer, CaseInput
 from ..cases.edits import joined, numbered_after
 from ..cases.values import values_of
@@ -19,7 +20,7 @@ def padding_of(own: OwnAnswers, data: CaseInput) -> Padding | None:
     whole, parts = only_images(data, IMAGES), ("images", "annotations", "detections")
     copy = numbered_after(only_images(data, IMAGES[:1]), whole, parts[:2])
     once, reply = own.to(whole), own.to(with_calls(data, completed(calls)))
-    if not (isinstance(once, Answer) and once.metrics):
+    if isinstance(reply, Declined) or not (isinstance(once, Answer) and once.metrics):
         return None
     metric, value = next(iter(values_of(once).items()))
     if not isinstance(reply, Answer):

@@ -41,6 +41,8 @@ def trigger_of(fault: str, graded: Sequence[Graded]) -> Trigger:
     """Which inputs the fault spoils when they are given in one batch."""
     if fault == "right-only-image-by-image":
         return lambda asked: len(part_of(asked, "images")) > 1
+    if fault == "image-lost-from-each-batch":
+        return lambda asked: True
     possible: list[Trigger] = []
     if fault == "short-batch-dropped":
         possible = [partial(has_at_most, "images", n) for n in range(1, LONGEST_SHORT_BATCH)]

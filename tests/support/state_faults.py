@@ -264,6 +264,14 @@ class NeedsTwoImages(Sound):
             super().update(batch)
 
 
+@fault("image-lost-from-each-batch")
+class StopsOneShort(Sound):
+    def update(self, batch):
+        kept = batch.images()[:-1]
+        batch.images = lambda: kept
+        super().update(batch)
+
+
 @fault("empty-batch-dropped")
 class SkipsWithoutDetections(Sound):
     def update(self, batch):
