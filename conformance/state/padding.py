@@ -25,9 +25,12 @@ def padding_of(own: OwnAnswers, data: CaseInput) -> Padding | None:
     metric, value = next(iter(values_of(once).items()))
     if not isinstance(reply, Answer):
         return Padding("refused", metric, value, None)
+    twice = own.to(joined(whole, copy, parts))
+    if own.agree(once, twice):  # its arithmetic cannot show the difference
+        return None
     effect: Effect = "other"
     if own.agree(reply, once):
         effect = "counted-once"
-    elif own.agree(reply, own.to(joined(whole, copy, parts))):
+    elif own.agree(reply, twice):
         effect = "counted-twice"
     return Padding(effect, metric, value, values_of(reply).get(metric))

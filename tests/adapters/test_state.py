@@ -163,3 +163,8 @@ def test_compare_shows_what_only_state_changes(refmap):
 def test_the_python_api_takes_a_class():
     certificate = refmap_conformance.certify(metrics.Sound, "voc2010", without=["over-10000-boxes"])
     assert (certificate.verdict, certificate.state.is_tested) == ("conforms", True)
+
+
+def test_the_manual_lists_every_fault(root):
+    page = (root / "docs" / "state.md").read_text()
+    assert [name for name in FAULTS if f"`{name}`" not in page] == []

@@ -1,4 +1,4 @@
-"""Makes a sequence of calls on a stateful adapter: see docs/adapters.md.
+"""Makes a sequence of calls on a stateful adapter: see docs/state.md.
 
 An input may hold `calls`, each with the instance that it is `on` and a `method`. An update names
 its `images` by id: the input's own or, if it `is_other`, those of the input's `other` data. A merge
