@@ -96,6 +96,8 @@ def other_conditions(test: ast.expr, space: Namespace) -> Rewrites:
     text = bracketed(space.source.of(test))
     yield from ((f"not {text}", 2), ("True", 3), ("False", 3))
     flags = [each for each in space.values if re.search("crowd|ign|difficult|hard", each)]
+    records = dict.fromkeys(re.findall(r"([\w\[\]]+)\[['\"]", " ".join(space.values)))
+    flags += [f'{record}["{key}"]' for record in records for key in vocabulary.FIELD_FLAGS]
     for flag in [*space.names_of("flag"), *flags]:
         for template in ("{} and {}", "{} and not {}", "{} or {}", "{} or not {}"):
             yield template.format(text, flag), 3.5

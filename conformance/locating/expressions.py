@@ -23,6 +23,7 @@ def rewrites(node: ast.expr, space: Namespace) -> Rewrites:
         yield from other_keywords(node, space)
         yield from repaired(node, space)
         yield from other_values(node, space)
+        yield from other_idioms(node, space)
 
 
 def others_in(groups: Iterable[str], word: str) -> list[str]:
@@ -66,7 +67,10 @@ def other_words(node: ast.expr, space: Namespace) -> Rewrites:
 
 def other_names(node: ast.expr, space: Namespace) -> Rewrites:
     if isinstance(node, ast.Name) and node.id in space.names:
-        yield from ((name, 2 if space.are_alike(name, node.id) else 5) for name in space.names)
+        yield from (
+            (name, 2 if space.are_alike(name, node.id) else 4.5)
+            for name in space.names_before(node)
+        )
     elif isinstance(node, ast.Attribute) and node.attr in space.attributes:
         owner = space.source.of(node).removesuffix(node.attr)
         yield from ((owner + name, 2.5) for name in space.attributes)
@@ -143,8 +147,8 @@ def repaired(node: ast.expr, space: Namespace) -> Rewrites:
     repairs |= vocabulary.NUMBER_REPAIRS if space.may_be(node, "number", "array") else {}
     repairs |= vocabulary.ARRAY_REPAIRS if space.may_be(node, "array") else {}
     repairs |= vocabulary.LIST_REPAIRS if space.may_be(node, "list", "dict") else {}
-    # The text of a name or a difference is likelier to have lost something than any other.
-    extra = 0 if isinstance(node, ast.Name | ast.BinOp) else 0.5
+    # A difference, or a value that stands whole, is likeliest to have lost something.
+    extra = 0 if isinstance(node, ast.BinOp) or node in space.whole_values else 1
     for template, cost in repairs.items():
         if "np." not in template or "numpy" in space.imports:
             text = with_numpy(template, space).replace("{}", bracketed(space.source.of(node)))
@@ -159,17 +163,31 @@ def with_numpy(template: str, space: Namespace) -> str:
 
 def other_values(node: ast.expr, space: Namespace) -> Rewrites:
     """Another value that is at hand, in place of this one or together with it."""
-    if not space.may_be(node, "number", "array") and not isinstance(node, ast.Constant):
-        return
     text = bracketed(space.source.of(node))
+    if isinstance(node, ast.Slice) and not (node.lower or node.upper or node.step):
+        yield from ((name, 3) for name in space.names_of("number int"))
+    if node not in space.whole_values:
+        return
     if isinstance(node, ast.BinOp | ast.Call):  # a field that is computed and should be read
         for owner in dict.fromkeys(re.findall(r"(\w+)\[['\"]", text)):
             yield from ((f'{owner}["{key}"]', 3) for key in vocabulary.FIELD_KEYS)
-    for name in space.names_of("number", "array"):
+    for name in space.names_before(node):
         if not isinstance(node, ast.Name):
-            yield name, 4
+            yield name, 3.5
         if isinstance(node, ast.BinOp):
-            yield from ((bracketed(f"{text} {sign} {name}"), 4) for sign in "-+")
-        elif isinstance(node, ast.Name):
-            yield f"{text}[{name}]", 4.5
-    yield from ((value, 5) for value in space.values)
+            yield from ((bracketed(f"{text} {sign} {name}"), 3.5) for sign in "-+")
+        if isinstance(node, ast.Name | ast.Subscript):
+            yield from ((f"{text}[{name}]", 4), (f"({name}, {text})", 4))
+    yield from ((value, 4.5) for value in space.values)
+
+
+def other_idioms(node: ast.expr, space: Namespace) -> Rewrites:
+    text = space.source.of(node)
+    for pattern, meant in vocabulary.IDIOMS:
+        if match := re.fullmatch(pattern, text):
+            yield match.expand(meant), 2
+    if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp):  # a filter is left out
+        targets = (each for loop in node.generators for each in ast.walk(loop.target))
+        for name in (each.id for each in targets if isinstance(each, ast.Name)):
+            for test in ("{}", "not {}", "{} is not None", "{} > -1", 'not {}["iscrowd"]'):
+                yield f"{text[:-1]} if {test.format(name)}{text[-1]}", 3

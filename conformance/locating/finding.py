@@ -18,13 +18,14 @@ from .edits import edits_in
 from .goals import Goal, Grader, goals_of
 from .namespaces import namespaces
 from .patch import short_path
+from .reach import reach_of_lines
 from .search import Attempt, Search
-from .source import Edit, Source
+from .source import Edit, Line, Source
 from .suspicion import by_coverage, first_wrong_step
-from .trials import Edited, Line, Trace, trace_of
+from .trials import Edited, Trace, trace_of
 from .verifying import is_verified
 
-SECONDS_TO_SEARCH = 45.0
+SECONDS_FOR_LIKELY_EDITS, SECONDS_FOR_REACH, SECONDS_TO_SEARCH = 15.0, 10.0, 50.0
 MOST_LOCATIONS = 5
 MOST_TO_VERIFY = 3
 MOST_TRACED = 60  # boxes: a trace is slow
@@ -41,7 +42,7 @@ def locate(
     evaluator: Evaluator, graded: Sequence[Graded], certificate: Certificate, progress: Progress
 ) -> Located:
     """The evaluator must be Python code in a process of its own."""
-    deadline = time.monotonic() + SECONDS_TO_SEARCH
+    started = time.monotonic()
     grader = Grader(certificate.scope.tolerance, certificate.metrics)
     goals = goals_of(graded, model_in(certificate.diagnosis), grader)
     if not goals:
@@ -61,13 +62,16 @@ def locate(
             )
 
         def priority(edit: Edit) -> float:
-            return edit.cost - 2 * suspicion[edit.source.path, edit.line]
+            return edit.cost - 2 * suspicion[edit.place]
 
-        search = Search(evaluator, grader, goals, seconds, deadline, progress)
+        search = Search(evaluator, grader, goals, seconds, progress)
         sources = {path: Source(path, Path(path).read_bytes()) for path, _ in suspicion}
-        search.run(
-            sorted(edits_of(sources, list(traces.values()), suspicion), key=priority), priority
-        )
+        edits = edits_of(sources, list(traces.values()), suspicion)
+        if rest := search.run(edits, priority, started + SECONDS_FOR_LIKELY_EDITS):
+            progress("locating: finding the lines that reach the wrong numbers")
+            for line, reach in reach_of_lines(search, time.monotonic() + SECONDS_FOR_REACH).items():
+                suspicion[line] += reach
+            search.run(rest, priority, started + SECONDS_TO_SEARCH)
         attempts = sorted(search.attempts, key=lambda each: (-each.merit, priority(each.edit)))
         mends = islice(mends_in(attempts, goals), MOST_TO_VERIFY)
         mend = next(
@@ -86,9 +90,12 @@ def locate(
 
 
 def cases_to_trace(goals: list[Goal]) -> list[Case]:
-    """The samples, and some failing cases that are large enough to have telling values."""
-    failing = [case for case in goals[0].failing if box_count(case.question) <= MOST_TRACED]
-    cases = [*goals[0].sample, *failing[-3:], *(goal.sample[0] for goal in goals)]
+    """The samples, and some cases of each kind that are large enough to have telling values."""
+    errors = goals[0].errors
+    traceable = [case for case in errors if box_count(case.question) <= MOST_TRACED]
+    failing = [case for case in traceable if errors[case]][-3:]
+    passing = [case for case in traceable if not errors[case]][-3:]
+    cases = [*goals[0].sample, *failing, *passing, *(goal.sample[0] for goal in goals)]
     return list({case.name: case for case in reversed(cases)}.values())
 
 
@@ -98,9 +105,12 @@ def suspicion_in(traces: Mapping[Case, Trace], goals: list[Goal]) -> dict[Line, 
     failing = [case for case in traces if case.name in names]
     passing = [trace for case, trace in traces.items() if case.name not in names]
     suspicion = by_coverage([traces[case] for case in failing], passing)
-    for line in suspicion.keys() & first_wrong_step(traces, failing):
-        suspicion[line] += 0.25
-    return suspicion
+    step = first_wrong_step(traces, failing)
+    for line in suspicion.keys() & step:
+        suspicion[line] += 0.3 * (1 - len(step) / len(suspicion))
+    # An adapter only hands the data over, unless it is all that there is.
+    adapter = traces[failing[0]].adapter
+    return {line: value - (line[0] == adapter) * 0.75 for line, value in suspicion.items()}
 
 
 def seconds_a_case(evaluator: Evaluator, goal: Goal, grader: Grader) -> float | None:
@@ -126,7 +136,7 @@ def edits_of(
                 types[line][name] = types[line].get(name, frozenset()) | seen
         edits = (edit for space in namespaces(source, types) for edit in edits_in(space))
         dearest_first = sorted(
-            (each for each in edits if (path, each.line) in ran), key=lambda each: -each.cost
+            (each for each in edits if each.place in ran), key=lambda each: -each.cost
         )
         yield from {(each.start, each.end, each.new): each for each in dearest_first}.values()
 
@@ -154,10 +164,8 @@ def locations_of(
     found: dict[Line, Location] = {}
     for attempt in (*mend, *best_of_goal.values(), *helpful):
         edit = attempt.edit
-        if (edit.source.path, edit.line) not in found and len(found) < max(
-            MOST_LOCATIONS, len(best_of_goal)
-        ):
-            found[edit.source.path, edit.line] = Location(
+        if edit.place not in found and len(found) < max(MOST_LOCATIONS, len(best_of_goal)):
+            found[edit.place] = Location(
                 short_path(edit.source.path),
                 edit.line,
                 edit.source.line(edit.line),

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from .source import Source
 
@@ -76,6 +77,31 @@ class Namespace:
         """The last statement of each branch and loop."""
         blocks = (node for node in self.nodes if isinstance(node, ast.If | ast.For | ast.While))
         return {part[-1] for node in blocks for part in (node.body, node.orelse) if part}
+
+    @cached_property
+    def whole_values(self) -> set[ast.AST]:
+        """Those that are assigned, returned or passed, and the two sides of a division."""
+        found: list[ast.AST | None] = []
+        for node in self.nodes:
+            if isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
+                found.append(node.value)
+            elif isinstance(node, ast.Call):
+                found += node.args
+            elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+                found += [node.left, node.right]
+        return {each for each in found if each}
+
+    @cached_property
+    def first_lines(self) -> dict[str, int]:
+        """Where each name is first assigned."""
+        targets = (node for node in self.nodes if isinstance(node, ast.Name) and is_bound(node))
+        lines = {node.id: node.lineno for node in sorted(targets, key=lambda each: -each.lineno)}
+        return lines | {node.arg: 0 for node in self.nodes if isinstance(node, ast.arg)}
+
+    def names_before(self, node: ast.expr) -> list[str]:
+        """A later name would seldom be bound yet. A comprehension's may be two lines down."""
+        is_bound_yet = (self.first_lines.get(name, 0) <= node.lineno + 2 for name in self.names)
+        return list(compress(self.names, is_bound_yet))
 
     def is_library(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id in self.imports.values()

@@ -1,7 +1,8 @@
 """Tries edits on one failing case, and those that help on more."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from .trials import Edited, trial
 BATCH = 40  # edits between looks at the clock
 FURTHER_COST = 0.5  # after a mend, edits up to this much dearer are still tried
 
+Priority = Callable[[Edit], float]  # the lowest goes first
+
 
 class Attempt(NamedTuple):
     edit: Edit
@@ -32,24 +35,29 @@ class Search:
     grader: Grader
     goals: list[Goal]
     seconds_a_case: float
-    deadline: float
     progress: Progress
+    telling: list[Edit] = field(default_factory=list)  # those that change a wrong answer
+    tried: int = 0
     attempts: list[Attempt] = field(default_factory=list)  # those that helped at all
 
-    def run(self, edits: Sequence[Edit], priority: Callable[[Edit], float]) -> None:
-        """Until each goal has had its likeliest mends, or the time is up."""
-        for start in range(0, len(edits), BATCH):
-            batch = edits[start : start + BATCH]
-            goals = self.goals_left(lambda edit: priority(edit) + FURTHER_COST < priority(batch[0]))  # noqa: B023
-            if not goals or time.monotonic() > self.deadline:
-                return
-            self.progress(f"locating: {start:,} of {counted(len(edits), 'edit')} tried")
-            for edit, goal in list(self.helpful(batch, goals)):
-                if time.monotonic() < self.deadline:
+    def run(self, edits: Iterable[Edit], priority: Priority, deadline: float) -> list[Edit]:
+        """Until each goal has had its likeliest mends, or the time is up. Returns the rest."""
+        waiting = sorted(edits, key=priority)
+        while waiting and time.monotonic() < deadline:
+            if not (goals := self.goals_left(priority, priority(waiting[0]) - FURTHER_COST)):
+                return []
+            self.progress(f"locating: {counted(self.tried, 'edit')} tried")
+            for edit, goal in list(self.helpful(waiting[:BATCH], goals)):
+                if time.monotonic() < deadline:
                     self.attempts.append(self.attempt(edit, goal))
+            self.tried += BATCH
+            del waiting[:BATCH]
+        return waiting
 
-    def goals_left(self, is_passed: Callable[[Edit], bool]) -> list[Goal]:
-        met = {each.goal for each in self.attempts if each.meets_goal and is_passed(each.edit)}
+    def goals_left(self, priority: Priority, reached: float) -> list[Goal]:
+        met = {
+            each.goal for each in self.attempts if each.meets_goal and priority(each.edit) < reached
+        }
         whole, *parts = self.goals
         left = [goal for goal in parts if goal not in met]
         return [] if whole in met or (parts and not left) else [whole, *left]
@@ -61,7 +69,10 @@ class Search:
             goal.sample[0].question | trial([edit], self.seconds_a_case) for edit, goal in pairs
         )
         for (edit, goal), reply in zip(pairs, replies, strict=True):
-            if self.grader.error(goal.sample[0], reply) < goal.errors[goal.sample[0]]:
+            before, after = goal.errors[goal.sample[0]], self.grader.error(goal.sample[0], reply)
+            if before != after < math.inf:
+                self.telling.append(edit)
+            if after < before:
                 yield edit, goal
 
     def attempt(self, edit: Edit, goal: Goal) -> Attempt:

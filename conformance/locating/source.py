@@ -12,6 +12,8 @@ from typing import NamedTuple
 OPEN, CLOSE = "\ue000", "\ue001"
 AS_BRACKETS = str.maketrans(OPEN + CLOSE, "()")
 
+Line = tuple[str, int]  # a file's path, and a line's number
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -54,6 +56,10 @@ class Edit(NamedTuple):
     end: int
     new: str
     cost: float  # low for the slips that people make most
+
+    @property
+    def place(self) -> Line:
+        return self.source.path, self.line
 
     def overlaps(self, other: "Edit") -> bool:
         return self.source is other.source and self.start < other.end and other.start < self.end

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from refmap.engine.curves import trace as curve_of
 from refmap.engine.evaluation import run
@@ -10,9 +10,11 @@ from refmap.protocols import build_protocol
 
 from ..adapters.standalone.tracing import DIGITS
 from ..cases.case import Case, dataset_of, settings_of
-from .trials import Line, Trace
+from .source import Line
+from .trials import Trace
 
-NEARLY_ALL = 0.9
+NEARLY_ALL = 0.85
+LEAST_VALUES = 3  # fewer may be there by chance
 
 
 def by_coverage(failing: list[Trace], passing: list[Trace]) -> dict[Line, float]:
@@ -25,29 +27,42 @@ def by_coverage(failing: list[Trace], passing: list[Trace]) -> dict[Line, float]
     }
 
 
-def first_wrong_step(traces: Mapping[Case, Trace], failing: Iterable[Case]) -> list[Line]:
+def first_wrong_step(traces: Mapping[Case, Trace], failing: Collection[Case]) -> list[Line]:
     """The lines of the step at which their values first part from the reference's.
 
-    A step ends at the line that makes the reference's values for it, in any case. A step that
-    their code never makes as such, as when it keeps no list of recalls, is passed over.
+    A step ends at the line that makes the reference's values for it. Code may skip values that it
+    does not need, so a step is wrong only if it makes fewer of them than in the passing cases.
     """
     values = {case: reference_values(case) for case in traces}
     origins = {case: dict(trace.origins) for case, trace in traces.items()}
-    order = max((each.lines for each in traces.values()), key=len)
-    start = 0
+    order, start = running_order(traces.values()), 0
     for step in range(3):
-        makers = Counter(
-            origins[case].get(value) for case in traces for value in values[case][step]
-        )
-        ends = [line for line, _ in makers.most_common() if line in order[start:]]
-        if not ends:
-            continue
-        end = order.index(ends[0]) + 1
-        is_made = [value in origins[case] for case in failing for value in values[case][step]]
-        if sum(is_made) < NEARLY_ALL * len(is_made):
-            return order[start:end]
-        start = end
+        makers = {case: [origins[case].get(each) for each in values[case][step]] for case in traces}
+        in_failing = [line for case in failing for line in makers[case]]
+        in_passing = [line for case in traces if case not in failing for line in makers[case]]
+        ends = Counter(line for line in in_failing + in_passing if line in order[start:])
+        if in_failing and ends.total() >= LEAST_VALUES:
+            end = order.index(ends.most_common(1)[0][0]) + 1
+            if share_made(in_failing) < NEARLY_ALL * share_made(in_passing):
+                return order[start:end]
+            start = end
     return order[start:] if start else []
+
+
+def share_made(makers: list[Line | None]) -> float:
+    return 1 - makers.count(None) / len(makers) if makers else 1
+
+
+def running_order(traces: Iterable[Trace]) -> list[Line]:
+    """Every line, after the one that it first followed."""
+    order: list[Line] = []
+    for trace in sorted(traces, key=lambda each: -len(each.lines)):
+        place = 0
+        for line in trace.lines:
+            if line not in order:
+                order.insert(place, line)
+            place = order.index(line) + 1
+    return order
 
 
 def reference_values(case: Case) -> list[set[float]]:

@@ -11,12 +11,11 @@ import msgspec
 
 from ..adapters.interface import Evaluator, Reply
 from ..cases.case import Case, CaseInput
-from .source import Edit, edited
-
-Line = tuple[str, int]  # a file's path, and a line's number
+from .source import Edit, Line, edited
 
 
 class Trace(msgspec.Struct):
+    adapter: str | None  # its file
     lines: list[Line]  # in the order in which they first ran
     types: list[tuple[str, int, str, frozenset[str]]]  # file, function's first line, name, types
     origins: list[tuple[float, Line]]  # each fraction, and the line that first made it
@@ -29,7 +28,7 @@ def trace_of(evaluator: Evaluator, case: Case) -> Trace:
         return (
             msgspec.convert(json.loads(path.read_bytes()), Trace)
             if path.exists()
-            else Trace([], [], [])
+            else Trace(None, [], [], [])
         )
 
 

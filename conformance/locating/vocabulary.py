@@ -30,7 +30,8 @@ WIDE_TYPES = ("float", "float64", "int64")
 
 # The numbers of the protocols: thresholds, recall levels, max detections and area ranges.
 FIELD_NUMBERS = (0, 1, 2, -1, 0.5, 0.75, 0.95, 0.05, 10, 11, 100, 101, 32, 96, 1024, 9216, 1e10)
-FIELD_KEYS = ("area", "iscrowd", "difficult", "num_keypoints", "score", "bbox")
+FIELD_FLAGS = ("iscrowd", "difficult", "num_keypoints")
+FIELD_KEYS = ("area", "score", "bbox", *FIELD_FLAGS)
 # Whole expressions. `np` stands for the file's own name for numpy.
 GRIDS = (
     "np.linspace(0.5, 0.95, 10)",
@@ -49,6 +50,7 @@ NUMBER_REPAIRS = {
     "{} ** 2": 3.5,
     "{} / 2": 3.5,
     "{} * 2": 3.5,
+    "float({})": 3.5,
 }
 ARRAY_REPAIRS = {
     "np.maximum({}, 0)": 2,
@@ -68,3 +70,28 @@ KEYWORDS = {
     "ravel": ('order="F"',),
     "flatten": ('order="F"',),
 }
+
+
+# Idioms that are often written wrongly: a pattern for a whole expression, and what was meant.
+IDIOMS = (
+    (r"\[(\[\]|\{\}|set\(\)|\[.*\] \* .*)\] \* (.+)", r"[\1 for _ in range(\2)]"),
+    (r"(.+)\[(-1|0)\]", r"(\1[\2] if len(\1) else 0.0)"),
+    (r"(.+)\[(-1|0)\]", r"max(\1)"),
+    (r"(.+)\[:-1\]", r"\1[1:]"),
+    (r"(.+)\[1:\]", r"\1[:-1]"),
+    (r"(.+)\[-(\w+):\]", r"\1[:\2]"),
+    (r"(.+)\[(\w+):\]", r"\1[:\2]"),
+    (r"(.+)\.(\w+\([^()]*\))\.(\w+\([^()]*\))", r"\1.\3.\2"),
+    (r"range\(([^,]+)\)", r"range(1, \1 + 1)"),
+    (r"range\(1, (.+) \+ 1\)", r"range(\1)"),
+    (r"len\((\w+)\)", r"sum(~\1)"),
+    (r"len\((\w+)\)", r"sum(\1)"),
+    (r"len\((\w+)\)", r"sum(map(len, \1.values()))"),
+    (r"(\w+)\.shape\[(-?\d)\]", r"\1.sum(axis=\2)"),
+    (r"(\w+)\.zeros\(([^,]+)\)", r"\1.full(\2, \1.nan)"),
+    (r"(\w+)\.nan_to_num\((\w+)\)", r"\2[~\1.isnan(\2)]"),
+    (r"bool\((.+)\)", r"bool(int(\1))"),
+    (r"max\((\w+)\)", r"(max(\1) - min(\1))"),
+    (r"(\w+) ([*/]) (\w+) ?\*\* ?2", r"(\1 \2 \3) ** 2"),
+    (r"(.+) ([-+]) (.+) ([*/]) (.+)", r"((\1 \2 \3) \4 \5)"),
+)

@@ -45,7 +45,9 @@ class Editor:
         if trial["trace"]:
             with Tracer() as tracer:
                 reply = call(self.adapter_with({}, afresh=True))
-            Path(trial["trace"]).write_text(json.dumps(tracer.record()))
+            file = globals_of(self.adapter).get("__file__")
+            record = {"adapter": file and resolved(file), **tracer.record()}
+            Path(trial["trace"]).write_text(json.dumps(record))
             return reply
         if not self.is_confined:
             confine_to(self.scratch)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from .their_files import is_theirs
+from .their_files import is_theirs, resolved
 
 MOST_VISITS = 200  # of one line, after which only its running is noted
 MOST_VALUES = 2000  # in one array or list
@@ -43,11 +43,13 @@ class Tracer:
         if finished and self.visits[finished] <= MOST_VISITS and code.co_name != "<module>":
             for name, value in [*frame.f_locals.items(), ("return", returned)]:
                 with suppress(Exception):  # a lazy object, or an array on another device
-                    self.types[code.co_filename, code.co_firstlineno, name].add(type_of(value))
+                    self.types[resolved(code.co_filename), code.co_firstlineno, name].add(
+                        type_of(value)
+                    )
                     for fraction in fractions_in(value):
                         self.origins.setdefault(fraction, finished)
         if event == "line":
-            self.last_line[frame] = code.co_filename, frame.f_lineno
+            self.last_line[frame] = resolved(code.co_filename), frame.f_lineno
             self.visits[self.last_line[frame]] += 1
         return self.step
 
