@@ -29,7 +29,8 @@ def is_verified(
         under_variant(random_case(scope.protocol, scope.iou_type, seed), scope.variant)
         for seed in seeds
     ]
-    cases = [*fresh, *(each.case for each in graded)]
+    # The run makes the state cases itself.
+    cases = [*fresh, *(each.case for each in graded if "calls" not in each.case.question)]
     evaluator.restart()
     after = run_suite(
         Edited(evaluator, edits),

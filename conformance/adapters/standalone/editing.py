@@ -41,7 +41,10 @@ class Editor:
 
         SourceFileLoader.get_code = get_code  # type: ignore[assignment]
 
-    def reply(self, trial: dict[str, Any], call: Callable[[Adapter], object]) -> object:
+    def reply(
+        self, trial: dict[str, Any], call: Callable[[Adapter], object], afresh: bool
+    ) -> object:
+        """`afresh` imports their code again, though the edits are the same as before."""
         if trial["trace"]:
             with Tracer() as tracer:
                 reply = call(self.adapter_with({}, afresh=True))
@@ -54,11 +57,11 @@ class Editor:
             self.is_confined = True
         try:
             with time_limit(trial["seconds"]):
-                return call(self.adapter_with(trial["sources"]))
+                return call(self.adapter_with(trial["sources"], afresh))
         except BaseException as error:  # an edit can break the import, or reach an exit()
             return {"error": one_line(error)}
 
-    def adapter_with(self, sources: dict[str, str], afresh: bool = False) -> Adapter:
+    def adapter_with(self, sources: dict[str, str], afresh: bool) -> Adapter:
         if afresh or self.adapter is None or sources != edited_sources:
             forget_modules({*sources, *edited_sources})
             edited_sources.clear()

@@ -59,7 +59,13 @@ def main() -> None:
         if trial := request["case"].pop("trial", None):
             editor = editor or Editor(lambda: load(**job)[0], scratch)
             calling = partial(call, case_input=request["case"], log=log, scratch=scratch)
-            send(replies, {"id": request["id"], "reply": editor.reply(trial, calling)})
+            send(
+                replies,
+                {
+                    "id": request["id"],
+                    "reply": editor.reply(trial, calling, bool(request.get("isolate"))),
+                },
+            )
             continue
         reply = None
         if request.get("isolate"):
