@@ -1,8 +1,12 @@
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from refmap_conformance.suite.generated import generated_cases
+
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 
 
 @pytest.fixture(scope="session")
