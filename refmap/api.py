@@ -73,8 +73,10 @@ def evaluate(
                 "given overlaps are used as they are: leave out iou_type and coordinates"
             )
         settings = replace(settings, iou_type=GIVEN)
-    steps = build_protocol(settings)
     inputs = read(ground_truth, detections, settings.iou_type, reading)
+    if sigmas is None and inputs.sigmas:
+        settings = replace(settings, sigmas=inputs.sigmas)
+    steps = build_protocol(settings)
     if protocol is None and inputs.needs_named_protocol:
         raise InputError(
             "VOC XML is scored under several protocols: name one (voc2007, voc2010 or coco)"

@@ -70,9 +70,9 @@ def settings_of(case_input: CaseInput) -> Settings:
 
 
 def dataset_of(case_input: CaseInput) -> Dataset:
-    return read(
-        case_input["ground_truth"], case_input["detections"], case_input["iou_type"], {}
-    ).dataset
+    """Many cases look like misread files on purpose, so they are read as given."""
+    sides = case_input["ground_truth"], case_input["detections"]
+    return read(*sides, case_input["iou_type"], {"as_given": True}).dataset
 
 
 def answer_of(finished: Run, dataset: Dataset) -> Answer:

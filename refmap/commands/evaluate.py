@@ -28,6 +28,7 @@ def command(ground_truth: str, detections: str, as_json: bool, **options: Any) -
     """Compute mAP from ground truth (GT) and detections (DT).
 
     Each is a COCO JSON, CSV or TSV file, or a folder of VOC XML, YOLO or text files.
+    A file may be JSON Lines, may end in .gz, or may be - for the standard input.
     """
     result = evaluate(ground_truth, detections, **options)
     if as_json:
@@ -44,7 +45,11 @@ def document(result: Result) -> dict[str, Any]:
         "classes": result.classes,
         "warnings": result.warnings,
         "signature": result.signature,
-        "inputs": {"counts": result.inputs.counts(), "sha256": result.inputs.hashes()},
+        "inputs": {
+            "counts": result.inputs.counts(),
+            "sha256": result.inputs.hashes(),
+            "reading": result.inputs.reading(),
+        },
     }
 
 
@@ -62,6 +67,7 @@ def report(result: Result) -> Iterator[str]:
         "<><",
     )
     yield ""
+    yield result.inputs.reading_in_words()
     yield from (f"warning: {warning}" for warning in result.warnings)
     yield result.signature
 

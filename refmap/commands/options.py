@@ -67,6 +67,17 @@ reading_options = together(
     ),
     click.option("--class-offset", type=int, help="Taken from the detections' class numbers."),
     click.option(
+        "--class-map",
+        metavar="MAP",
+        help="What the detections' classes mean: coco80-to-91, coco91-to-80, or 0=cat,1=dog.",
+    ),
+    click.option(
+        "--class-agnostic",
+        is_flag=True,
+        default=None,
+        help="Score as one class, as pycocotools does with useCats=0.",
+    ),
+    click.option(
         "--image-sizes",
         metavar="PATH|WxH",
         help="For normalised boxes: the images' folder, a JSON file of sizes, or 640x480.",
@@ -80,4 +91,10 @@ reading_options = together(
     ),
     click.option("--classes", metavar="LIST", help="Score only these, by name or id."),
     click.option("--images", metavar="LIST", help="Score only these, by name or id."),
+    click.option(
+        "--as-given",
+        is_flag=True,
+        default=None,
+        help="Score the files as read, though the data suggests another reading.",
+    ),
 )

@@ -1,76 +1,79 @@
 """Reads ground truth and detections, from files or memory, into one checked Dataset.
 
-readers/ → a Table for each side → joining/ → shapes.py → Dataset → suspicions.py
+readers/ → a Table for each side → joining/ → shapes.py → Dataset → check/ → oddities.py
 """
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
-from ..dataset import Dataset
+import numpy as np
+
+from ..dataset import Classes, Dataset
+from ..errors import InputError
 from ..geometry import iou_type_named
 from ..protocols import PROTOCOLS
 from ..settings import Settings
-from .files import digest
-from .joining import assemble
+from .check import checked
+from .check.sample import Reading
+from .inputs import Inputs, origin_of
+from .joining import Joins, Rows, assemble, prepared
+from .oddities import oddities, refuse_extra_pixel
 from .options import ReadOptions, ignored_unknowns, sides
-from .readers import Origin, read_side
+from .readers import read_side
+from .readers.class_names import Description, given_description
 from .shapes import review_shapes, with_shapes
-from .suspicions import findings
 
 __all__ = ["Inputs", "ReadOptions", "read", "review"]
 
 
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    dataset: Dataset
-    choices: tuple[str, ...]  # name=value for each reading option that the signature cites
-    origins: tuple[Origin, Origin]  # of the ground truth, and of the detections
-    warnings: tuple[str, ...]  # from reading; review() gives these and more
-
-    @property
-    def needs_named_protocol(self) -> bool:
-        return self.origins[0].format == "VOC XML"
-
-    def counts(self) -> dict[str, int]:
-        """Of what is scored."""
-        return {
-            "images": len(self.dataset.images.ids),
-            "classes": len(self.dataset.classes.ids),
-            "objects": len(self.dataset.objects),
-            "detections": len(self.dataset.detections),
-        }
-
-    def hashes(self) -> dict[str, str | None]:
-        """SHA-256, from reading the files again; None for data in memory or from a pipe."""
-        truth, found = self.origins
-        return {"ground_truth": digest(truth.files), "detections": digest(found.files)}
-
-
 def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions) -> Inputs:
+    """With as_given, the reading is not checked against the data: that is for test cases too."""
     geometry = iou_type_named(iou_type)
     both = sides(options, geometry)
-    truth, found = read_side(ground_truth, both[0]), read_side(detections, both[1])
-    dataset = assemble(truth, found, both, options)
+    if all(isinstance(each, str) and each == "-" for each in (ground_truth, detections)):
+        raise InputError("only one of the two inputs can be -, the standard input")
+    described = given_description(options.get("class_names"))
+    truth = read_side(ground_truth, both[0], described)
+    shared = Description(
+        None, described.skeleton or truth.skeleton, described.is_yaml or truth.has_polygons
+    )
+    truth, found = prepared(truth, read_side(detections, both[1], shared), both[0].is_as_given)
+    dataset, joins = assemble(truth, found, both, options, described.classes)
     if geometry.shapes:
         dataset = with_shapes(dataset, geometry.shapes, truth.locate, found.locate)
+    cited, doubts = choices(dataset, options, joins), list[str]()
+    if not (both[0].is_as_given or both[0].has_given_overlaps):
+        dataset, doubts = checked(Reading(dataset, (truth, found), both, joins, options))
+    if not both[0].needs_classes:
+        objects, detections = in_one_class(dataset.objects), in_one_class(dataset.detections)
+        dataset = replace(
+            dataset, classes=Classes((1,), ("all",)), objects=objects, detections=detections
+        )
+        joins = joins._replace(classes_by="none")
     return Inputs(
         dataset,
-        choices(dataset, options),
-        (
-            Origin(truth.source, truth.format, truth.layout, truth.files),
-            Origin(found.source, found.format, found.layout, found.files),
-        ),
-        (*truth.warnings, *found.warnings),
+        cited,
+        (origin_of(truth, both[0]), origin_of(found, both[1])),
+        joins,
+        both[0].is_as_given,
+        truth.skeleton.sigmas if truth.skeleton and both[0].shape_key == "keypoints" else None,
+        (*truth.warnings, *found.warnings, *doubts),
     )
 
 
-def choices(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
+def in_one_class(rows: Rows) -> Rows:
+    """As pycocotools with useCats=0, which lists the rows class after class: that breaks ties."""
+    ordered = rows.take(np.argsort(rows.category, kind="stable"))
+    return replace(ordered, category=np.zeros_like(rows.category))
+
+
+def choices(dataset: Dataset, options: ReadOptions, joins: Joins) -> tuple[str, ...]:
     """The options that change what is scored, as opposed to saying how it was saved."""
-    cited = []
+    cited = ["class_agnostic"] if options.get("class_agnostic") else []
     if options.get("classes") is not None:
         cited.append(f"classes={','.join(dataset.classes.names)}")
-    if options.get("images") is not None or options.get("image_set") is not None:
+    if joins.image_set or any(options.get(key) is not None for key in ("images", "image_set")):
         checksum = crc32(ascii(dataset.images.ids).encode())
         cited.append(f"images={len(dataset.images.ids)}#{checksum:08x}")
     if ignored := ignored_unknowns(options):
@@ -79,10 +82,13 @@ def choices(dataset: Dataset, options: ReadOptions) -> tuple[str, ...]:
 
 
 def review(inputs: Inputs, settings: Settings) -> list[str]:
-    """Refuses what has no meaning under these settings, and lists what is suspicious."""
+    """Refuses what has no meaning under these settings, and lists what is odd."""
+    dataset, sources = inputs.dataset, [origin.source for origin in inputs.origins]
+    if settings.coordinates == "pixel" and iou_type_named(settings.iou_type).scores_boxes:
+        refuse_extra_pixel(dataset, sources, inputs.is_as_given)
     return [
         *inputs.warnings,
-        *findings(inputs.dataset, inputs.origins, settings),
-        *PROTOCOLS[settings.protocol].review(inputs.dataset),
-        *review_shapes(inputs.dataset, settings),
+        *oddities(dataset, *sources),
+        *PROTOCOLS[settings.protocol].review(dataset),
+        *review_shapes(dataset, settings),
     ]

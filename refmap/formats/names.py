@@ -8,7 +8,9 @@ from pathlib import Path
 from ..dataset import Identifier
 from ..errors import InputError
 
-IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|bmp|gif|tiff?|webp|avif|heic|jp2|p[pg]m|dng)$", re.I)
+IMAGE_SUFFIX = re.compile(
+    r"\.(jpe?g|jpe|jfif|mpo|png|bmp|gif|tiff?|webp|avif|hei[cf]|jp2|p[bpgn]m|dng)$", re.I
+)
 WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,40})(\.0*)?")
 AMBIGUOUS = -2
 UNKNOWN = -1
@@ -52,11 +54,15 @@ def stem(file_name: str) -> str:
     return without_suffix(file_name).rpartition("/")[2]
 
 
-def label_stems(files: Sequence[Path]) -> list[Identifier]:
+def label_stems(files: Sequence[Path], source: Path) -> list[Identifier]:
     """The image of each label file. Two files for one image would count its boxes twice."""
     stems: dict[Identifier, Path] = {}
+    depth = len(source.parts) + 1
     for path in files:
-        if (other := stems.setdefault(path.stem, path)) is not path:
+        name = path.stem
+        if len(path.parts) > depth:
+            name = "/".join([*path.parts[depth - 1 : -1], name])
+        if (other := stems.setdefault(name, path)) is not path:
             raise InputError(f"{other} and {path} are files for one image: remove one")
     return list(stems)
 
@@ -64,7 +70,11 @@ def label_stems(files: Sequence[Path]) -> list[Identifier]:
 Spelling = Callable[[str], Identifier]
 
 # From the strictest to the loosest.
-CLASS_SPELLINGS: tuple[Spelling, ...] = (str, plain_class)
+CLASS_SPELLINGS: tuple[Spelling, ...] = (
+    str,
+    plain_class,
+    lambda name: plain_class(re.sub(r"[,;|]", " ", name)),  # text rows lose their separators
+)
 IMAGE_SPELLINGS: tuple[Spelling, ...] = (
     str,
     without_suffix,

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple, TypedDict
 from ..errors import InputError
 from ..geometry.record import IouType
 from ..settings import one_of
+from .hashes import Seen
 from .table import brief, identifier
 
 PathText = str | PathLike[str]
 
-PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh")
+PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh", "yxyx")
 TOOLS = {"yolo": "cxcywh", "voc-results": "xyxy"}  # these also say how text rows are arranged
 LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), *TOOLS)
 CONFIDENCE_COLUMNS = ("first", "last")  # before the box, or after it
 IMAGES_BY = ("id", "name")
 IGNORABLE = ("classes", "images")
+SWAPPED = "if the two inputs are swapped, give the ground truth first"
 
 
 class ReadOptions(TypedDict, total=False):
@@ -27,12 +29,15 @@ class ReadOptions(TypedDict, total=False):
     confidence: str | None
     class_names: PathText | Sequence[str] | Mapping[int, str] | None
     class_offset: int | None
+    class_map: str | Mapping[int | str, int | str] | None
+    class_agnostic: bool | None
     image_sizes: PathText | Sequence[float] | Mapping[Any, Any] | None
     image_set: PathText | None
     images_by: str | None
     ignore_unknown: str | Iterable[str] | None
     classes: str | Iterable[int | str] | None
     images: str | Iterable[int | str] | None
+    as_given: bool | None
 
 
 class Side(NamedTuple):
@@ -42,6 +47,9 @@ class Side(NamedTuple):
     iou_type: IouType
     layout: str | None
     confidence: str | None
+    needs_classes: bool
+    is_as_given: bool  # what the data merely suggests is not refused
+    seen: Seen  # the files read so far
 
     @property
     def name(self) -> str:
@@ -50,6 +58,11 @@ class Side(NamedTuple):
     @property
     def has_given_overlaps(self) -> bool:
         return not (self.iou_type.scores_boxes or self.iou_type.shapes)
+
+    @property
+    def shape_key(self) -> str | None:
+        """Where a COCO record keeps what is scored, if that is not its box."""
+        return self.iou_type.shapes.keys[0] if self.iou_type.shapes else None
 
     @property
     def layout_option(self) -> str:
@@ -96,9 +109,24 @@ def sides(options: ReadOptions, iou_type: IouType) -> tuple[Side, Side]:
     for name in options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"evaluate() got an unexpected keyword argument {name!r}")
     confidence = chosen(options.get("confidence"), CONFIDENCE_COLUMNS, "confidence")
+    shared = confidence, not is_set(options, "class_agnostic"), is_set(options, "as_given")
     return (
-        Side(False, iou_type, chosen(options.get("gt_layout"), LAYOUTS, "gt_layout"), confidence),
-        Side(True, iou_type, chosen(options.get("dt_layout"), LAYOUTS, "dt_layout"), confidence),
+        Side(False, iou_type, chosen(options.get("gt_layout"), LAYOUTS, "gt_layout"), *shared, {}),
+        Side(True, iou_type, chosen(options.get("dt_layout"), LAYOUTS, "dt_layout"), *shared, {}),
+    )
+
+
+def is_set(options: ReadOptions, name: str) -> bool:
+    given = options.get(name)
+    if given is not None and not isinstance(given, bool):
+        raise InputError(f"{option(name)} must be True or False, not {brief(given)}")
+    return bool(given)
+
+
+def no_class(where: str) -> InputError:
+    return InputError(
+        f"{where} has no class: give each record one, or to score without classes, add "
+        f"{option('class_agnostic')}"
     )
 
 

@@ -24,6 +24,9 @@ class Keys(NamedTuple):
     values: list[Identifier]
     codes: Integers
 
+    def of(self, rows: Integers) -> "Keys":
+        return Keys(self.values, self.codes[rows])
+
 
 class Listing(NamedTuple):
     """An input's own list of images or classes."""
@@ -32,6 +35,18 @@ class Listing(NamedTuple):
     names: Sequence[str | None]
     sizes: Floats | None = None  # of images
     is_complete: bool = True  # a folder is not: an image with no objects may have no file
+
+
+class Skeleton(NamedTuple):
+    """As a YOLO data set describes its poses."""
+
+    points: int
+    numbers: int  # for each: x and y, and perhaps a visibility
+    sigmas: tuple[float, ...] | None = None
+
+    @property
+    def width(self) -> int:
+        return self.points * self.numbers
 
 
 @dataclass(eq=False)
@@ -48,14 +63,48 @@ class Table:
     is_crowd: Flags | None = None
     is_difficult: Flags | None = None
     shape: NDArray[Any] | None = None  # masks or keypoints as written, if those are scored
+    shapes_in: Callable[[Floats], NDArray[Any]] | None = None  # the same, given each image's size
     identifier: Integers | None = None  # COCO's annotation ids, if all are integers
     has_box: Flags | None = None  # only beside shapes may a box be missing
     images_by: Literal["id", "name", "either", "position"] = "either"
     images: Listing | None = None
     classes: Listing | None = None
+    image_parts: dict[str, Keys] = field(default_factory=dict)  # such as video, beside frame
     image_folder: Path | None = None  # where the format keeps the images themselves
-    files: list[Path] = field(default_factory=list)
+    image_set: str | None = None  # the name of the set of images that it says it covers
+    skeleton: Skeleton | None = None
+    has_polygons: bool = False
+    # "names": the input names each number, so no option can say otherwise. "habit": nothing does.
+    layout_from: Literal["names", "format", "habit"] = "format"
+    confidence: str | None = None  # "first" or "last", where only its place tells it from the box
+    first_cell: Literal["image", "class"] | None = None  # of a line of text, where # may stand
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def is_normalised(self) -> bool:
+        return self.layout == "yolo" or self.layout.startswith("normalised-")
+
+
+def one_class(count: int) -> Keys:
+    """For records that have none."""
+    return Keys([0], np.zeros(count, dtype=np.intp))
+
+
+def own_list(ids: Keys, names: Keys, what: str, locate: Locate) -> Listing | None:
+    """A column of names beside a column of ids is a list of its own."""
+    name_of = np.zeros(len(ids.values), dtype=np.intp)
+    name_of[ids.codes[::-1]] = names.codes[::-1]
+    labels = [str(names.values[code]) for code in name_of.tolist()]
+    for row in (name_of[ids.codes] != names.codes).nonzero()[0].tolist():
+        key = ids.values[ids.codes[row]]
+        if (name := str(names.values[names.codes[row]])) != labels[ids.codes[row]]:
+            raise InputError(
+                f"{locate(row)}: {what} {key!r} is named {name!r} here and "
+                f"{labels[ids.codes[row]]!r} above: give each its own id"
+            )
+    if labels == list(map(str, ids.values)):  # some tools write the id again, for want of a name
+        return None
+    return Listing(ids.values, labels, is_complete=False)
 
 
 def numbered(source: str, noun: str) -> Locate:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset, Floats, Identifier, Integers
+from ..dataset import Dataset, Detections, Floats, Identifier, Integers, Objects
 from ..engine.ordering import places_within
 from ..engine.pairs import everywhere
 from ..engine.protocol import Protocol
@@ -41,14 +41,13 @@ IOU_TYPE = IouType(name=GIVEN, measure=measure)
 
 
 def with_overlaps(dataset: Dataset, given: GivenOverlaps) -> Dataset:
-    """`dataset` is as it was read, with its rows in input order."""
     objects, detections = dataset.objects, dataset.detections
     look_ups: list[LookUp]
     if isinstance(given, Mapping):
         matrices = checked_matrices(given, dataset)
-        rows = zip(detections.image.tolist(), places_within(detections.image).tolist(), strict=True)
+        rows = zip(detections.image.tolist(), input_places(detections).tolist(), strict=True)
         look_ups = [matrices[image][row].item for image, row in rows]
-        keys = places_within(objects.image)
+        keys = input_places(objects)
     elif callable(given):
         look_ups = [partial(checked_call, given, each) for each in detections.position.tolist()]
         keys = objects.position
@@ -64,6 +63,14 @@ def with_overlaps(dataset: Dataset, given: GivenOverlaps) -> Dataset:
         detections=replace(detections, shape=np.fromiter(look_ups, object, len(look_ups))),
         is_in_pixels=dataset.is_in_pixels and has_sizes,
     )
+
+
+def input_places(rows: Objects | Detections) -> Integers:
+    """Of each row among those of its image."""
+    order = rows.position.argsort()
+    places = np.empty_like(order)
+    places[order] = places_within(rows.image[order])
+    return places
 
 
 def checked(values: Any, name: str) -> Floats:

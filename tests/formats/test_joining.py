@@ -158,8 +158,10 @@ def test_shifted_class_ids_are_pointed_out(example):
     truth, results = example
     truth["categories"].append({"id": 5, "name": "spare"})
     shifted = [each | {"category_id": each["category_id"] + 1} for each in results]
-    [warning] = refmap.evaluate(truth, shifted).warnings
-    assert "shifted by one" in warning
+    with pytest.raises(InputError, match=r"shifted by one.*\(class_offset=\) to 1"):
+        ap(truth, shifted)
+    for few, offset in ((shifted[:4], None), (shifted, 0)):
+        assert "shifted by one" in refmap.evaluate(truth, few, class_offset=offset).warnings[0]
     assert ap(truth, shifted, class_offset=1) == ap(truth, results)
 
 

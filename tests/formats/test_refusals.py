@@ -18,10 +18,10 @@ RESULT = '{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 0.5}'
         ("dt.json", "", "is empty"),
         ("dt.json", f"[\n{RESULT},\n{RESULT[:31]}", "line 3.*ends too early"),
         ("dt.json", "<html>", "not valid JSON"),
-        ("dt.json", '{"a": 1}', 'no "annotations"'),
+        ("dt.json", '{"a": 1}', "in no known format: refmap reads COCO"),
         ("dt.json", "[" * 100_000, "limit of nesting"),
         ("dt.json", f"[{RESULT}, {RESULT.replace('0.5', 'NaN')}]", "record 2: the score is nan"),
-        ("dt.json", f"[{RESULT.replace('4]', '4, 5]')}]", "record 1: bbox .* 4 numbers"),
+        ("dt.json", f"[{RESULT.replace('4]', '4, 5]')}]", "record 1: .*bbox must be 4 numbers"),
         ("dt.json", f"[{RESULT.replace('4]', '1e200]')}]", "record 1: .* past the limit"),
         ("dt.json", f"[{RESULT.replace(': 1,', ': 1.5,')}]", "record 1: image_id is 1.5"),
         ("dt.pdf", "%PDF", "not JSON, CSV or VOC XML"),
@@ -125,15 +125,15 @@ def test_only_fractions_within_one_pixel_are_refused_under_voc():
 def test_normalised_detections_beside_objects_in_pixels_are_refused_under_voc(example):
     truth, results = example
     scaled = [each | {"bbox": [value / 640 for value in each["bbox"]]} for each in results]
-    with pytest.raises(InputError, match="the detections: every box lies within"):
+    with pytest.raises(InputError, match="the detections: the boxes lie within"):
         refmap.evaluate(truth, scaled, "voc2010")
 
 
 def test_centres_under_the_names_x_and_y_are_pointed_out(example, tmp_path):
     names = ["x", "y", "w", "h"]
     path, _ = spreadsheet(tmp_path / "dt.csv", ",", *example, "dt", names, "cxcywh")
-    [warning] = refmap.evaluate(example[0], path).warnings
-    assert "cxcywh" in warning
+    with pytest.raises(InputError, match="to cxcywh"):
+        refmap.evaluate(example[0], path)
     named = refmap.evaluate(example[0], path, dt_layout="cxcywh")
     assert (named.metrics, named.warnings) == (refmap.evaluate(*example).metrics, [])
     spreadsheet(path, ",", *example, "dt", names, "xywh")

@@ -23,6 +23,8 @@ CAUSES = {
 
 def check(case, ground_truth, detections):
     right = case["right"]
+    if right.get("warn") == "boxes look like corners":  # they also leave their images
+        right = {"refuse": right["warn"]}
     if "refuse" in right:
         with pytest.raises(refmap.InputError, match=CAUSES[right["refuse"]]):
             refmap.evaluate(ground_truth, detections, case["protocol"], **case["settings"])

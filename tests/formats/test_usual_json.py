@@ -8,7 +8,7 @@ import pytest
 from saved_formats import write
 
 import refmap
-from refmap.formats.options import Side
+from refmap.formats.options import sides
 from refmap.formats.readers.usual_json import pieces, read_usual_data_set, read_usual_results
 from refmap.geometry import iou_type_named
 
@@ -48,7 +48,7 @@ def test_usual_files_take_this_way(written, example, tmp_path):
         (results, results, read_usual_results),
     ]:
         with write(tmp_path / "file.json", written(data)).open("rb") as stream:
-            table = read(stream, Side(data is results, iou_type_named("bbox"), None, None), "file")
+            table = read(stream, sides({}, iou_type_named("bbox"))[data is results], "file")
         assert table.box.tolist() == [row["bbox"] for row in rows]
 
 

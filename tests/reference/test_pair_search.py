@@ -13,7 +13,8 @@ from refmap.protocols import build_protocol, checked_settings
 
 
 def dataset_of(objects, detections):
-    return read(*scene(objects, detections, None, image_count=2, class_count=2), "bbox", {}).dataset
+    sides = scene(objects, detections, None, image_count=2, class_count=2)
+    return read(*sides, "bbox", {"as_given": True}).dataset
 
 
 def boxes(*rows):

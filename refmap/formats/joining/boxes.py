@@ -4,15 +4,11 @@ import numpy as np
 
 from ...dataset import Flags, Floats
 from ...errors import InputError
-from ..options import Side, plain_layout
+from ..options import Side, option, plain_layout
 from ..table import Table
 
 LARGEST_COORDINATE = 1e100  # so that no area, nor any sum of areas, overflows
 LARGEST_NORMALISED = 10.0  # a box may stick far out of its image
-
-
-def is_normalised(table: Table) -> bool:
-    return table.layout == "yolo" or table.layout.startswith("normalised-")
 
 
 def refuse(table: Table, is_wrong: Flags, values: Floats, message: str) -> None:
@@ -28,7 +24,7 @@ def checked_boxes(table: Table, side: Side) -> Floats:
     box = table.box
     if not len(box):
         return box
-    limit = LARGEST_NORMALISED if is_normalised(table) else LARGEST_COORDINATE
+    limit = LARGEST_NORMALISED if table.is_normalised else LARGEST_COORDINATE
     if np.count_nonzero((box >= -limit) & (box <= limit)) < box.size:
         refuse(table, ~np.isfinite(box), box, "the box {} is not finite: correct or remove it")
         refuse(
@@ -36,7 +32,7 @@ def checked_boxes(table: Table, side: Side) -> Floats:
             np.abs(box) > limit,
             box,
             f"the box {{}} is past 0..1, where {table.layout} boxes lie: set {side.layout_option}"
-            if is_normalised(table)
+            if table.is_normalised
             else f"the box {{}} is past the limit of {limit:g}: correct or remove it",
         )
     if table.score is not None:
@@ -50,6 +46,8 @@ def checked_boxes(table: Table, side: Side) -> Floats:
     message = (
         f"the box {{}} has a negative size as {table.layout}: correct it, or if that is not "
         f"its layout, set {side.layout_option}"
+        + f" or {option('confidence')}"
+        * (table.confidence is not None)
     )
     refuse(table, np.minimum(converted[:, 2], converted[:, 3]) < 0, box, message)
     return converted
@@ -58,9 +56,9 @@ def checked_boxes(table: Table, side: Side) -> Floats:
 def as_corner_and_size(box: Floats, layout: str) -> Floats:
     if layout == "xywh":
         return box
-    converted = box.copy()
-    if layout == "xyxy":
-        converted[:, 2:] -= box[:, :2]
-    else:
+    converted = box[:, [1, 0, 3, 2]] if layout == "yxyx" else box.copy()
+    if layout == "cxcywh":
         converted[:, :2] -= box[:, 2:] / 2
+    else:
+        converted[:, 2:] -= converted[:, :2]
     return converted

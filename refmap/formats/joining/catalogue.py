@@ -31,6 +31,7 @@ class Catalogue:
     names: list[str | None]  # None where the id is all that there is
     is_complete: bool
     drops_unknown: bool
+    shadowed: frozenset[int] = frozenset()  # unused entries that have the name of a used one
 
     @property
     def has_names(self) -> bool:
@@ -40,7 +41,28 @@ class Catalogue:
         return [name or str(key) for key, name in zip(self.ids, self.names, strict=True)]
 
     def by_name(self, keys: Sequence[Identifier | None]) -> list[int]:
-        return find_by_name(keys, self.labels(), self.kind.spellings)
+        return find_by_name(keys, self.unshadowed(self.labels()), self.kind.spellings)
+
+    def unshadowed(self, names: Sequence[str | None]) -> Sequence[str | None]:
+        if not self.shadowed:
+            return names
+        return [None if at in self.shadowed else name for at, name in enumerate(names)]
+
+    def shadow_unused_twins(self, rows: Integers) -> None:
+        """Roboflow lists the whole project as a class, often under the name of its only class."""
+        if len({(name or "").lower() for name in self.names}) < len(self.names) and self.has_names:
+            used = set(rows[rows >= 0].tolist())
+            names = {self.kind.identity(self.names[at] or "") for at in used}
+            self.shadowed = frozenset(
+                at
+                for at, name in enumerate(self.names)
+                if name and at not in used and self.kind.identity(name) in names
+            )
+
+    def are_names(self, keys: Sequence[Identifier]) -> bool:
+        """For people: whether these keys are names rather than ids."""
+        is_text = any(isinstance(canonical(key), str) for key in keys)
+        return is_text and not (self.has_names and any(key in self.ids for key in keys))
 
     def by_id(self, keys: Sequence[Identifier]) -> list[int]:
         found = find_by_id(keys, self.ids)
@@ -54,7 +76,7 @@ class Catalogue:
         if not self.has_names:
             return by_id
         texts = [key if isinstance(key, str) else None for key in keys]
-        by_name = find_by_name(texts, self.names, self.kind.spellings)
+        by_name = find_by_name(texts, self.unshadowed(self.names), self.kind.spellings)
         for key, first, second in zip(keys, by_id, by_name, strict=True):
             if first != second and min(first, second) >= 0:
                 raise InputError(
@@ -63,11 +85,14 @@ class Catalogue:
                 )
         return first_found(by_id, by_name)
 
-    def by_listed_name(self, keys: Keys, names: list[str | None]) -> tuple[Keys, list[int]]:
+    def by_listed_name(self, keys: Keys, own: Listing) -> tuple[Keys, list[int]]:
         """Keys that another list names. The id decides if the names agree or one is missing."""
+        names = listed_names(keys, own)
         found = self.by_name(names)
         if self.has_names:
             for code, at in enumerate(self.by_id(keys.values)):
+                if at in self.shadowed and own.names.count(names[code]) == 1:
+                    continue
                 if at >= 0 and (self.names[at] is None or names[code] in (self.names[at], None)):
                     found[code] = at
         shown = [name or key for name, key in zip(names, keys.values, strict=True)]
@@ -182,7 +207,7 @@ def by_own_names(
     catalogue: Catalogue, truth: Table, found: Table, keys: Keys, own: Listing
 ) -> tuple[Keys, list[int]]:
     """Detections with a list of their own: their ids mean what that list says."""
-    shown, positions = catalogue.by_listed_name(keys, listed_names(keys, own))
+    shown, positions = catalogue.by_listed_name(keys, own)
     if truth.format == "COCO":
         pairs = zip(shown.values, positions, catalogue.by_id(keys.values), strict=True)
         if moved := [name for name, by_name, by_id in pairs if by_id != by_name >= 0]:

@@ -1,14 +1,16 @@
 """Joins the two sides' images."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...dataset import Floats, Identifier, Images, Integers
 from ...errors import InputError
-from ..files import as_path, read_lines
-from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image, stem
+from ..files import as_path
+from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image
 from ..options import IMAGES_BY, ReadOptions, chosen, ignored_unknowns, items, option
 from ..table import Keys, Listing, Table, brief, keys
 from .catalogue import (
@@ -20,6 +22,7 @@ from .catalogue import (
     listed_names,
     renumbered,
 )
+from .image_set import find_named, image_set
 
 IMAGE = Kind(
     "image",
@@ -31,36 +34,69 @@ IMAGE = Kind(
 
 
 def join_images(
-    truth: Table, found: Table, options: ReadOptions
-) -> tuple[Images, Integers, Integers]:
-    """The images, and each object's and detection's index among them; negative if left out."""
+    truth: Table, found: Table, options: ReadOptions, named_set: Path | None
+) -> tuple[Images, Integers, Integers, str]:
+    """The images; each object's and detection's index, negative if left out; and the key used."""
     catalogue = catalogue_of(
         IMAGE, truth.images, truth.image, truth.source, ignored_unknowns(options)
     )
     objects = catalogue.place(truth, truth.image, catalogue.by_id(truth.image.values))
     labelled, kept = len(catalogue.ids), None
-    if (path := options.get("image_set")) is not None:
+    path: object = named_set or options.get("image_set")
+    if path is not None:
         kept = image_set(catalogue, as_path(path, option("image_set")))
     images_by = chosen(options.get("images_by"), IMAGES_BY, "images_by")
-    detections = catalogue.place(found, *find_images(catalogue, truth, found, images_by))
-    warn_of_unlabelled(catalogue, labelled, truth, found, detections)
+    shown, positions = find_images(catalogue, truth, found, images_by)
+    refuse_two_files(found, positions)
+    detections = catalogue.place(found, shown, positions)
+    if named_set and kept and (is_outside := ~np.isin(detections, [*kept, UNKNOWN])).any():
+        raise InputError(
+            f"{found.locate(int(is_outside.argmax()))}: the file is named for {named_set}, which "
+            f"lacks this image: name the images to score with {option('image_set')}, or to score "
+            f"them all, add {option('as_given')}"
+        )
+    if kept is None:
+        warn_of_unlabelled(catalogue, labelled, truth, found, detections)
 
     count = len(catalogue.ids)
     if options.get("images") is not None:
         wanted = keys(items(options["images"]), "an image", lambda _: option("images")).values
         subset = catalogue.subset(wanted)
         kept = subset if kept is None else sorted(set(kept) & set(subset))
-    order = sorted(
-        range(count) if kept is None else kept, key=lambda at: ascending(catalogue.ids[at])
+    # C4: pycocotools sorts ids as they are written, so as text "10" comes before "9".
+    are_text = truth.format == found.format == "COCO" and all(
+        isinstance(key, str) for key in chain(catalogue.ids, found.image.values)
     )
-    labels = catalogue.labels()
+    rank: Callable[[Identifier], Any] = str if are_text else ascending
+    order = sorted(range(count) if kept is None else kept, key=lambda at: rank(catalogue.ids[at]))
+    labels, ids = catalogue.labels(), [catalogue.ids[at] for at in order]
     images = Images(
-        final_ids([catalogue.ids[at] for at in order]),
+        tuple(ids) if are_text and ids != sorted(ids, key=ascending) else final_ids(ids),
         tuple(labels[at] for at in order),
         stated_sizes(catalogue, truth, order),
         np.array(order, dtype=np.intp),
     )
-    return images, renumbered(objects, order, count), renumbered(detections, order, count)
+    if images_by is None:
+        is_named = shown is not found.image or "name" in (truth.images_by, found.images_by)
+        images_by = "name" if is_named or catalogue.are_names(shown.values[:1]) else "id"
+    key = "position" if is_by_position(truth, found) else images_by
+    return images, renumbered(objects, order, count), renumbered(detections, order, count), key
+
+
+def is_by_position(truth: Table, found: Table) -> bool:
+    return "position" in (found.images_by, truth.images_by) and found.format == "per-image"
+
+
+def refuse_two_files(found: Table, positions: list[int]) -> None:
+    """Such as run1/a.txt and run2/a.txt, which would count each detection twice."""
+    first_of: dict[int, Identifier] = {}
+    if found.format in ("text", "YOLO"):
+        for name, at in zip(found.image.values, positions, strict=True):
+            if at >= 0 and (other := first_of.setdefault(at, name)) != name:
+                raise InputError(
+                    f"{found.source}: {brief(other)} and {brief(name)} are files for one image: "
+                    "remove one, or give only its folder"
+                )
 
 
 def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> Floats:
@@ -76,37 +112,11 @@ def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> Fl
     return sizes
 
 
-def image_set(catalogue: Catalogue, path: Path) -> list[int]:
-    """The images of a list such as VOC's val.txt. It completes the ground truth's own."""
-    lines = read_lines(path)
-    if all(line.split()[1:] in (["-1"], ["0"], ["1"]) for line in lines):  # a list for one class
-        lines = [line.split()[0] for line in lines]
-    lines = list(dict.fromkeys(lines))
-    found = find_named(catalogue, lines, str(path))
-    if max(found, default=UNKNOWN) < 0:
-        raise InputError(f"{path} names no image of the ground truth: it needs one name a line")
-    for at, line in enumerate(lines):
-        if found[at] == UNKNOWN and not catalogue.is_complete:
-            found[at] = catalogue.add(line)
-        elif found[at] < 0:
-            raise InputError(f"{path}: {brief(line)} names no one image of the ground truth")
-    catalogue.is_complete = True
-    return sorted(set(found))
-
-
-def find_named(catalogue: Catalogue, names: Sequence[Identifier], source: str) -> list[int]:
-    """Files are named after their images. Only if none is may they be named after the ids."""
-    stems = set(map(stem, catalogue.labels()))
-    if any(stem(str(name)) in stems for name in names):
-        return catalogue.by_name(names)
-    return catalogue.by_either(names, source)
-
-
 def find_images(
     catalogue: Catalogue, truth: Table, found: Table, images_by: str | None
 ) -> tuple[Keys, list[int]]:
     image = found.image
-    if "position" in (found.images_by, truth.images_by) and found.format == "per-image":
+    if is_by_position(truth, found):
         return image, find_by_position(catalogue, truth, found)
     if images_by == "id":
         return image, catalogue.by_id(image.values)
@@ -159,14 +169,17 @@ def find_by_position(catalogue: Catalogue, truth: Table, found: Table) -> list[i
 def warn_of_unlabelled(
     catalogue: Catalogue, labelled: int, truth: Table, found: Table, detections: Integers
 ) -> None:
-    """A background image often has no label file, but seldom lacks its XML."""
+    """A background image has no label file under YOLO, now and then elsewhere, and seldom in VOC."""
     added = catalogue.ids[labelled:]
     if not added or not labelled:
         return
     shared = int(np.count_nonzero(np.bincount(detections[detections >= 0])[:labelled]))
     is_most = len(added) > max(shared, 2)
-    if truth.format == "VOC XML" or is_most or not shared:
+    is_many = truth.format != "YOLO" and 10 * len(added) >= max(labelled, 20)
+    if truth.format == "VOC XML" or is_most or is_many or not shared:
         truth.warnings.append(
             f"{truth.source} lacks {len(added)} of the images ({brief(added[0])}, for one), so "
             f"they count as having no objects: if that is wrong, see how {found.source} names them"
+            + f", or to leave them out, set {option('ignore_unknown')} to images"
+            * (truth.images is not None)
         )

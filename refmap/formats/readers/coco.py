@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ...columns import as_objects
 from ...errors import InputError
 from ...geometry.record import Shapes
-from ..options import Side
+from ..options import SWAPPED, Side, no_class
 from ..table import (
+    Keys,
     Listing,
     Locate,
     Table,
@@ -20,14 +21,27 @@ from ..table import (
     keys,
     numbered,
     numbers,
+    one_class,
     optional_numbers,
+    own_list,
     wrong,
 )
+from .rotated import RECORD_KEYS, refuse_rotated
 
 Column = Callable[[str], list[Any]]  # each record's value for a key; None where it has none
 
-IMAGE_KEYS = ("image_id", "image")
-CLASS_KEYS = ("category_id", "class_id", "class", "label")
+IMAGE_NAME_KEYS = ("file_name", "filename", "image_name", "image_path", "img_path")
+IMAGE_KEYS = ("image_id", "image", *IMAGE_NAME_KEYS)
+CLASS_NAME_KEYS = (
+    "category_name",
+    "class_name",
+    "label_name",
+    "category",
+    "name",
+    "label",
+    "class",
+)
+CLASS_KEYS = ("category_id", "class_id", "class", "label", *CLASS_NAME_KEYS[:4])
 BOX_KEYS = ("bbox", "box")
 NO_BOX = (0.0, 0.0, 0.0, 0.0)  # passes the checks; has_box says that it means nothing
 SCORE_KEYS = ("score", "confidence")
@@ -45,17 +59,45 @@ def columns_of(records: Any, source: str, what: str) -> tuple[Column, Locate]:
 
 def key_in_use(records: Sequence[Any], spellings: tuple[str, ...]) -> str:
     """The first record shows how a field is spelt."""
-    return next((key for key in spellings if records and key in records[0]), spellings[0])
+    present = [key for key in spellings if records and key in records[0]]
+    filled = [key for key in present if records[0][key] is not None]
+    return [*filled, *present, *spellings][0]
+
+
+def name_keys(record: Mapping[str, Any], id_keys: tuple[str, str]) -> list[str | None]:
+    """Where a record has a name beside its image's id, and where one beside its class's."""
+
+    def beside(id_key: str, spellings: tuple[str, ...]) -> str | None:
+        names = (key for key in spellings if isinstance(name := record.get(key), str) and name)
+        is_id = id_key.endswith("_id") or not isinstance(record.get(id_key), str)
+        return next((key for key in names if key != id_key and is_id), None)
+
+    return list(map(beside, id_keys, ((*IMAGE_NAME_KEYS, "image"), CLASS_NAME_KEYS)))
+
+
+def add_own_lists(table: Table, image_names: Keys | None, class_names: Keys | None) -> None:
+    if image_names:
+        table.images = own_list(table.image, image_names, "image", table.locate)
+    if class_names:
+        table.classes = own_list(table.category, class_names, "class", table.locate)
 
 
 def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = False) -> Table:
     column, locate = columns_of(records, source, "annotation" if is_in_data_set else "record")
+    first = records[0] if records else {}
     image_key, class_key = key_in_use(records, IMAGE_KEYS), key_in_use(records, CLASS_KEYS)
     box_key, score_key = key_in_use(records, BOX_KEYS), key_in_use(records, SCORE_KEYS)
     # Only COCO's own spelling promises COCO's layout.
     is_coco = is_in_data_set or (class_key, box_key, score_key) == ("category_id", "bbox", "score")
+    if side.iou_type.scores_boxes:
+        refuse_rotated_record(first, box_key, locate(0))
     image = keys(column(image_key), image_key, locate)
-    category = keys(column(class_key), class_key, locate)
+    if not records or first.get(class_key) is not None:
+        category = keys(column(class_key), class_key, locate)
+    elif side.needs_classes:
+        raise no_class(locate(0))
+    else:
+        category = one_class(len(records))
 
     boxes, has_box = column(box_key), None
     if not side.iou_type.scores_boxes:
@@ -78,23 +120,33 @@ def read_records(records: Any, side: Side, source: str, is_in_data_set: bool = F
         side.named_layout(source) if is_layout_open else side.layout or "xywh",
         shape=raw_shapes(column, side.iou_type.shapes) if side.iou_type.shapes else None,
         has_box=has_box,
-        images_by="id" if is_coco else "either",
+        images_by="id" if is_coco and image_key == "image_id" else "either",
     )
+    if side.is_detections or not is_in_data_set:
+        named = name_keys(first, (image_key, class_key))
+        add_own_lists(table, *(keys(column(key), key, locate) if key else None for key in named))
     if side.is_detections:
         scores = column(score_key)
         if scores and scores[0] is None:
-            raise InputError(
-                f"{locate(0)}: {score_key} is missing; the ground truth comes first, and then "
-                "detections, each with a score"
-            )
+            raise InputError(f"{locate(0)}: {score_key} is missing; {SWAPPED}")
         table.score = numbers(scores, score_key, locate)
         if side.has_given_overlaps:
             table.area = numbers(column("area"), "area", locate)
     else:
         if is_coco and not is_in_data_set and any(each is not None for each in column("score")):
-            raise InputError(f"{source} holds scored results: give the ground truth first")
+            raise InputError(f"{source} holds scored results: {SWAPPED}")
         add_object_fields(table, column)
     return table
+
+
+def refuse_rotated_record(record: Mapping[str, Any], box_key: str, where: str) -> None:
+    box = record.get(box_key)
+    if isinstance(box, list | tuple) and len(box) in (5, 8):
+        evidence = f"its {box_key} has {len(box)} numbers"
+        refuse_rotated(where, evidence, f"; if they are upright, the {box_key} must be 4 numbers")
+    for key in RECORD_KEYS:
+        if record.get(key) is not None and (key == "rbox" or is_absent(box)):
+            refuse_rotated(where, f"it has {key}")
 
 
 def is_box(box: Any, side: Side) -> bool:
@@ -134,10 +186,6 @@ def add_object_fields(table: Table, column: Column) -> None:
 
 
 def read_data_set(data: Mapping[str, Any], side: Side, source: str) -> Table:
-    if data.get("annotations") is None:
-        raise InputError(
-            f'{source} has no "annotations": it is neither a COCO data set nor a list of results'
-        )
     table = read_records(data["annotations"], side, source, is_in_data_set=True)
     add_lists(table, data.get("images"), data.get("categories"))
     return table

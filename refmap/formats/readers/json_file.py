@@ -1,15 +1,23 @@
-"""JSON files: the usual ones by type, and any other as the same data in memory."""
+"""JSON and JSON Lines: the usual ones by type, and any other as the same data in memory."""
 
 import codecs
+import io
+import re
+from pathlib import Path
 from typing import Any, BinaryIO, TypedDict
 
 import msgspec
 
 from ...errors import InputError
+from ..files import LARGEST_JSON, MEGABYTE, opened
 from ..options import Side
 from ..table import Table
 from .memory import read_memory
 from .usual_json import read_usual_data_set, read_usual_results
+
+# JSON Lines. In one JSON document, a comma would stand between the two records.
+BETWEEN_LINES = re.compile(rb"\}([ \t]*[\r\n]\s*\{)")
+LONGEST_FIRST_LINE = MEGABYTE // 4
 
 
 class RequiredKeys(TypedDict):
@@ -29,13 +37,26 @@ class BoxAnnotation(RequiredKeys, total=False):
     ignore: Any
 
 
-class BoxDataSet(TypedDict, total=False):
-    images: Any
-    categories: Any
+class RequiredLists(TypedDict):
     annotations: list[BoxAnnotation]
 
 
+class BoxDataSet(RequiredLists, total=False):
+    images: Any
+    categories: Any
+
+
+def read_json_file(path: Path, side: Side) -> Table:
+    with opened(path, LARGEST_JSON, side.seen) as stream:
+        return read_json(stream, side, str(path))
+
+
 def read_json(stream: BinaryIO, side: Side, source: str) -> Table:
+    start = stream.read(LONGEST_FIRST_LINE).removeprefix(codecs.BOM_UTF8).lstrip()
+    if start.startswith(b"{") and BETWEEN_LINES.search(start):
+        stream.seek(0)
+        lines = stream.read().removeprefix(codecs.BOM_UTF8)
+        stream = io.BytesIO(b"[%b]" % BETWEEN_LINES.sub(rb"},\1", lines))
     read_usual = read_usual_results if side.is_detections else read_usual_data_set
     if table := read_usual(stream, side, source):
         return table

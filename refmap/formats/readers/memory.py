@@ -1,6 +1,6 @@
-"""Data in memory: COCO's own forms, lists of dicts, rows, and a dict for each image."""
+"""Python values, from the caller or from JSON: which form they have, and plain rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -8,22 +8,25 @@ import numpy as np
 
 from ...columns import as_array
 from ...errors import InputError
-from ..options import Side
-from ..table import Keys, Listing, Table, flags, keys, numbered, numbers, numeric_keys, wrong
-from .coco import NO_BOX, is_box, raw_shapes, read_data_set, read_records
+from ..options import SWAPPED, Side
+from ..table import Table, keys, numbered, numbers, numeric_keys, wrong
+from .coco import BOX_KEYS, read_data_set, read_records
+from .frameworks import images_in, is_of_an_image
+from .other_formats import unknown_json
+from .per_image import read_per_image
 
 
 def read_memory(data: Any, side: Side, source: str) -> Table:
     if isinstance(getattr(data, "dataset", None), dict):  # a pycocotools COCO object
         data = data.dataset
-    if isinstance(data, Mapping):
-        if "labels" in data and "annotations" not in data:
-            return read_per_image([data], side, source)
+    if isinstance(data, Mapping) and is_data_set(data):
         return read_data_set(data, side, source)
     if hasattr(data, "columns") and hasattr(data, "to_dict"):  # a data frame
         from .spreadsheet import read_frame
 
         return read_frame(data, side, source)
+    if isinstance(data, Mapping) or is_of_an_image(data):
+        data = [data]
     if hasattr(data, "__array__"):
         data = as_array(data, source)
         if data.ndim == 2 and len(data):
@@ -32,10 +35,30 @@ def read_memory(data: Any, side: Side, source: str) -> Table:
     if isinstance(data, str | bytes) or not isinstance(data, Iterable):
         raise InputError(f"{source}: {wrong('it', data)}; it must be a path, a list or a COCO dict")
     records = data if isinstance(data, list) else list(data)
-    if records and not isinstance(records[0], Mapping):
-        return read_rows(records, side, source)
-    if records and ("boxes" in records[0] or "labels" in records[0]):
-        return read_per_image(records, side, source)
+    if not records:
+        return read_records(records, side, source)
+    if is_of_an_image(records[0]):
+        return read_per_image(images_in(records, side, source), side, source)
+    if isinstance(records[0], Mapping):
+        return read_dicts(records, side, source)
+    return read_rows(records, side, source)
+
+
+def is_data_set(data: Mapping[Any, Any]) -> bool:
+    """One task of Label Studio has annotations too."""
+    return data.get("annotations") is not None and ("images" in data or "data" not in data)
+
+
+def read_dicts(records: list[Any], side: Side, source: str) -> Table:
+    """With a list of four numbers for a box, or else with the keys of a spreadsheet's header."""
+    first = records[0]
+    if not {"image_id", "category_id", "bbox"} <= first.keys() and side.iou_type.scores_boxes:
+        from .spreadsheet import read_flat_records
+
+        if table := read_flat_records(records, side, source):
+            return table
+    if first.keys().isdisjoint(("image_id", *BOX_KEYS, side.shape_key)):
+        raise unknown_json(source, first)
     return read_records(records, side, source)
 
 
@@ -48,7 +71,10 @@ def read_rows(rows: Any, side: Side, source: str) -> Table:
     width = rows.shape[1]
     if width != 7 and (width != 6 or side.is_detections):
         form = "image, class, score" if side.is_detections else "image, class"
-        raise InputError(f"{source} has rows of {width} values: each must be [{form}, a, b, c, d]")
+        raise InputError(
+            f"{source} has rows of {width} values: each must be [{form}, a, b, c, d]"
+            + f"; {SWAPPED}" * (width == 6)
+        )
     layout = side.named_layout(source)
     is_score_last = side.confidence == "last" and side.is_detections
     box = rows[:, 2:6] if is_score_last else rows[:, -4:]
@@ -65,7 +91,7 @@ def read_rows(rows: Any, side: Side, source: str) -> Table:
     if width == 7:
         score = numbers(rows[:, 6 if is_score_last else 2], "the score", locate)
         if side.is_detections:
-            table.score = score
+            table.score, table.confidence = score, side.confidence or "first"
         elif (score != 1).any() and (score.max() > 1 or np.isin(table.box[:, 3], (0, 1)).all()):
             raise InputError(
                 f"{source} has rows of 7 values whose third is not a score: "
@@ -89,76 +115,3 @@ def equal_rows(rows: Any, source: str) -> Any:
         raise InputError(f"{source}, row {number}: it must have {width} values, as the first has")
     cells = np.fromiter(chain.from_iterable(rows), object, len(rows) * width)
     return cells.reshape(len(rows), width)
-
-
-def read_per_image(images: Sequence[Any], side: Side, source: str) -> Table:
-    """As torchvision returns them: boxes (xyxy), labels and scores, in a dict for each image."""
-    place = numbered(source, "image")
-
-    def locate(row: int) -> str:
-        return f"{place(image[row])}, row {row - image.searchsorted(image[row]) + 1}"
-
-    def rows_of(key: str, index: int) -> Any:
-        value = images[index].get(key) if isinstance(images[index], Mapping) else None
-        rows = value if isinstance(value, list) else as_array(value, f"{place(index)}: {key}")
-        if not isinstance(rows, list) and rows.ndim == 0:
-            raise InputError(f"{place(index)}: {wrong(key, value)}; it must be a list or an array")
-        return rows
-
-    def parts(key: str, is_needed: bool = True, fill: Any = None) -> list[Any]:
-        found = []
-        for index, count in enumerate(counts):
-            is_given = images[index].get(key) is not None or (is_needed and count)
-            found.append(rows_of(key, index) if is_given else [fill] * count)
-            if len(found[-1]) != count and (count or np.size(found[-1])):
-                raise InputError(f"{place(index)} has {count} labels, but {len(found[-1])} {key}")
-        return [part for part, count in zip(found, counts, strict=True) if count]
-
-    counts = [len(rows_of("labels", index)) for index in range(len(images))]
-    image = np.arange(len(images)).repeat(counts)
-    has_ids = any(each.get("image_id") is not None for each in images)
-    listed = keys([each.get("image_id") for each in images] if has_ids else [], "image_id", place)
-    ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
-    boxes = end_to_end(parts("boxes", side.iou_type.scores_boxes, fill=NO_BOX))
-    has_box = np.array([each.get("boxes") is not None for each in images])[image]
-    if side.has_given_overlaps and not all(is_box(box, side) for box in boxes):
-        boxes, has_box = np.zeros((len(image), 4)), np.zeros(len(image), dtype=bool)
-    table = Table(
-        source,
-        "per-image",
-        locate,
-        Keys(ids, image),
-        keys(as_list(end_to_end(parts("labels"))), "the label", locate),
-        numbers(boxes, "the box", locate, (4,)),
-        side.layout or "xyxy",
-        has_box=has_box,
-        images_by="either" if has_ids else "position",
-        images=Listing(ids, [None] * len(ids)),
-    )
-    if side.is_detections:
-        table.score = numbers(end_to_end(parts("scores")), "the score", locate)
-    else:
-        if len(set(ids)) < len(ids):
-            raise InputError(f"{source} has several dicts with one image_id: give each its own")
-        table.area = numbers(end_to_end(parts("area", False)), "area", locate)
-        table.is_crowd, table.is_difficult = (
-            flags(as_list(end_to_end(parts(key, False))), key, locate)
-            for key in ("iscrowd", "difficult")
-        )
-    if shapes := side.iou_type.shapes:
-        written = list(chain.from_iterable(parts(shapes.per_image_key)))
-        table.shape = raw_shapes(
-            lambda key: written if key == shapes.keys[0] else [None] * len(written), shapes
-        )
-    return table
-
-
-def end_to_end(parts: list[Any]) -> Any:
-    is_alike = all(isinstance(part, np.ndarray) and part.dtype.kind in "biuf" for part in parts)
-    if is_alike and len({part.shape[1:] for part in parts}) == 1:
-        return np.concatenate(parts)
-    return list(chain.from_iterable(parts))
-
-
-def as_list(column: Any) -> list[Any]:
-    return column if isinstance(column, list) else list(column.tolist())

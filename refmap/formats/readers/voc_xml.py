@@ -1,37 +1,47 @@
 """PASCAL VOC's annotations: an XML file for each image, which is known by the file's name."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from typing import Any
 
 import numpy as np
+from lxml import etree
 
 from ...errors import InputError
 from ..files import LARGEST_SMALL_FILE, opened
 from ..names import label_stems
-from ..options import Side
+from ..options import SWAPPED, Side
 from ..table import Keys, Listing, Table, flags, keys, numbers, optional_numbers
 from .decimals import with_decimal_points
+from .other_formats import not_read
+from .rotated import refuse_rotated
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
-    if side.is_detections:
-        raise InputError(f"{source} is VOC XML, which has no scores: give the ground truth first")
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
     counts, sizes, names, difficult, corners = [], [], [], [], []
     for path in files:
-        root = parsed(path)
-        sizes.append([text(root.find("size"), name) for name in ("width", "height")])
-        # Only an object's own children are read, so the name and box of a <part> are not.
+        root = parsed(path, parser, side)
+        size = texts(root.find("size"))
+        sizes.append([size.get("width"), size.get("height")])
         objects = list(root.iter("object"))
         counts.append(len(objects))
         for number, element in enumerate(objects, start=1):
-            boxes = element.findall("bndbox")
+            own = texts(element)  # so the name and the box of a <part> are not read
+            boxes = list(element.iterchildren("bndbox"))
+            if "robndbox" in own:
+                refuse_rotated(f"{path}, object {number}", "it has a <robndbox>")
             if len(boxes) != 1:
+                if "polygon" in own and root.find("imagesize") is not None:
+                    raise not_read(path, "LabelMe XML")
                 raise InputError(f"{path}, object {number}: it must have exactly one <bndbox>")
-            names.append(text(element, "name"))
-            difficult.append(text(element, "difficult"))
-            corners += [text(boxes[0], corner) for corner in CORNERS]
+            names.append(own.get("name", ""))
+            difficult.append(own.get("difficult", ""))
+            box = texts(boxes[0])
+            corners += [box.get(corner, "") for corner in CORNERS]
     image = np.arange(len(files)).repeat(counts)
 
     def locate(row: int) -> str:
@@ -39,7 +49,7 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
 
     corners = with_decimal_points(corners, source)
     written = [corners[start : start + 4] for start in range(0, len(corners), 4)]
-    stems = label_stems(files)
+    stems = label_stems(files, source)
     return Table(
         str(source),
         "VOC XML",
@@ -51,26 +61,32 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
         is_difficult=flags(difficult, "<difficult>", locate),
         images_by="name",
         images=Listing(stems, [None] * len(stems), optional_numbers(sizes), is_complete=False),
-        files=files,
+        layout_from="names",
     )
 
 
-def parsed(path: Path) -> Element:
-    with opened(path, LARGEST_SMALL_FILE) as stream:
+def parsed(path: Path, parser: Any, side: Side) -> Any:
+    """In the encoding that it declares, with its tags in lower case and without namespaces."""
+    with opened(path, LARGEST_SMALL_FILE, side.seen) as stream:
         content = stream.read().lstrip()
-    if b"<!ENTITY" in content.replace(b"\0", b""):  # they can expand without bound
-        raise InputError(f"{path} declares entities, which VOC XML never has: write them out")
     try:
-        root = fromstring(content)
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{path} is not valid XML ({error}): correct it") from None
-    for element in root.iter():  # without namespace or letter case
-        element.tag = element.tag.rpartition("}")[2].lower()
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{path} is not valid XML ({error.msg[:200]}): correct it") from None
+    if (declared := root.getroottree().docinfo.internalDTD) is not None and declared.entities():
+        raise InputError(f"{path} declares entities, which VOC XML never has: write them out")
+    for element in root.iter():
+        if not (tag := str(element.tag)).islower() or "}" in tag:
+            element.tag = tag.rpartition("}")[2].rpartition(":")[2].lower()
+    if root.tag == "annotations" and {"version", "meta", "image", "track"} & texts(root).keys():
+        raise not_read(path, "CVAT XML")
     if root.tag != "annotation":
         raise InputError(f"{path} is not VOC XML: it holds <{root.tag[:40]}>, not <annotation>")
+    if side.is_detections:
+        raise InputError(f"{path} is VOC XML, which has no scores: {SWAPPED}")
     return root
 
 
-def text(element: Element | None, name: str) -> str:
-    found = [] if element is None else element.findall(name)
-    return (found[-1].text or "").strip() if found else ""
+def texts(element: Any) -> dict[str, str]:
+    """Of each of its own children, by tag."""
+    return {} if element is None else {each.tag: (each.text or "").strip() for each in element}

@@ -1,7 +1,8 @@
-"""CSV and TSV with a header, and data frames with the same columns."""
+"""CSV and TSV with a header, and data frames or flat records with the same columns."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,18 @@ from ....dataset import Floats
 from ....errors import InputError
 from ...options import Side
 from ...table import Table, numbered
+from ..coco import BOX_KEYS, IMAGE_KEYS
+from ..coco import columns_of as columns_of_records
 from ..decimals import numbers_in, with_decimal_points
-from .cells import cells_of, reader_of, records, usual_cells
+from .cells import cells_of, cells_of_any_length, reader_of, records, usual_cells
 from .headers import (
     CLASS_ROLES,
     IMAGE_ROLES,
     NEEDED,
     is_header,
+    is_within,
     positions_of,
+    role_of,
 )
 from .named_columns import table_of
 
@@ -27,6 +32,10 @@ DELIMITERS = ",;\t| "
 MOST_TITLE_LINES = 50
 MOST_COLUMNS = 1000
 TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "difficult")
+
+
+def is_text(role: str) -> bool:
+    return role in TEXT_ROLES or is_within(role)
 
 
 def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
@@ -37,17 +46,25 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
 
     def locate(row: int) -> str:
         reader = reader_of(body, delimiter)
-        next(islice(records(reader, header, start, path), row, None))
+        with cells_of_any_length():
+            next(islice(records(reader, header, start, path), row, None))
         return f"{path}, line {start + reader.line_num}"
 
     width = len(header)
-    try:
-        cells = usual_cells(body, delimiter, header, positions)
-        columns = columns_of(cells, width, positions, path)
-    except ValueError:
-        cells = cells_of(records(reader_of(body, delimiter), header, start, path))
-        columns = columns_of(cells, width, positions, path)
-    return table_of(columns, side, str(path), locate)
+    with cells_of_any_length():
+        try:
+            cells = usual_cells(body, delimiter, header, positions)
+            columns = columns_of(cells, width, positions, path)
+        except ValueError:
+            cells = cells_of(records(reader_of(body, delimiter), header, start, path))
+            columns = columns_of(cells, width, positions, path)
+    table = table_of(columns, side, str(path), locate)
+    first_role = role_of(header[0])
+    if first_role == next(filter(positions.__contains__, IMAGE_ROLES)):
+        table.first_cell = "image"
+    elif first_role and first_role == next(filter(positions.__contains__, CLASS_ROLES), None):
+        table.first_cell = "class"
+    return table
 
 
 def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
@@ -66,8 +83,8 @@ def columns_of(
     batches: Iterator[list[str]], width: int, positions: dict[str, int], path: Path
 ) -> dict[str, Any]:
     """An array for each column that is all numbers, and the cells of any other."""
-    texts: dict[str, list[str]] = {role: [] for role in positions if role in TEXT_ROLES}
-    numeric = [role for role in positions if role not in TEXT_ROLES]
+    texts: dict[str, list[str]] = {role: [] for role in positions if is_text(role)}
+    numeric = [role for role in positions if not is_text(role)]
     written = []  # kept as text until the end, since only the whole file shows what commas mean
     one_copy_of = dict[str, str]().setdefault  # a name is repeated in many rows
     for cells in batches:
@@ -96,6 +113,30 @@ def read_frame(frame: Any, side: Side, source: str) -> Table:
     positions = positions_of(names, side, source)
     columns = {role: values_of(frame[names[at]]) for role, at in positions.items()}
     return table_of(columns, side, source, numbered(source, "row"))
+
+
+def read_flat_records(records: list[Any], side: Side, source: str) -> Table | None:
+    """Dicts whose keys are such a header, as supervision's JSONSink writes. None for others."""
+    column, locate = columns_of_records(records, source, "record")
+    cells = {key: partial(column, key) for key in records[0]}
+    for key in BOX_KEYS:
+        if isinstance(box := records[0].get(key), Mapping):  # as in {"box": {"x1": 10, ...}}
+            part, _ = columns_of_records(cells.pop(key)(), source, "record")
+            cells |= {f"box_{name}": partial(part, name) for name in box}
+    # A key that is empty or nested is no column.
+    names = [key for key in cells if key in BOX_KEYS or is_cell(records[0].get(key, 0))]
+    roles = list(map(role_of, names))
+    is_listed = "box" in roles and not set(IMAGE_KEYS).isdisjoint(names)
+    if not is_header(names) or (is_listed and not any(map(is_within, roles))):
+        return None
+    columns = {role: cells[names[at]]() for role, at in positions_of(names, side, source).items()}
+    table = table_of(columns, side, source, locate)
+    table.format = "records"
+    return table
+
+
+def is_cell(value: Any) -> bool:
+    return not (isinstance(value, list | dict) or (isinstance(value, str) and not value))
 
 
 def values_of(series: Any) -> list[Any]:

@@ -2,13 +2,13 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ....errors import InputError
+from ...files import LARGEST_TEXT
 from .headers import box_roles
 
 if TYPE_CHECKING:
@@ -20,19 +20,28 @@ ROWS_AT_A_TIME = 300  # their cells fit in the processor's cache
 def usual_cells(
     body: list[str], delimiter: str, header: list[str], positions: dict[str, int]
 ) -> Iterator[list[str]]:
-    """The quick way. It raises ValueError unless each line is one full row."""
+    """With no step for each row. It raises ValueError unless each line is one full row."""
     box_at = positions[box_roles(list(positions))[0]]
     filled = filter(str.strip, body)
     while lines := list(islice(filled, ROWS_AT_A_TIME)):
-        rows = np.loadtxt(lines, object, delimiter=delimiter, quotechar='"', comments=None, ndmin=2)
-        if rows.shape != (len(lines), len(header)):  # an open quote swallows rows
-            raise ValueError("a row of another length")
-        boxes = list(map(str.strip, rows[:, box_at].tolist()))
-        if "" in boxes or header[box_at].strip() in boxes:
-            raise ValueError("an empty row, or the header again")
-        if '"' in (text := "\n".join(lines)) and f'{delimiter} "' in text:
-            raise ValueError("a quote that numpy would keep as part of its cell")
-        yield rows.ravel().tolist()
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        if len(rows) < len(lines) or set(map(len, rows)) != {len(header)}:
+            raise ValueError("a row of another length, or an open quote that swallows rows")
+        cells = list(chain.from_iterable(rows))
+        boxes = list(map(str.strip, cells[box_at :: len(header)]))
+        if "" in boxes or header[box_at].strip() in boxes or "# " in "".join(cells[:: len(header)]):
+            raise ValueError("an empty row, the header again, or a comment")
+        yield cells
+
+
+@contextmanager
+def cells_of_any_length() -> Iterator[None]:
+    """A column that is not read may hold a mask."""
+    before = csv.field_size_limit(LARGEST_TEXT)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
 
 
 def cells_of(rows: Iterator[list[str]]) -> Iterator[list[str]]:
@@ -51,7 +60,7 @@ def records(reader: "Reader", header: list[str], start: int, path: Path) -> Iter
         for cells in reader:
             if not any(map(str.strip, cells)) or cells == header:
                 continue
-            if cells[0].startswith("#") and len(cells) < width:
+            if cells[0].startswith("# " if len(cells) == width else "#"):  # see left_out.py
                 continue
             if len(cells) < 3 or any(map(str.strip, cells[width:])):
                 raise InputError(

@@ -6,13 +6,24 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ....dataset import Floats, Identifier
-from ....errors import InputError
+from ....dataset import Floats
 from ...names import canonical
 from ...options import Side
-from ...table import Keys, Listing, Locate, Table, flags, keys, numbers, optional_numbers
+from ...table import (
+    Keys,
+    Listing,
+    Locate,
+    Table,
+    flags,
+    keys,
+    numbers,
+    one_class,
+    optional_numbers,
+    own_list,
+)
 from ..packed import Box, box_array
-from .headers import CLASS_ROLES, IMAGE_ROLES, box_roles, layout_of
+from ..rotated import refuse_rotated
+from .headers import BOXES, CLASS_ROLES, IMAGE_ROLES, box_roles, is_within, layout_of
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
@@ -39,12 +50,20 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
     def number_column(role: str) -> Floats | None:
         return numbers(columns[role], role, locate) if role in columns else None
 
-    category, classes = keys_and_listing(columns, CLASS_ROLES, "class", locate)
+    if (
+        "angle" in columns
+        and (turned := np.nan_to_num(optional_numbers([columns["angle"]])[0])).any()
+    ):
+        if_not = "; if that is not the box's angle, rename its column"
+        refuse_rotated(locate(int((turned != 0).argmax())), "it has an angle", if_not)
+    category, classes = one_class(len(rows)), None
+    if not columns.keys().isdisjoint(CLASS_ROLES):
+        category, classes = keys_and_listing(columns, CLASS_ROLES, "class", locate)
     table = Table(
         source,
         "CSV",
         locate,
-        Keys(image.values, image.codes[rows]),
+        image.of(rows),
         category,
         boxes(columns, box, locate),
         layout_of(box, side, source),
@@ -53,6 +72,12 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
         images_by="name" if columns.keys() & set(IMAGE_ROLES) == {"image_name"} else "either",
         images=images._replace(sizes=sizes),
         classes=classes,
+        image_parts={
+            role: keys(["-" if is_empty(cell) else str(cell) for cell in cells], role, locate)
+            for role, cells in columns.items()
+            if is_within(role)
+        },
+        layout_from="names" if BOXES[box] else "format" if side.layout else "habit",
     )
     table.is_crowd, table.is_difficult = (
         flags(list(columns[role]), role, locate) if role in columns else None
@@ -90,17 +115,7 @@ def keys_and_listing(
         ids = Keys(values, ids.codes)
     if len(given) == 1:
         return ids, None
-    name_of = np.zeros(len(ids.values), dtype=np.intp)
-    name_of[ids.codes[::-1]] = names.codes[::-1]
-    labels = [str(names.values[code]) for code in name_of.tolist()]
-    for row in (name_of[ids.codes] != names.codes).nonzero()[0].tolist():
-        key: Identifier = ids.values[ids.codes[row]]
-        if (name := str(names.values[names.codes[row]])) != labels[ids.codes[row]]:
-            raise InputError(
-                f"{locate(row)}: {what} {key!r} is named {name!r} here and "
-                f"{labels[ids.codes[row]]!r} above: give each its own id"
-            )
-    return ids, Listing(ids.values, labels, is_complete=False)
+    return ids, own_list(ids, names, what, locate)
 
 
 def stated_sizes(columns: dict[str, Any], image: Keys, locate: Locate) -> Floats | None:
