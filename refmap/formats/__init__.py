@@ -84,11 +84,12 @@ def choices(dataset: Dataset, options: ReadOptions, joins: Joins) -> tuple[str, 
 def review(inputs: Inputs, settings: Settings) -> list[str]:
     """Refuses what has no meaning under these settings, and lists what is odd."""
     dataset, sources = inputs.dataset, [origin.source for origin in inputs.origins]
-    if settings.coordinates == "pixel" and iou_type_named(settings.iou_type).scores_boxes:
+    geometry = iou_type_named(settings.iou_type)
+    if settings.coordinates == "pixel" and geometry.scores_boxes:
         refuse_extra_pixel(dataset, sources, inputs.is_as_given)
     return [
         *inputs.warnings,
-        *oddities(dataset, *sources),
+        *(oddities(dataset, *sources) if geometry.scores_boxes or geometry.shapes else ()),
         *PROTOCOLS[settings.protocol].review(dataset),
         *review_shapes(dataset, settings),
     ]

@@ -47,6 +47,7 @@ def oddities(dataset: Dataset, truth: str, found: str) -> Iterator[str]:
             "single objects, set iscrowd to 0"
         )
     is_token = (objects.area <= 1) & (objects.box[:, 2] * objects.box[:, 3] > 100)
+    is_token &= (objects.area > 0) | (objects.shape is None)  # keypoints have their own for 0
     if 2 * np.count_nonzero(is_token) > len(objects):
         yield (
             f"{truth} gives most objects an area of 1 or less, far under their boxes', and the "

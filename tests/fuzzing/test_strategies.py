@@ -26,7 +26,7 @@ def test_a_case_is_plain_json_with_the_references_answer(target, data, strict):
     assert json.loads(json.dumps(case_input, allow_nan=False)) == case_input
     assert case.tier in ("required", "convention")[: 1 + strict]
     inputs = case_input["ground_truth"], case_input["detections"], target[0]
-    result = refmap.evaluate(*inputs, iou_type=target[1], **case_input["settings"])
+    result = refmap.evaluate(*inputs, as_given=True, iou_type=target[1], **case_input["settings"])
     assert result.metrics == case.expected.metrics
 
 

@@ -28,7 +28,7 @@ def test_each_case_is_named_described_valid_and_in_its_tier(suite, target):
             assert case.tier != "required" or "tied-scores" not in case.features, case.name
             inputs = case_input["ground_truth"], case_input["detections"], case_input["protocol"]
             result = refmap.evaluate(
-                *inputs, iou_type=case_input["iou_type"], **case_input["settings"]
+                *inputs, as_given=True, iou_type=case_input["iou_type"], **case_input["settings"]
             )
             assert result.metrics == pytest.approx(case.expected.metrics, abs=1e-12), case.name
 

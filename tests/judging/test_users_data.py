@@ -13,7 +13,9 @@ SUITES = [("coco", "bbox"), ("voc2007", "bbox"), ("coco", "segm"), ("coco", "key
 
 
 def input_from(truth, detections, protocol, iou_type="bbox", **settings):
-    result = refmap.evaluate(truth, detections, protocol, iou_type=iou_type, **settings)
+    result = refmap.evaluate(
+        truth, detections, protocol, as_given=True, iou_type=iou_type, **settings
+    )
     case_input = input_of(result.inputs.dataset, protocol, iou_type, **settings)
     return json.loads(json.dumps(case_input))  # which only plain values survive
 

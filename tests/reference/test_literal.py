@@ -55,6 +55,7 @@ def choices(own, sigma_count):
 
 def assert_engine_agrees(*arguments, pairs_in_a_chunk=3, **options):
     """The packed sort and the chunks, which only large input reaches, are forced on."""
+    options["as_given"] = True
     with (
         patch.object(ordering, "LONG_COLUMN", 1),
         patch.object(pairs, "PAIRS_IN_A_CHUNK", pairs_in_a_chunk),

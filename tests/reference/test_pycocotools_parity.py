@@ -106,7 +106,10 @@ def metrics_from(evaluation, classes=slice(None)):
 def assert_parity(case_input):
     theirs = accumulated(case_input)
     ours = refmap.evaluate(
-        case_input["ground_truth"], case_input["detections"], **case_input["settings"]
+        case_input["ground_truth"],
+        case_input["detections"],
+        as_given=True,
+        **case_input["settings"],
     )
 
     assert ours.metrics == metrics_from(theirs)

@@ -19,7 +19,12 @@ def is_inverted(line):
 
 def evaluated(line, year, literal=False):
     return refmap.evaluate(
-        line["ground_truth"], line["detections"], year, iou_thresholds=line["iou"], literal=literal
+        line["ground_truth"],
+        line["detections"],
+        year,
+        as_given=True,
+        iou_thresholds=line["iou"],
+        literal=literal,
     )
 
 

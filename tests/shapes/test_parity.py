@@ -88,7 +88,7 @@ def keypoint_scenes(draw):
 
 def assert_agrees(inputs, iou_type, sigmas=None):
     untouched = copy.deepcopy(inputs)
-    metrics = refmap.evaluate(*inputs, iou_type=iou_type, sigmas=sigmas).metrics
+    metrics = refmap.evaluate(*inputs, as_given=True, iou_type=iou_type, sigmas=sigmas).metrics
     assert inputs == untouched
     expected = pycocotools_metrics(*inputs, iou_type, sigmas)
     assert list(metrics.values()) == pytest.approx(expected, abs=1e-12)

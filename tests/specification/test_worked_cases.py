@@ -45,7 +45,12 @@ def evaluate(case_input, **changes):
         case_input["ground_truth"],
         case_input["detections"],
         case_input["protocol"],
-        **{"iou_type": case_input["iou_type"], **case_input["settings"], **changes},
+        **{
+            "as_given": True,
+            "iou_type": case_input["iou_type"],
+            **case_input["settings"],
+            **changes,
+        },
     )
 
 
@@ -146,5 +151,5 @@ def test_boxes_scaled_to_one_are_refused_under_the_extra_pixel():
     for row in [*case_input["ground_truth"]["annotations"], *case_input["detections"]]:
         row["bbox"] = [value / 640 for value in row["bbox"]]
     with pytest.raises(refmap.InputError):
-        evaluate(case_input)
+        evaluate(case_input, as_given=False)
     assert evaluate(case_input, coordinates="continuous").metrics["AP"] == close_to(8 / 9)

@@ -24,7 +24,7 @@ def ground_truth(objects, classes=("cat", "dog"), images=("a.jpg", "b.jpg", "c.j
 
 
 def scored(objects, detections, protocol="coco", **settings):
-    return refmap.evaluate(ground_truth(objects), detections, protocol, **settings)
+    return refmap.evaluate(ground_truth(objects), detections, protocol, as_given=True, **settings)
 
 
 def worked_input(name, protocol, iou_type="bbox"):
@@ -37,6 +37,7 @@ def worked_result(name, protocol, iou_type="bbox"):
         case_input["ground_truth"],
         case_input["detections"],
         protocol,
+        as_given=True,
         iou_type=iou_type,
         **case_input["settings"],
     )

@@ -63,7 +63,9 @@ def main(count):
         inputs, iou_type = damaged_scene(random.Random(seed))
         sigmas = [0.1, 0.2] if iou_type == "keypoints" else None
         try:
-            overlaps = overlaps_in(refmap.evaluate(*inputs, iou_type=iou_type, sigmas=sigmas))
+            overlaps = overlaps_in(
+                refmap.evaluate(*inputs, as_given=True, iou_type=iou_type, sigmas=sigmas)
+            )
             assert ((overlaps >= 0) & (overlaps <= 1)).all()
         except refmap.InputError:
             refused += 1

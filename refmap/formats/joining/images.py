@@ -169,7 +169,7 @@ def find_by_position(catalogue: Catalogue, truth: Table, found: Table) -> list[i
 def warn_of_unlabelled(
     catalogue: Catalogue, labelled: int, truth: Table, found: Table, detections: Integers
 ) -> None:
-    """A background image has no label file under YOLO, now and then elsewhere, and seldom in VOC."""
+    """A background image has no label file in YOLO, at times in others, and seldom in VOC."""
     added = catalogue.ids[labelled:]
     if not added or not labelled:
         return
