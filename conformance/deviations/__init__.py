@@ -23,7 +23,9 @@ Model = frozenset[Instance]  # the mistakes that an evaluator is thought to make
 
 
 def applicable(protocol: str, iou_type: str = "bbox") -> list[Deviation]:
-    return [each for each in CATALOGUE.values() if each.applies_to(protocol, iou_type)]
+    """The common ones. Only diagnosis has evidence enough to tell the rare ones from chance."""
+    common = (each for each in CATALOGUE.values() if not each.is_rare)
+    return [each for each in common if each.applies_to(protocol, iou_type)]
 
 
 def instance_of(label: str) -> Instance:
@@ -49,6 +51,7 @@ def adding(model: Model, new: Instance) -> Model:
 
 @lru_cache(maxsize=4096)
 def deviated(settings: Settings, model: Model) -> Protocol:
+    """As if each deviation reached every metric."""
     protocol = build_protocol(settings)
     for each in in_order(model):
         protocol = each.apply(protocol)

@@ -1,6 +1,7 @@
 """A deviation is a known mistake, written as a function from protocol to protocol."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -17,6 +18,9 @@ KEYPOINTS = frozenset({"keypoints"})
 EVERY_IOU_TYPE = frozenset(IOU_TYPES)
 
 Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
+# One sentence, or one for each rule. A protocol gets that of the first rule that it follows, and
+# else the last.
+Fix = str | Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Deviation:
     kind: str
     change: Change = field(repr=False)
     mistake: str  # "{}" stands for the parameter
-    fix: str
+    fix: Fix
     rules: str  # of the specification, with spaces between
     tier: Tier = "required"
     # A convention that some protocols, IoU types or values of its parameter make a required fault.
@@ -52,6 +56,8 @@ class Deviation:
     includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
     hides: str = ""  # a deviation that this one tends to hide, so the two are tried together
     parameter: Parameter | None = None
+    family: str = ""  # the grammar that made it, in a sentence
+    is_rare: bool = False  # tried only where it gives the evaluator's numbers exactly
 
     @property
     def protocols(self) -> frozenset[str]:
@@ -67,6 +73,9 @@ class Deviation:
     def conflicts_with(self, other: "Deviation") -> bool:
         return self is other or not set(self.replaces.split()).isdisjoint(other.replaces.split())
 
+    def fix_under(self, protocol: str) -> str:
+        return fix_under(protocol, self.fix)
+
     def rules_under(self, protocol: str) -> list[str]:
         return list(rules_under(protocol, self.rules.split()))
 
@@ -77,11 +86,19 @@ class Deviation:
         return [Instance(self, value) for value in self.parameter.common]
 
 
+def fix_under(protocol: str, fix: Fix) -> str:
+    if isinstance(fix, str):
+        return fix
+    followed = (sentence for rule, sentence in fix.items() if PROTOCOLS[protocol].follows(rule))
+    return next(followed, list(fix.values())[-1])
+
+
 class Instance(NamedTuple):
     """A deviation with a value for its parameter, if it has one."""
 
     deviation: Deviation
     value: float | None = None
+    reach: frozenset[str] = frozenset()  # the only metrics that it affects. Empty: all of them
 
     def apply(self, protocol: Protocol) -> Protocol:
         return self.deviation.change(protocol, *([] if self.value is None else [self.value]))
@@ -104,19 +121,24 @@ class Kind:
     """Collects one kind's deviations. Used as a decorator, it names each after its function."""
 
     def __init__(self, name: str, **defaults: Any) -> None:
-        self.name = name
-        self.defaults = defaults
+        self.defaults: dict[str, Any] = {"kind": name, "is_rare": "family" in defaults} | defaults
         self.deviations: list[Deviation] = []
 
+    def add(
+        self, words: str, mistake: str, fix: Fix, rules: str, change: Change, **more: Any
+    ) -> None:
+        """Its name is the words, with hyphens between them and "n" for the parameter."""
+        name = "-".join(re.findall(r"[a-z0-9]+", words.lower().replace("'", "").format("n")))
+        details = self.defaults | more
+        self.deviations.append(
+            Deviation(name, change=change, mistake=mistake, fix=fix, rules=rules, **details)
+        )
+
     def __call__(
-        self, mistake: str, fix: str, rules: str, **more: Any
+        self, mistake: str, fix: Fix, rules: str, **more: Any
     ) -> Callable[[Change], Change]:
         def add(change: Change) -> Change:
-            name = change.__name__.replace("_", "-")
-            details = self.defaults | more
-            self.deviations.append(
-                Deviation(name, self.name, change, mistake, fix, rules, **details)
-            )
+            self.add(change.__name__, mistake, fix, rules, change, **more)
             return change
 
         return add

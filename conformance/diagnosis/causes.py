@@ -28,7 +28,7 @@ def cause_of(
         kind=deviation.kind,
         parameter=None if instance.value is None or math.isnan(instance.value) else instance.value,
         mistake=instance.mistake,
-        fix=deviation.fix,
+        fix=deviation.fix_under(fit.fresh.scope.protocol),
         rules=deviation.rules_under(fit.fresh.scope.protocol),
         status="ambiguous" if finding.rivals else status,
         alternatives=[f"{each.deviation.name}: {each.mistake}" for each in finding.rivals],

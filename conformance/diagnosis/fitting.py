@@ -89,6 +89,7 @@ class Fit:
             for each in CATALOGUE.values()
             if (each.applies_to(*target) or each.is_latent_in(*target))
             and (each.tier == tier or (tier, each.tier) == ("required", "convention"))
+            and not each.is_rare
             and each not in {ROUNDING, CONSTANT, *self.refuted}
         ]
 

@@ -10,7 +10,7 @@ from ..cases.edits import short_score, with_parts, with_scores
 from ..cases.rules import rules_under
 from ..deviations import CATALOGUE, Model, deviated
 from ..deviations.kinds.score_ties import TIES
-from ..deviations.record import Instance
+from ..deviations.record import Instance, fix_under
 from .evidence import Observation, small
 from .examples import example_of
 from .prober import Prober
@@ -86,7 +86,7 @@ def unstable_ties(observations: Sequence[Observation], failures: int) -> Cause:
         kind="ranking",
         parameter=None,
         mistake="Tied scores come in no known order, as from an unstable sort.",
-        fix=TIES,
+        fix=fix_under(protocol, TIES),
         rules=list(rules_under(protocol, ["C4", "V3"])),
         status="confirmed" if len(observations) > 2 else "likely",
         alternatives=[],

@@ -1,9 +1,19 @@
 """The deviations themselves. A kind has one file or a few, each with one theme."""
 
+from ..families.bookkeeping import bookkeeping
+from ..families.boxes import boxes
+from ..families.curves import curves
+from ..families.fields import fields
+from ..families.images import images
+from ..families.keypoints import keypoints
+from ..families.masks import masks
+from ..families.means import means
+from ..families.metrics import metrics
+from ..families.overlaps import overlaps
+from ..families.records import records
 from .averaging import averaging
 from .candidates import candidates
 from .cap import cap
-from .coordinates import coordinates
 from .denominators import denominators
 from .filters import filters
 from .flags import flags
@@ -20,15 +30,17 @@ from .score_ties import score_ties
 from .scores import scores
 from .shapes import shape_geometry, shape_ignore_rules
 from .size_rules import size_rules
-from .skipping import skipping
 from .thresholds import thresholds
 from .undefined import undefined
 
 # Deviations are applied in this order, so that each wraps a step after others have replaced it.
 KINDS = (
     geometry,
-    coordinates,
+    overlaps,
+    boxes,
     shape_geometry,
+    masks,
+    keypoints,
     thresholds,
     score_ties,
     ranking,
@@ -38,16 +50,22 @@ KINDS = (
     matching,
     candidates,
     ignore_rules,
-    skipping,
+    images,
+    records,
     flags,
+    bookkeeping,
     size_rules,
+    fields,
     shape_ignore_rules,
     cap,
     integration,
     denominators,
+    curves,
     recall_points,
     averaging,
     undefined,
     quirks,
+    metrics,
+    means,
     reporting,
 )

@@ -1,11 +1,13 @@
 """Mistakes in what AP is averaged over."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from refmap.dataset import Dataset, Identifier
-from refmap.engine.protocol import Protocol
+from refmap.engine.protocol import Classified, Protocol, Value
 
-from ..record import Kind, Parameter
+from ..record import Change, Kind, Parameter
 from ..steps.edits import keeping_detections, keeping_objects
 from ..steps.means import (
     averaging_with,
@@ -68,6 +70,27 @@ def classes_of_ignored_objects_as_zero(protocol: Protocol) -> Protocol:
 def seen_classes_without_objects_as_zero(protocol: Protocol) -> Protocol:
     return filling(
         protocol, lambda classified: has_annotations(classified) | has_detections(classified), 0.0
+    )
+
+
+def unless_none(change: Change, protocol: Protocol) -> Protocol:
+    mistaken = change(protocol)
+
+    def mean(values: list[Value], classified: Classified) -> Value:
+        return mistaken.mean(values, classified) if any(classified.object_counts) else None
+
+    return replace(mistaken, mean=mean)
+
+
+for plain in list(averaging.deviations):
+    averaging.add(
+        f"{plain.name} beside others",
+        plain.mistake.removesuffix(".") + ", if any class has objects.",
+        LEAVE_OUT,
+        "S7 S6",
+        partial(unless_none, plain.change),
+        replaces="absent classes batches",
+        is_rare=True,
     )
 
 

@@ -1,8 +1,11 @@
 """Mistakes in which pairs take part in matching."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from refmap.dataset import Dataset, Flags
+import numpy as np
+
+from refmap.dataset import Dataset, Flags, Floats, Integers
 from refmap.engine.ordering import SortKey, by_class, by_image
 from refmap.engine.pairs import Pairs, everywhere
 from refmap.engine.protocol import Candidates, Protocol
@@ -76,3 +79,37 @@ def class_not_checked(protocol: Protocol) -> Protocol:
 )
 def image_not_checked(protocol: Protocol) -> Protocol:
     return replace(protocol, match_groups=by_class)
+
+
+def across_classes(protocol: Protocol, may_match: Callable[[Flags, Flags], Flags]) -> Protocol:
+    """`may_match` is told of each pair whether it is of one class, and whether of a flag."""
+
+    def overlap(dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
+        truth = dataset.objects
+        is_same = dataset.detections.category[detections] == truth.category[objects]
+        is_allowed = may_match(is_same, protocol.reusable(dataset)[objects])
+        return np.where(is_allowed, protocol.overlap(dataset, detections, objects), 0)
+
+    return replace(class_not_checked(protocol), overlap=overlap)
+
+
+@candidates(
+    "A detection is compared only with the objects of the other classes.",
+    "Match only within one image and one class.",
+    "S2",
+    replaces="groups",
+    is_rare=True,
+)
+def class_check_inverted(protocol: Protocol) -> Protocol:
+    return across_classes(protocol, lambda is_same, _: ~is_same)
+
+
+@candidates(
+    "An ignored region or object excuses detections of every class.",
+    "Match only within one image and one class.",
+    "C8 V6",
+    replaces="groups",
+    is_rare=True,
+)
+def ignored_objects_of_any_class(protocol: Protocol) -> Protocol:
+    return across_classes(protocol, np.logical_or)

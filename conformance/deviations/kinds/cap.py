@@ -4,22 +4,26 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from refmap.dataset import Dataset, Flags, Integers
-from refmap.engine.ordering import Groups, by_class, by_image, by_image_and_class, places_within
+from refmap.engine.ordering import Groups, by_class, by_image, by_image_and_class
 from refmap.engine.protocol import Protocol
+from refmap.engine.steps import is_within_cap
 
 from ..parameters import beside_the_hit, in_another_class, in_other_images, most_detections
 from ..record import BOXES, MASKS, Kind
-from ..steps.edits import inverse, keeping_detections, order_across_classes
+from ..steps.edits import keeping_detections, order_across_classes, places_in_order
 from .reporting import recall_caps_ignored
 
 cap = Kind("cap")
 
 COCO_CAP = "Keep the best 100 detections of each image and class (20 for keypoints), after sorting."
-NO_OTHER = "Apply no cap but COCO's own, for each image and class; VOC has none."
+NO_OTHER = {
+    "C5": "Apply no cap but the protocol's own, for each image and class.",
+    "V7": "Score every detection: there is no cap.",
+}
 
 
 def places_in(groups: Groups, order: Integers) -> Integers:
-    return places_within(groups.detections[order])[inverse(order)]
+    return places_in_order(groups.detections, order)
 
 
 def keeping_the_best(
@@ -102,8 +106,19 @@ def cap_before_sorting(protocol: Protocol) -> Protocol:
 
 
 @cap(
+    "The largest cap keeps the first detections in the file, and they are sorted afterwards.",
+    COCO_CAP,
+    "C5",
+    replaces="cap-groups",
+)
+def largest_cap_before_sorting(protocol: Protocol) -> Protocol:
+    in_file = cap_before_sorting(protocol).places
+    return keeping_detections(protocol, lambda data: is_within_cap(in_file(data), protocol.cap))
+
+
+@cap(
     "Only the best {} detections of an image and class are scored.",
-    "Score every detection: VOC has no cap.",
+    NO_OTHER,
     "V7",
     replaces="cap hidden-cap",
     parameter=most_detections(beside_the_hit, 100, 10, 300, 1000),

@@ -14,7 +14,10 @@ from ..steps.edits import adjusting_overlaps
 
 geometry = Kind("geometry", iou_types=BOXES)
 
-SIDES = "Use one rule for every side: as given under COCO, max − min + 1 under VOC."
+SIDES = {
+    "V1": "Take every side as max − min + 1, in the areas and in the intersection.",
+    "C1": "Take every side as max − min, in the areas and in the intersection.",
+}
 
 
 @geometry(
@@ -58,7 +61,7 @@ def extra_pixel_in_areas_only(protocol: Protocol) -> Protocol:
     "C1 V1",
 )
 def sides_not_clamped(protocol: Protocol) -> Protocol:
-    return replace(computing(protocol, least_side=-math.inf), windows=everywhere)
+    return replace(computing(protocol, clamp=np.asarray), windows=everywhere)
 
 
 @geometry(

@@ -1,15 +1,16 @@
 """Mistakes about crowds and difficult objects."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from refmap.dataset import Dataset, Flags, Floats, Integers
-from refmap.engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, Outcomes
+from refmap.engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE, Outcomes
 from refmap.engine.ordering import SortKey
 from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Matching, Protocol
-from refmap.engine.steps import higher_overlap, is_outside
+from refmap.engine.steps import higher_overlap, is_outside, is_within_cap
 from refmap.protocols import PROTOCOLS
 from refmap.protocols.coco import counted_first
 
@@ -18,6 +19,7 @@ from ..steps.edits import (
     adjusting_overlaps,
     amending_outcomes,
     keeping_objects,
+    matched_again,
     measuring,
     preferring,
     selecting,
@@ -26,11 +28,19 @@ from ..steps.edits import (
 
 ignore_rules = Kind("ignore-rules")
 
-IGNORE = (
-    "Keep crowds (COCO) and difficult objects (VOC) for matching, leave them out of recall, "
-    "and count their matches as neither true nor false."
-)
-PREFER = "Under COCO prefer any counted object to an ignored one; under VOC go by overlap alone."
+IGNORE = {
+    rule: f"Keep {objects} for matching, leave them out of recall, and count their matches as "
+    "neither true nor false."
+    for rule, objects in {
+        "C8": "crowds",
+        "V6": "difficult objects",
+        "S4": "ignored objects",
+    }.items()
+}
+PREFER = {
+    "C6": "Prefer any counted object to an ignored one.",
+    "V6": "Choose by overlap alone, whether an object is difficult or not.",
+}
 
 
 def is_flagged(protocol: Protocol, dataset: Dataset) -> Flags:
@@ -174,3 +184,44 @@ def ignored_objects_preferred(protocol: Protocol) -> Protocol:
 )
 def counted_objects_preferred(protocol: Protocol) -> Protocol:
     return preferring(protocol, higher_overlap, counted_first, higher_overlap)
+
+
+@ignore_rules(
+    "Any ignored object absorbs any number of detections, even one that is only of another size.",
+    "Let only a crowd be matched more than once.",
+    "C9",
+    replaces="flag-reuse repeats",
+    is_rare=True,
+)
+def ignored_objects_all_reusable(protocol: Protocol) -> Protocol:
+    def classify(done: Matching) -> Outcomes:
+        other = replace(done, protocol=replace(done.protocol, reusable=lambda _: done.is_ignored))
+        return protocol.classify(matched_again(other, done.pairs))
+
+    return replace(protocol, classify=classify)
+
+
+def counting_as(outcome: int, only_matches: bool, protocol: Protocol) -> Protocol:
+    def amend(outcomes: Outcomes, done: Matching) -> None:
+        is_counted = np.full(outcomes.shape, not only_matches)
+        is_counted[done.matches.threshold, done.matches.detection] = True
+        is_counted &= is_within_cap(done.places, done.protocol.cap)
+        outcomes[is_counted & (outcomes == IGNORED)] = outcome
+
+    return amending_outcomes(protocol, amend)
+
+
+for which, word, outcome in (
+    ("ignored detection", "false", FALSE_POSITIVE),
+    ("match to an ignored object", "false", FALSE_POSITIVE),
+    ("match to an ignored object", "true", TRUE_POSITIVE),
+):
+    ignore_rules.add(
+        f"every {which} {word}",
+        f"Every {which} counts as {word}, in the size ranges too.",
+        "Leave ignored detections out of the curve: they are neither true nor false.",
+        "C9",
+        partial(counting_as, outcome, "match" in which),
+        replaces="flag-outcome",
+        is_rare=True,
+    )

@@ -20,10 +20,12 @@ integration = Kind("integration")
 
 ON_A_GRID = {"latent_under": "V10"}
 
-METHOD = (
-    "Average the envelope at 11 recall points for voc2007 and at 101 for COCO; "
-    "for voc2010 sum the rectangles under it."
-)
+ENVELOPE = "Replace each precision by the highest at that recall or any greater one."
+METHOD = {
+    "V8": "Average the envelope at the 11 recall points 0, 0.1, ..., 1.",
+    "C10": "Average the envelope at the 101 recall points 0, 0.01, ..., 1.",
+    "V10": "Sum the rectangles under the envelope, one for each step in recall.",
+}
 
 
 @integration(
@@ -159,12 +161,12 @@ def linear_interpolation(protocol: Protocol) -> Protocol:
 
 @integration(
     "Precision is used raw, without its envelope.",
-    "Replace each precision by the highest at that recall or any greater one.",
+    ENVELOPE,
     "S5",
     replaces="envelope",
 )
 def no_envelope(protocol: Protocol) -> Protocol:
-    return reading(protocol, takes_envelope=False)
+    return reading(protocol, smooth=np.asarray)
 
 
 @integration(

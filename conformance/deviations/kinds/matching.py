@@ -1,6 +1,8 @@
 """Mistakes in which detection gets which object."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -8,9 +10,9 @@ from refmap.dataset import Dataset, Flags
 from refmap.engine.curves import FALSE_POSITIVE, IGNORED, Outcomes
 from refmap.engine.ordering import SortKey
 from refmap.engine.pairs import Pairs
-from refmap.engine.protocol import Matching, Protocol
+from refmap.engine.protocol import Matcher, Matching, Preference, Protocol
 from refmap.engine.steps import earlier_detection, higher_overlap
-from refmap.protocols.coco import counted_first, match_best_free_object
+from refmap.protocols.coco import counted_first, later_object, match_best_free_object
 from refmap.protocols.voc import earlier_object, match_best_object
 
 from ..record import Kind
@@ -19,10 +21,11 @@ from ..steps.edits import amending_outcomes, preferring
 
 matching = Kind("matching")
 
-RULE = (
-    "Let detections choose by falling score: under COCO each takes its best free object; "
-    "under VOC its best object, and it is false if that is taken."
-)
+RULE = {
+    "C6": "Let detections choose by falling score. Each takes its best free object.",
+    "V4": "Let detections choose by falling score. Each tries its best object, and is false if "
+    "that is taken.",
+}
 ONCE = "Mark an object as taken by its first match, and count later detections of it as false."
 
 
@@ -108,6 +111,32 @@ def first_object_only(protocol: Protocol) -> Protocol:
     return replace(preferring(protocol, higher_overlap, earlier_object), match=match_best_object)
 
 
+def lower_overlap(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+    return pairs.overlap
+
+
+def choosing(key: Preference, match: Matcher, protocol: Protocol) -> Protocol:
+    return replace(preferring(protocol, higher_overlap, key), match=match)
+
+
+for (which, key), (name, how, match) in product(
+    {"last": later_object, "worst": lower_overlap}.items(),
+    (
+        ("free object", "takes the {} free", match_best_free_object),
+        ("object only", "tries only the {}", match_best_object),
+    ),
+):
+    matching.add(
+        f"{which} {name}",
+        f"A detection {how.format(which)} object that passes the threshold, not the best.",
+        RULE,
+        "C6 V4",
+        partial(choosing, key, match),
+        replaces="matcher iou-tie",
+        is_rare=True,
+    )
+
+
 @matching(
     "Pairs are taken by falling IoU, not by falling score.",
     RULE,
@@ -155,3 +184,36 @@ def matched_in_file_order(protocol: Protocol) -> Protocol:
         return dataset.detections.position[pairs.detection]
 
     return preferring(protocol, earlier_detection, earlier_in_file)
+
+
+@matching(
+    "Detections choose in the order of their best IoU, not of their score.",
+    RULE,
+    "C6 V4",
+    replaces="turns",
+    is_rare=True,
+)
+def turns_by_best_iou(protocol: Protocol) -> Protocol:
+    def higher_best_overlap(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        best = np.zeros(len(dataset.detections))
+        np.maximum.at(best, pairs.detection, pairs.overlap)
+        return -best[pairs.detection]
+
+    return preferring(protocol, earlier_detection, higher_best_overlap, earlier_detection)
+
+
+@matching("Detections choose by rising score.", RULE, "C6 V4", replaces="turns", is_rare=True)
+def turns_by_rising_score(protocol: Protocol) -> Protocol:
+    return preferring(protocol, earlier_detection, lambda _, pairs, __: -pairs.detection)
+
+
+@matching(
+    "Objects choose, in their listed order, the free detection with the highest score.",
+    RULE,
+    "C6 V4",
+    replaces="matcher turns iou-tie",
+    is_rare=True,
+)
+def objects_choose_by_score(protocol: Protocol) -> Protocol:
+    unranked = preferring(protocol, earlier_detection)
+    return among_the_free(preferring(unranked, higher_overlap, earlier_object, earlier_detection))

@@ -9,7 +9,10 @@ from ..steps.edits import preferring
 
 overlap_ties = Kind("matching")
 
-TIE = "Of equal overlaps take the object listed last under COCO, and first under VOC."
+TIE = {
+    "C7": "Of equal overlaps take the object listed last.",
+    "V5": "Of equal overlaps take the object listed first.",
+}
 
 
 @overlap_ties(

@@ -71,4 +71,4 @@ def scores_sorted_as_text(protocol: Protocol) -> Protocol:
     "All true positives are ranked ahead of all false ones, whatever their scores.", SORT, "S3"
 )
 def true_ahead_of_false(protocol: Protocol) -> Protocol:
-    return reading(protocol, ranks_true_first=True)
+    return reading(protocol, ranks=lambda is_true: np.sort(is_true)[::-1])

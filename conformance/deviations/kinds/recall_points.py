@@ -6,13 +6,13 @@ from refmap.dataset import Floats
 from refmap.engine.protocol import Protocol
 
 from ..record import Kind
-from ..steps.edits import rounded_to
+from ..steps.edits import held_in
 from ..steps.raw_curve import moving_points
 from .integration import ON_A_GRID
 
 recall_points = Kind("integration")
 
-DOUBLES = "Use the doubles i × 0.1 for voc2007, and numpy.linspace(0, 1, 101) for COCO."
+DOUBLES = {"V9": "Use the doubles i × 0.1.", "C11": "Use numpy.linspace(0, 1, 101)."}
 
 
 @recall_points(
@@ -36,7 +36,7 @@ def decimal_recall_points(protocol: Protocol) -> Protocol:
     **ON_A_GRID,
 )
 def float32_recall_points(protocol: Protocol) -> Protocol:
-    return moving_points(protocol, lambda points: rounded_to(np.float32, points))
+    return moving_points(protocol, lambda points: held_in("float32", points))
 
 
 @recall_points(
@@ -52,7 +52,7 @@ def torch_recall_points(protocol: Protocol) -> Protocol:
         count = len(points)
         steps = np.arange(count) * float(np.float32(1 / (count - 1)))
         both_ends = np.concatenate([steps[: count // 2], 1 - steps[::-1][count // 2 :]])
-        return rounded_to(np.float32, both_ends)
+        return held_in("float32", both_ends)
 
     return moving_points(protocol, spaced)
 

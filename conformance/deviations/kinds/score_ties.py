@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from refmap.dataset import Dataset
+from refmap.engine.curves import TRUE_POSITIVE, Ranked
 from refmap.engine.ordering import SortKey
-from refmap.engine.protocol import Protocol, Ranking
+from refmap.engine.protocol import Classified, Protocol, Ranking
 from refmap.protocols.coco import lower_image_id
 
 from ..record import Kind
@@ -16,7 +17,10 @@ from ..steps.raw_curve import reading
 
 score_ties = Kind("ranking")
 
-TIES = "Use a stable sort: on the results in file order for VOC, and by image id first for COCO."
+TIES = {
+    "C4": "Use a stable sort, on the results ordered by image id.",
+    "V3": "Use a stable sort, on the results in file order.",
+}
 
 
 def breaking_ties(protocol: Protocol, *keys: Ranking) -> Protocol:
@@ -31,9 +35,9 @@ def later_in_file(dataset: Dataset) -> SortKey:
     return -dataset.detections.position
 
 
-def tie_order(mistake: str, only_under: str | None = None) -> Callable[..., object]:
+def tie_order(mistake: str, only_under: str | None = None, **more: bool) -> Callable[..., object]:
     return score_ties(
-        mistake, TIES, "C4 V3", tier="convention", only_under=only_under, replaces="ties"
+        mistake, TIES, "C4 V3", tier="convention", only_under=only_under, replaces="ties", **more
     )
 
 
@@ -76,6 +80,38 @@ def ties_reversed(protocol: Protocol) -> Protocol:
 @tie_order("Tied scores come last image first, and last in the file first.")
 def ties_reversed_by_image(protocol: Protocol) -> Protocol:
     return breaking_ties(protocol, lambda data: -data.detections.image, later_in_file)
+
+
+@tie_order("Tied scores go by image id, and within an image last in the file first.", is_rare=True)
+def ties_reversed_within_images(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, lower_image_id, later_in_file)
+
+
+@tie_order("Tied scores come last image first, and within an image in file order.", is_rare=True)
+def ties_by_falling_image_id(protocol: Protocol) -> Protocol:
+    return breaking_ties(protocol, lambda data: -data.detections.image)
+
+
+def ties_by_outcome(protocol: Protocol, sign: int) -> Protocol:
+    def ranked(classified: Classified, curve: int) -> Ranked:
+        plain = protocol.ranked(classified, curve)
+        rows = [
+            row[np.lexsort((sign * (row == TRUE_POSITIVE), -plain.scores))]
+            for row in plain.outcomes
+        ]
+        return replace(plain, outcomes=np.array(rows))
+
+    return replace(protocol, ranked=ranked)
+
+
+@tie_order("Of tied scores the true come first, as when tuples are sorted.", is_rare=True)
+def ties_true_first(protocol: Protocol) -> Protocol:
+    return ties_by_outcome(protocol, -1)
+
+
+@tie_order("Of tied scores the false come first, as when tuples are sorted.", is_rare=True)
+def ties_false_first(protocol: Protocol) -> Protocol:
+    return ties_by_outcome(protocol, 1)
 
 
 @score_ties(

@@ -8,7 +8,7 @@ from refmap.dataset import Floats
 from refmap.engine.protocol import Protocol
 
 from ..record import Kind, Parameter
-from ..steps.edits import rounded_to, selecting, with_detections
+from ..steps.edits import held_in, selecting, with_detections
 from .ranking import EXACT
 
 scores = Kind("ranking")
@@ -48,7 +48,7 @@ def scores_binned(protocol: Protocol, bins: float) -> Protocol:
 
 @scores("Scores are held in float16, so close ones tie.", EXACT, "S3", replaces="score-digits")
 def float16_scores(protocol: Protocol) -> Protocol:
-    return editing_scores(protocol, lambda scores: rounded_to(np.float16, scores))
+    return editing_scores(protocol, lambda scores: held_in("float16", scores))
 
 
 @scores(
@@ -59,7 +59,7 @@ def float16_scores(protocol: Protocol) -> Protocol:
     replaces="score-digits",
 )
 def float32_scores(protocol: Protocol) -> Protocol:
-    return editing_scores(protocol, lambda scores: rounded_to(np.float32, scores))
+    return editing_scores(protocol, lambda scores: held_in("float32", scores))
 
 
 @scores("Scores are clipped to 0..1, so those outside tie.", EXACT, "S3")

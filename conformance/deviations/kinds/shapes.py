@@ -50,7 +50,7 @@ def given_sigmas_ignored(protocol: Protocol) -> Protocol:
     OKS,
     "K1",
     replaces="sigmas",
-    parameter=Parameter((0.5, 0.5**0.5, 2**0.5, 2, 10)),
+    parameter=Parameter((0.5, 0.5**0.5, 2**0.5, 2, 10), (0.1, 0.25, 0.125**0.5, 4)),
 )
 def sigmas_scaled(protocol: Protocol, factor: float) -> Protocol:
     return oks_with(protocol, sigmas=np.multiply(protocol.settings.sigmas or (), factor))
@@ -60,6 +60,7 @@ def sigmas_scaled(protocol: Protocol, factor: float) -> Protocol:
     "OKS is scaled by {} times the box's area, not by the object's `area`.",
     OKS,
     "K1",
+    replaces="scale",
     parameter=Parameter((1, 0.53)),
 )
 def oks_scaled_by_box(protocol: Protocol, factor: float) -> Protocol:

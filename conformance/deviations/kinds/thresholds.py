@@ -51,6 +51,17 @@ def last_threshold_left_out(protocol: Protocol) -> Protocol:
 
 
 @thresholds(
+    "The last threshold is left out, also of those that the caller gives.",
+    "Loop over every threshold.",
+    "C2",
+    replaces="thresholds",
+    is_rare=True,
+)
+def last_given_threshold_left_out(protocol: Protocol) -> Protocol:
+    return replace(protocol, thresholds=protocol.thresholds[:-1] or protocol.thresholds)
+
+
+@thresholds(
     "An eleventh threshold, 1, enters the mean.",
     LINSPACE,
     "C2",

@@ -6,17 +6,40 @@ from typing import Any
 
 import numpy as np
 
-from refmap.dataset import Dataset, Flags, Floats, Integers
+from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
 from refmap.engine.curves import Outcomes
 from refmap.engine.matching import match_pairs
-from refmap.engine.ordering import order_by
+from refmap.engine.ordering import Groups, order_by, places_within
 from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Matcher, Matching, Numbers, Preference, Protocol, Value
+
+Records = Objects | Detections
+
+SIDES = {"objects": "objects", "detections": "detections", "records": "objects and detections"}
+IMAGE_ORDERS: dict[str, Callable[[Dataset], Integers]] = {
+    "by id": lambda dataset: np.arange(len(dataset.images.ids)),
+    "as listed": lambda dataset: dataset.images.listed_at.argsort(),
+}
 
 
 def selecting(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
     """The data are edited before anything else sees them."""
     return replace(protocol, select=lambda dataset: edit(protocol.select(dataset)))
+
+
+def editing(protocol: Protocol, side: str, edit: Callable[[Dataset, Records], Records]) -> Protocol:
+    """Edits the records of one of the SIDES."""
+
+    def edited(dataset: Dataset) -> Dataset:
+        names = SIDES[side].split(" and ")
+        changed: dict[str, Any] = {name: edit(dataset, getattr(dataset, name)) for name in names}
+        return replace(dataset, **changed)
+
+    return selecting(protocol, edited)
+
+
+def side_of(groups: Groups, dataset: Dataset, rows: Records) -> Integers:
+    return groups.objects if rows is dataset.objects else groups.detections
 
 
 def with_objects(dataset: Dataset, **columns: Any) -> Dataset:
@@ -113,6 +136,12 @@ def inverse(order: Integers) -> Integers:
     return places
 
 
-def rounded_to(width: type[np.floating[Any]], values: Floats) -> Floats:
-    """As they come back from a narrower type of float."""
-    return values.astype(width).astype(np.float64)
+def places_in_order(group: Integers, order: Integers) -> Integers:
+    """The place of each row among those of its group, when the rows are taken in this order."""
+    return places_within(group[order])[inverse(order)]
+
+
+def held_in(number_type: str, values: Floats) -> Floats:
+    """As they come back from a narrower type. An integer type wraps around."""
+    source = values if number_type.startswith("float") else values.astype(np.int64)
+    return source.astype(number_type).astype(np.float64)

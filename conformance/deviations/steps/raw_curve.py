@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from refmap.dataset import Floats
+from refmap.dataset import Flags, Floats
 from refmap.engine.curves import (
     IGNORED,
     RECALL_POINTS,
@@ -31,14 +31,17 @@ class RankedWithMisses(Ranked):
 class Reading:
     area: Callable[["Reading", Floats, Floats], float]  # from recall and precision
     points: Floats
-    takes_envelope: bool = True
+    ranks: Callable[[Flags], Flags] = np.asarray  # reorders whether each detection is true
+    counts: Callable[[Floats, Floats], tuple[Floats, Floats]] = lambda true, false: (true, false)
+    divisor: Callable[[Floats, Floats, Any], Any] = lambda true, false, objects: objects
+    smooth: Callable[[Floats], Floats] = lambda precision: envelope(precision[None])[0]
     carries_last_precision: bool = False
     must_pass_point: bool = False
     precision_epsilon: float = 0.0
     recall_epsilon: float = 0.0
-    ranks_true_first: bool = False
     merges_ties: bool = False
     keeps_ignored: bool = False
+    reads_empty: bool = False  # else a curve with no detection has an AP of 0
 
     def __call__(self, ranked: Ranked) -> Terms:
         misses = getattr(ranked, "misses", [None] * len(ranked.outcomes))
@@ -53,34 +56,39 @@ class Reading:
 
     def average_precision(self, ranked: Ranked, outcomes: Outcomes, missed: int | None) -> float:
         is_counted = outcomes != IGNORED
-        is_true = outcomes[is_counted] == TRUE_POSITIVE
+        is_true = self.ranks(outcomes[is_counted] == TRUE_POSITIVE)
         if not len(is_true):
-            return 0.0
-        true = (np.sort(is_true)[::-1] if self.ranks_true_first else is_true).cumsum(dtype=float)
-        seen = np.arange(1.0, len(true) + 1)
+            return self.area(self, np.zeros(0), np.zeros(0)) if self.reads_empty else 0.0
+        true, false = self.counts(is_true.cumsum(dtype=float), (~is_true).cumsum(dtype=float))
         if self.merges_ties:
             ends_tie = np.diff(ranked.scores[is_counted], append=np.inf) != 0
-            true, seen = true[ends_tie], seen[ends_tie]
+            true, false = true[ends_tie], false[ends_tie]
         objects = ranked.object_count if missed is None else np.maximum(true + missed, 1)
-        recall = true / (objects + self.recall_epsilon)
-        precision = true / (seen + self.precision_epsilon)
+        recall = true / (self.divisor(true, false, objects) + self.recall_epsilon)
+        precision = true / np.where(true + false, true + false + self.precision_epsilon, 1)
         if self.keeps_ignored and not is_counted[0]:  # a later one only repeats a point
             recall, precision = np.pad(recall, (1, 0)), np.pad(precision, (1, 0))
-        return self.area(self, recall, precision)
+        return float(self.area(self, recall, precision))
 
     def heights(self, precision: Floats) -> Floats:
-        return envelope(precision[None])[0] if self.takes_envelope else precision
+        return self.smooth(precision)
+
+
+def samples(reading: Reading, recall: Floats, precision: Floats) -> Floats:
+    heights = reading.heights(precision)
+    beyond = heights[-1] if reading.carries_last_precision else 0.0
+    reached = recall.searchsorted(reading.points, "right" if reading.must_pass_point else "left")
+    return np.concatenate([heights, [beyond]]).take(reached)
 
 
 def sampled(reading: Reading, recall: Floats, precision: Floats) -> float:
-    beyond = precision[-1] if reading.carries_last_precision else 0.0
-    reached = recall.searchsorted(reading.points, "right" if reading.must_pass_point else "left")
-    return float(np.concatenate([reading.heights(precision), [beyond]])[reached].mean())
+    return float(samples(reading, recall, precision).mean())
 
 
 def rectangles(reading: Reading, recall: Floats, precision: Floats) -> float:
-    beyond = precision[-1] * max(1 - recall[-1], 0) if reading.carries_last_precision else 0.0
-    return float(widths(np.concatenate([[0], recall])) @ reading.heights(precision) + beyond)
+    heights = reading.heights(precision)
+    beyond = heights[-1] * max(1 - recall[-1], 0) if reading.carries_last_precision else 0.0
+    return float(widths(np.concatenate([[0], recall])) @ heights + beyond)
 
 
 def widths(places: Floats) -> Floats:

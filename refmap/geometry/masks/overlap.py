@@ -12,6 +12,7 @@ from ...engine.ordering import by_image_and_class, order_by
 MASK = np.dtype(
     [
         ("source", object),  # compressed run lengths, or a list of polygons not yet drawn
+        ("is_uncompressed", bool),  # as it was given, which no rule reads
         ("size", np.intp, 2),  # height, width
         ("left", np.float64),  # no pixel is set before this x
         ("right", np.float64),  # or after this one

@@ -67,11 +67,13 @@ def extents(masks: Masks, rows: Integers) -> Floats:
 def sources_and_sizes(raw: NDArray[Any], image_sizes: Floats) -> Masks:
     sizes = image_sizes[:, ::-1].copy()
     sources: list[Any] = usual_texts(raw, sizes)
+    masks = np.zeros(len(raw), MASK)
     for row in [row for row, source in enumerate(sources) if source is None]:
         sources[row], sizes[row] = source_of(raw[row], sizes[row].tolist(), row)
+        is_runs = isinstance(raw[row], dict)
+        masks["is_uncompressed"][row] = is_runs and isinstance(raw[row]["counts"], list)
     message = f"masks need their image's size to be {DRAWABLE}"
     refuse_first(~is_drawable(sizes), np.arange(len(raw)), message)
-    masks = np.zeros(len(raw), MASK)
     masks["source"], masks["size"] = as_objects(sources), sizes
     return masks
 
