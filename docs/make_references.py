@@ -1,7 +1,6 @@
 """Writes the pages that are generated from the code. A test fails when they are stale."""
 
 import textwrap
-from itertools import groupby
 from pathlib import Path
 
 import click
@@ -20,10 +19,17 @@ ABOUT_DEVIATIONS = """\
 The {count} mistakes and conventions that [diagnosis](diagnosis.md) and `refmap identify` can name.
 *N* is a parameter, which diagnosis fits. An entry applies to every protocol and IoU type, and fails
 a required case, unless its second column says otherwise. Rules are those of the
-[specification](specification.md).
+[specification](specification.md). Where the fix depends on the protocol, each sentence follows its
+rule. A rare entry is named only by diagnosis, and only where it gives the numbers exactly.
 
 Two more causes are found by asking the evaluator again, as no model can hold them: `state-kept`
 (reporting) and `ties-in-unknown-order` (ranking).
+"""
+ABOUT_FAMILIES = """\
+## Families
+
+No list holds every slip, so diagnosis also searches these small grammars. A member's name says what
+it does. Those that are not listed above are rare.
 """
 
 
@@ -31,6 +37,7 @@ def where(deviation):
     limits = [] if deviation.tier == "required" else [deviation.tier]
     if deviation.may_be_required:
         limits = ["convention or required"]
+    limits += ["rare"] * deviation.is_rare
     if deviation.protocols != PROTOCOLS.keys():
         limits += sorted(deviation.protocols) or ["only beside another"]
     if deviation.iou_types != EVERY_IOU_TYPE:
@@ -38,21 +45,41 @@ def where(deviation):
     return ", ".join(limits)
 
 
+def fix_of(deviation):
+    if isinstance(deviation.fix, str):
+        return deviation.fix
+    return " ".join(f"{rule}: {sentence}" for rule, sentence in deviation.fix.items())
+
+
+def grouped(deviations, field):
+    groups = {}
+    for each in deviations:
+        groups.setdefault(getattr(each, field), []).append(each)
+    return groups.items()
+
+
 def deviations_page():
-    lines = [ABOUT_DEVIATIONS.format(count=len(CATALOGUE))]
-    for kind, group in groupby(CATALOGUE.values(), key=lambda each: each.kind):
+    listed = [each for each in CATALOGUE.values() if not (each.family and each.is_rare)]
+    lines = [ABOUT_DEVIATIONS.format(count=len(listed))]
+    for kind, group in grouped(listed, "kind"):
         lines += [
             f"## {kind}\n",
             "| Name | Where | Mistake | Fix | Rules |",
             "|---|---|---|---|---|",
         ]
         lines += [
-            f"| `{each.name}` | {where(each)} | {each.mistake.format('*N*')} | {each.fix} "
+            f"| `{each.name}` | {where(each)} | {each.mistake.format('*N*')} | {fix_of(each)} "
             f"| {each.rules} |"
             for each in group
         ]
         lines.append("")
-    return "\n".join(lines)
+    lines += [ABOUT_FAMILIES, "| Family | Members | For example |", "|---|--:|---|"]
+    lines += [
+        f"| {family} | {len(members)} | `{members[len(members) // 2].name}` |"
+        for family, members in grouped(CATALOGUE.values(), "family")
+        if family
+    ]
+    return "\n".join([*lines, ""])
 
 
 def help_sections(command, parent=None, name="refmap"):

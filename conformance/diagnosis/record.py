@@ -35,6 +35,7 @@ class Cause(Struct, frozen=True):
     alternatives: list[str]  # each as "name: mistake"
     failures: int  # the failing cases that it has a part in
     example: Example
+    metrics: list[str] = []  # the only ones that it reaches; empty if it reaches all
 
 
 class Crash(Struct, frozen=True):
@@ -44,6 +45,8 @@ class Crash(Struct, frozen=True):
     cases: list[str]
     trigger: list[str]  # what they have in common that answered cases lack, in words
     example: Example
+    file: str | None = None  # of their code, where a Python traceback shows it
+    line: int | None = None
 
 
 class Remainder(Struct, frozen=True):
@@ -51,6 +54,7 @@ class Remainder(Struct, frozen=True):
 
     example: Example
     needs: list[str]  # such as "only with more than 255 detections"
+    failures: int = 0  # the unexplained failures of which it is the example
 
 
 class Location(Struct, frozen=True):
@@ -79,6 +83,11 @@ class Diagnosis(Struct, frozen=True):
     remainder: Remainder | None
     fresh_cases: int  # asked after the fit, to test it
     locations: list[Location] = []  # from --locate, best first
+    other_remainders: list[Remainder] = []  # for failures unlike `remainder`'s
+
+    @property
+    def remainders(self) -> list[Remainder]:
+        return [self.remainder, *self.other_remainders] if self.remainder else []
 
     @property
     def every_cause(self) -> list[Cause]:

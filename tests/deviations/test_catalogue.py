@@ -13,6 +13,7 @@ from refmap_conformance.deviations import (
     answer_under,
     applicable,
     deviated,
+    kinds,
     model_of,
 )
 from refmap_conformance.grading.differences import differences
@@ -52,11 +53,24 @@ def failures(model, cases):
             yield case.name
 
 
+def test_names_are_distinct():
+    assert len(CATALOGUE) == sum(len(kind.deviations) for kind in kinds.KINDS)
+
+
+def test_a_fix_speaks_only_of_the_protocol_in_use():
+    for deviation in CATALOGUE.values():
+        for protocol in deviation.protocols & {*PROTOCOLS}:
+            other = "voc" if protocol == "coco" else "coco"
+            assert other not in deviation.fix_under(protocol).lower().replace("pycocotools", "")
+    assert "free" in CATALOGUE["pairs-by-iou"].fix_under("coco")
+    assert "is false" in CATALOGUE["pairs-by-iou"].fix_under("voc2007")
+
+
 def test_every_entry_is_described():
     assert {deviation.kind for deviation in CATALOGUE.values()} == KINDS
     for deviation in CATALOGUE.values():
         assert deviation.mistake.endswith(".")
-        assert deviation.fix.endswith(".")
+        assert all(deviation.fix_under(protocol).endswith(".") for protocol in PROTOCOLS)
         assert ("{}" in deviation.mistake) == bool(deviation.parameter)
         assert set(deviation.rules.split()) <= RULES.keys()
         assert all(deviation.rules_under(protocol) for protocol in deviation.protocols)

@@ -30,7 +30,7 @@ def test_each_matcher_takes_a_lone_pair_at_the_thresholds_that_it_reaches(name):
     mistaken = (
         instance.apply(reference)
         for deviation in CATALOGUE.values()
-        if deviation.applies_to(name, "bbox")
+        if deviation.applies_to(name, "bbox") and not deviation.family
         for instance in deviation.instances()
     )
     pairs = Pairs(rows, rows[::-1], OVERLAPS)

@@ -37,7 +37,9 @@ def mean_of(terms: Floats, is_compared: Flags, poses: Poses) -> Floats:
     return np.asarray((np.exp(-terms) * is_compared).sum(1) / is_compared.sum(1))
 
 
-def from_region(places: Floats, corner: Floats, size: Floats, grown: tuple[int, int] = (1, 2)) -> Floats:
+def from_region(
+    places: Floats, corner: Floats, size: Floats, grown: tuple[int, int] = (1, 2)
+) -> Floats:
     before, beyond = corner - grown[0] * size - places, places - corner - grown[1] * size
     return np.asarray(np.maximum(before, 0) + np.maximum(beyond, 0))
 

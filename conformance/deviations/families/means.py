@@ -151,9 +151,9 @@ def over_thresholds(reduce: Callable[[Floats], Any]) -> Callable[[Floats, Floats
 
 # Each takes a metric's values and the recalls, as threshold × class, and the metric.
 OVER_CELLS: dict[str, Callable[[Floats, Floats, Metric], Any]] = {
-    "leaves out each class at a threshold where it scores 0": lambda cells, *_: mean_of(cells[
-        cells > 0
-    ]),
+    "leaves out each class at a threshold where it scores 0": lambda cells, *_: mean_of(
+        cells[cells > 0]
+    ),
     "leaves out each sample of precision that is 0": samples_above_zero,
     "over thresholds is the last one's value": over_thresholds(lambda values: values[-1]),
     "over thresholds is their sum": over_thresholds(np.sum),
