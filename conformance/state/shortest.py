@@ -16,7 +16,7 @@ SECONDS = 3.0
 
 
 def shortest(own: OwnAnswers, failed: Graded, shows: Callable[[Graded], bool]) -> Graded:
-    """No step may turn a crash into a wrong number, or the reverse. `shows` guards the fault."""
+    """A crash stays a crash, and the right value stays defined. `shows` guards the fault."""
     actual = failed.differences[0].actual
     deadline = time.monotonic() + SECONDS * (actual != "timed-out")
     smallest = failed
@@ -28,7 +28,7 @@ def shortest(own: OwnAnswers, failed: Graded, shows: Callable[[Graded], bool]) -
                 break
             tried = own.graded(f"{failed.case.name}, shrunk", step)
             is_alike = tried.outcome == "failed" and type(tried.reply) is type(failed.reply)
-            if is_alike and shows(tried):
+            if is_alike and tried.differences[0].expected is not None and shows(tried):
                 smallest = tried
             else:
                 skipped += 1
