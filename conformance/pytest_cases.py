@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
 import pytest
@@ -13,8 +14,10 @@ from .adapters import Evaluator, Reply
 from .adapters.asking import CaseReply
 from .api import NamedEvaluator, default_protocol, opened
 from .cases.case import Case
-from .certification.recording import certificate_of, failure_of
-from .grading.grades import Graded, grade, grade_one
+from .certification.recording import failure_of
+from .certification.running import Start, diagnosed, finished, started
+from .grading.grades import Graded, grade_one
+from .progress import quietly
 from .reports.terminal import report_lines
 from .reports.text import failed_case_lines, titled
 from .suite.scope import Scope, checked_scope
@@ -36,7 +39,12 @@ def parametrized_test(
     replies: dict[Case, Reply] = {}
     obstacle: list[str] = []  # why it will not start, so that no later test waits to find out
 
+    @cache
+    def start() -> Start:
+        return started(running[0], scope)
+
     def reply_to(case: Case) -> Reply:
+        start()
         if case not in replies:
             [replies[case]] = running[0].ask([case.question])
         return replies[case]
@@ -50,11 +58,11 @@ def parametrized_test(
                 request.config.add_cleanup(stack.close)
                 running.append(stack.enter_context(opened(evaluator, python, timeout)))
             if case is None:
-                check_verdict([(each, reply_to(each)) for each in cases], selection, running[0])
+                check_verdict([(each, reply_to(each)) for each in cases], selection, start())
             else:
                 check_case(case, reply_to(case), scope)
         except CannotRun as error:
-            obstacle.append(str(error))
+            obstacle.extend([str(error), *error.details])
             fail(obstacle)
 
     return test
@@ -76,12 +84,12 @@ def check_case(case: Case, reply: Reply, scope: Scope) -> None:
         pytest.skip(f"{graded.outcome}: {reason}")
 
 
-def check_verdict(
-    case_replies: Sequence[CaseReply], selection: Selection, evaluator: Evaluator
-) -> None:
-    scope, left_out = selection.scope, len(selection.left_out)
-    graded = grade(case_replies, scope)
-    certificate = certificate_of(graded, scope, evaluator.identity, left_out, stopped=None)
+def check_verdict(case_replies: Sequence[CaseReply], selection: Selection, start: Start) -> None:
+    """The state cases are part of it: only a running evaluator says whether it has state."""
+    suite_run = finished(start, selection, case_replies, stopped=None)
+    certificate = suite_run.certificate
+    if any(each.outcome == "failed" for each in start.driver.graded):  # no other test shows them
+        certificate = diagnosed(start.driver.evaluator, suite_run, quietly, is_thorough=False)
     if not certificate.is_acceptable:
         fail([certificate.headline, *report_lines(certificate)])
 

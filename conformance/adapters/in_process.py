@@ -48,6 +48,9 @@ class InProcess:
                 returned = call(self.function, decode(encode(case_input)), traceback)
         except SystemExit as stop:
             return Failed("died", f"called exit({stop.code!r})")
+        finally:
+            if self.is_isolated:  # the class is the caller's, who may certify it again
+                self.shared.restore()
         return reply_of(returned, traceback.getvalue())
 
     def restart(self) -> None:

@@ -9,13 +9,12 @@ from ..cases.case import Case, reference_answer
 from ..grading.grades import Graded
 from ..progress import Progress, quietly
 from ..suite.scope import Scope
-from ..wording import spelt
-from .calls import check_calls, only_images, with_calls
+from .calls import check_calls, with_calls
 from .isolating import isolate
 from .own_answers import OwnAnswers, state_case, untested
 from .padding import padding_of
-from .record import EFFECTS, State
-from .scenes import FIRST, SECOND, Scene, scenes
+from .record import State
+from .scenes import Scene, scenes
 from .sequences import CHECKS
 
 TIME_OUTS_TO_GIVE_UP = 2
@@ -74,23 +73,15 @@ class Driver:
         if lacking := [name for name in METHODS if name not in self.own.methods]:
             text += f"; it has no {' or '.join(lacking)} to test"
         if padding := padding_of(self.own, scene.data) if is_patient else None:
-            text += (
-                f"; outside the verdict, an image that a sampler repeats {EFFECTS[padding.effect]}"
-            )
-            if padding.effect in ("counted-twice", "other"):
-                text += (
-                    f" ({padding.metric} {spelt(padding.without)} becomes {spelt(padding.padded)})"
-                )
+            text += f"; outside the verdict, {padding.sentence}"
         return State(True, text, padding)
 
 
 def scene_for(scope: Scope, own: OwnAnswers | None = None) -> Scene | None:
     """The richest that is within the scope, and that the evaluator does not decline."""
     for scene in scenes(scope):
-        sample = only_images(scene.data, [*FIRST, *SECOND])
-        if scope.includes(Case("", "required", sample, None)) and not (
-            own and isinstance(own.ask(sample), Declined)
-        ):
+        is_within = scope.includes(Case("", "required", scene.sample, None))
+        if is_within and not (own and isinstance(own.to(scene.sample), Declined)):
             return scene
     return None
 

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..cases.values import Shown
+from ..wording import spelt
 
 Effect = Literal["counted-once", "counted-twice", "refused", "other"]
 EFFECTS: dict[Effect, str] = {
@@ -26,6 +27,17 @@ class Padding(Struct, frozen=True):
     metric: str
     without: Shown  # its value with no image repeated
     padded: Shown
+
+    @property
+    def sentence(self) -> str:
+        text = f"an image that a sampler repeats {EFFECTS[self.effect]}"
+        if self.effect in ("counted-once", "refused"):
+            return text
+        before, after = (
+            spelt(round(each, 4) if isinstance(each, float) else each)
+            for each in (self.without, self.padded)
+        )
+        return f"{text} ({self.metric} {before} becomes {after})"
 
 
 class State(Struct, frozen=True):

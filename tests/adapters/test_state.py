@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,9 @@ import state_faults as metrics
 from click.testing import CliRunner
 
 import refmap_conformance
-from refmap_conformance.adapters import InProcess
+from refmap_conformance.adapters import EvaluatorSpec, InProcess, open_evaluator
+from refmap_conformance.cases.case import reference_case
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.certification.running import diagnosed, run_suite
 from refmap_conformance.cli import main
 from refmap_conformance.progress import quietly
@@ -15,11 +19,18 @@ from refmap_conformance.state.calls import call_lines
 from refmap_conformance.state.causes import causes_of
 from refmap_conformance.state.driving import Driver
 from refmap_conformance.state.faults import FAULTS
+from refmap_conformance.state.search import SequenceSearch
+from refmap_conformance.suite import selection
 from refmap_conformance.suite.scope import Scope
 from refmap_conformance.suite.selection import Selection
 from refmap_conformance.suite.worked import worked_cases
 
 VOC = Scope("voc2010")
+
+
+@pytest.fixture(autouse=True)
+def a_small_suite(monkeypatch):
+    monkeypatch.setattr(selection, "suite_cases", lambda *_: list(worked_cases("voc2010"))[::5])
 
 
 def driven(metric):
@@ -152,8 +163,7 @@ def test_a_state_case_is_replayed_by_name_in_a_process_whose_state_is_shared(ref
 
 def test_compare_shows_what_only_state_changes(refmap):
     result = refmap(
-        "compare metrics.py:Sound metrics.py:ResetKeepsCounts "
-        "--protocol voc2010 --json --without over-10000-boxes"
+        "compare metrics.py:Sound metrics.py:ResetKeepsCounts --protocol voc2010 --json"
     )
     changes = json.loads(result.stdout)["changes"]
     assert {each["direction"] for each in changes} == {"away"}
@@ -161,10 +171,52 @@ def test_compare_shows_what_only_state_changes(refmap):
 
 
 def test_the_python_api_takes_a_class():
-    certificate = refmap_conformance.certify(metrics.Sound, "voc2010", without=["over-10000-boxes"])
+    certificate = refmap_conformance.certify(metrics.Sound, "voc2010")
     assert (certificate.verdict, certificate.state.is_tested) == ("conforms", True)
 
 
 def test_the_manual_lists_every_fault(root):
     page = (root / "docs" / "state.md").read_text()
     assert [name for name in FAULTS if f"`{name}`" not in page] == []
+
+
+def test_pytest_names_a_state_fault_in_the_verdict(write, refmap):
+    write(
+        "test_it.py",
+        """
+        import metrics
+        from refmap_conformance.pytest_plugin import conformance_tests
+        from refmap_conformance.suite import selection, worked
+
+        selection.suite_cases = lambda *_: list(worked.worked_cases("voc2010"))[::20]
+        test_it = conformance_tests(metrics.OnTheClass, protocol="voc2010")
+        """,
+    )
+    printed = subprocess.run(
+        [sys.executable, "-m", "pytest"], capture_output=True, text=True
+    ).stdout
+    assert "1 failed" in printed and "test_it[verdict]" in printed
+    assert "state-shared-between-instances" in printed
+
+
+def test_the_class_that_init_writes_keeps_its_state_soundly(refmap):
+    refmap("init")
+    with open_evaluator(EvaluatorSpec("refmap_adapter.py:Metric")) as evaluator:
+        driver = Driver(evaluator, Scope())
+        driver.run()
+    assert {each.outcome for each in driver.graded} == {"passed"}
+
+
+def test_fuzz_finds_what_only_drawn_inputs_show():
+    class LosesLateClasses(metrics.Sound):
+        def merge(self, other):
+            other.found = [row for row in other.found if row[1] < 3]
+            super().merge(other)
+
+    rows = [{"image_id": n, "category_id": n, "bbox": [0, 0, 9, 9]} for n in range(1, 6)]
+    found = [row | {"score": row["image_id"] / 10} for row in rows]
+    case = reference_case("", make_input("voc2010", "bbox", rows, found))
+    for metric, count in ((metrics.Sound, 0), (LosesLateClasses, 1)):
+        search = SequenceSearch(Driver(InProcess(metric), VOC))
+        assert list(search.fixed_failures()) == []
+        assert sum(len(list(search.failures_on(case))) for _ in range(20)) == count

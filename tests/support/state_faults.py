@@ -200,6 +200,17 @@ class MutableDefault(Sound):
         self.found = found
 
 
+@fault("state-shared-between-instances")
+class RefusesIdsThatAnyInstanceSaw(Sound):
+    seen = set()  # noqa: RUF012
+
+    def update(self, batch):
+        ids = {image.id for image in batch.images()}
+        assert self.seen.isdisjoint(ids)
+        self.seen |= ids
+        super().update(batch)
+
+
 OBJECTS_BY_ID = {}
 
 
