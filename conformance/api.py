@@ -13,10 +13,12 @@ from .certification.certificate import Certificate
 from .certification.running import diagnosed, run_suite
 from .progress import quietly
 from .suite import DEFAULT_SEED
-from .suite.scope import DEFAULT_TOLERANCE, checked_scope
+from .suite.scope import DEFAULT_TOLERANCE, Scope, checked_scope
 from .suite.selection import suite_selection
 
-NamedEvaluator = Callable[[Any], Any] | str  # an adapter, or what the command line calls EVALUATOR
+NamedEvaluator = (
+    Callable[..., Any] | str
+)  # an adapter, their own code, or the command line's EVALUATOR
 
 
 def certify(
@@ -50,7 +52,7 @@ def certify(
         tolerance=tolerance,
         seed=seed,
     )
-    with opened(evaluator, python, timeout) as running:
+    with opened(evaluator, scope, python, timeout) as running:
         suite_run = run_suite(running, suite_selection(scope))
         if not diagnose:
             return suite_run.certificate
@@ -62,15 +64,15 @@ def default_protocol(evaluator: NamedEvaluator) -> str:
 
 
 def opened(
-    evaluator: NamedEvaluator, python: str | None, timeout: float | None
+    evaluator: NamedEvaluator, scope: Scope, python: str | None, timeout: float | None
 ) -> AbstractContextManager[Evaluator]:
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"timeout must be a number of seconds above 0, not {timeout}")
     if isinstance(evaluator, str):
         spec = EvaluatorSpec(evaluator, python=python, timeout=timeout or DEFAULT_TIMEOUT)
-        return open_evaluator(spec)
+        return open_evaluator(spec, scope)
     if not callable(evaluator):
         raise InputError("the evaluator must be a function, or text such as 'file.py:function'")
     if python or timeout:
         raise InputError("python and timeout need an evaluator named as 'file.py:function'")
-    return nullcontext(InProcess(evaluator))
+    return nullcontext(InProcess(evaluator, scope))

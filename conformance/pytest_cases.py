@@ -56,7 +56,7 @@ def parametrized_test(
         try:
             if not running:
                 request.config.add_cleanup(stack.close)
-                running.append(stack.enter_context(opened(evaluator, python, timeout)))
+                running.append(stack.enter_context(opened(evaluator, scope, python, timeout)))
             if case is None:
                 check_verdict([(each, reply_to(each)) for each in cases], selection, start())
             else:

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..cases.case import CaseInput
+from ..suite.scope import Scope
+from .inference.signatures import is_adapter
+from .inferred import adapted_here
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .replies import reply_of
@@ -22,9 +25,14 @@ class InProcess:
 
     resolution = 0.0
 
-    def __init__(self, function: Adapter) -> None:
-        self.function = function
-        self.shared = SharedState(function if methods_of(function) else None)
+    def __init__(self, function: Adapter, scope: Scope | None = None) -> None:
+        """With a scope, a function or a class that is no adapter gets one."""
+        self.function = self.adapter = function
+        self.convention: str | None = None
+        if scope and not is_adapter(function):
+            with empty_stdin():
+                self.adapter, self.convention = adapted_here(function, scope)
+        self.shared = SharedState(self.adapter if methods_of(self.adapter) else None)
         self.is_isolated = False
 
     @property
@@ -32,9 +40,11 @@ class InProcess:
         named = self.function if hasattr(self.function, "__qualname__") else type(self.function)
         name = f"{named.__module__}:{named.__qualname__}"
         found = describe(sys.modules.get(named.__module__))
-        methods = tuple(methods_of(self.function))
+        methods = tuple(methods_of(self.adapter))
         files = hashes_of(files_reached(self.function), Path.cwd().resolve())
-        return Identity(name, found["version"], found["source_hash"], methods, files)
+        return Identity(
+            name, found["version"], found["source_hash"], methods, files, (), self.convention
+        )
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
         return map(self.reply_to, case_inputs)
@@ -45,7 +55,7 @@ class InProcess:
             self.shared.restore()
         try:
             with empty_stdin():
-                returned = call(self.function, decode(encode(case_input)), traceback)
+                returned = call(self.adapter, decode(encode(case_input)), traceback)
         except SystemExit as stop:
             return Failed("died", f"called exit({stop.code!r})")
         finally:

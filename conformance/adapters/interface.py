@@ -35,6 +35,7 @@ class Identity:
     methods: tuple[str, ...] = ()  # of a stateful adapter: update, compute, reset, merge
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 of each of theirs that has run
     missing_modules: tuple[str, ...] = ()  # imported by those files, and not used
+    convention: str | None = None  # how it was called, if it has no adapter
 
 
 class Evaluator(Protocol):

@@ -1,5 +1,6 @@
 """An evaluator that answers JSON lines in one long-lived process: see docs/adapters.md."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,6 +10,8 @@ from typing import Any
 from refmap.errors import CannotRun
 
 from ..cases.case import CaseInput
+from .inference.convention import Inferred
+from .inferred import checked_inference
 from .interface import Failed, Identity, Reply
 from .messages import decode, encode
 from .process import LONGEST_LINE, Launch, LineTooLong, Process
@@ -36,6 +39,7 @@ class LineEvaluator:
         self.greeting: dict[str, Any] = {}
         self.files = dict(named.files)
         self.missing_modules: set[str] = set()
+        self.inferred: Inferred | None = None
         self.is_isolated = False
         self.in_flight: Exchange | None = None
         self.number = 0
@@ -54,6 +58,7 @@ class LineEvaluator:
             tuple(self.greeting.get(FACTS, {}).get("methods", ())),
             dict(sorted(self.files.items())),
             tuple(sorted(self.missing_modules)),
+            self.inferred and self.inferred.sentence,
         )
 
     def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
@@ -81,7 +86,10 @@ class LineEvaluator:
 
     def start(self) -> Process:
         self.process = Process(self.launch)
-        self.process.write(f"{GREETING}\n".encode())
+        # A convention is worked out once, and a new process is told it.
+        known = {"format_version": FORMAT_VERSION, FACTS: self.inferred}
+        greeting = json.dumps(known) if self.inferred else GREETING
+        self.process.write(f"{greeting}\n".encode())
         return self.process
 
     def stop(self, patience: float = 0) -> str:
@@ -118,6 +126,8 @@ class LineEvaluator:
         if "obstacle" in facts:
             self.stop()
             raise CannotRun(f"cannot run {self.named.name}: {facts['obstacle']}")
+        if facts.get("inferred"):
+            self.inferred = checked_inference(self.named.name, Inferred(*facts["inferred"]))
 
     def send(self, exchange: Exchange) -> None:
         if self.in_flight:  # left by an iterator that was abandoned, or is only paused

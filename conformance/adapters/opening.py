@@ -15,7 +15,9 @@ from typing import Any
 
 from refmap.errors import CannotRun
 
-from .interface import Evaluator, Identity
+from ..suite.scope import Scope
+from .inferred import task_of
+from .interface import Identity
 from .known.registry import KNOWN
 from .lines import EXIT_PATIENCE, LineEvaluator
 from .process import Launch
@@ -28,16 +30,16 @@ SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>", "2>&1"}
 
 
 @contextmanager
-def open_evaluator(spec: EvaluatorSpec) -> Iterator[Evaluator]:
+def open_evaluator(spec: EvaluatorSpec, scope: Scope | None = None) -> Iterator[LineEvaluator]:
     """Raises CannotRun if the evaluator will not start.
 
     It loads while the caller gets on with other work, so a failure to load is raised by the
-    first use of `ask` or `identity`.
+    first use of `ask` or `identity`. With a scope, Python code that is no adapter gets one.
     """
     if bool(spec.target) == bool(spec.command):
         raise CannotRun("name one evaluator: a known name, file.py:function, or --command 'CMD'")
     launch, named = (
-        command_launch(spec) if spec.command else (python_launch(spec), Identity(spec.name))
+        command_launch(spec) if spec.command else (python_launch(spec, scope), Identity(spec.name))
     )
     evaluator = LineEvaluator(named, launch, spec.timeout, spec.script.resolution)
     try:
@@ -47,7 +49,7 @@ def open_evaluator(spec: EvaluatorSpec) -> Iterator[Evaluator]:
         evaluator.close()
 
 
-def python_launch(spec: EvaluatorSpec) -> Launch:
+def python_launch(spec: EvaluatorSpec, scope: Scope | None) -> Launch:
     if options := spec.script.arguments():
         raise CannotRun(f"{options[0]} is for a script, which is named with --command")
     python = program(spec.python) if spec.python else sys.executable
@@ -63,7 +65,7 @@ def python_launch(spec: EvaluatorSpec) -> Launch:
         if not path.is_file():
             raise CannotRun(f"cannot start {spec.name}: there is no file {source}")
         source, folders = str(path), [str(path.parent), *folders]
-    return worker(python, source, function, folders)
+    return worker(python, source, function, folders, task=scope and asdict(task_of(scope)))
 
 
 def worker(python: str, source: str, function: str, folders: list[str], **more: Any) -> Launch:

@@ -63,8 +63,9 @@ from .scope_options import scope_of, strict_option, target_options, tolerance_op
 def command(context: click.Context, /, **options: Any) -> None:
     """Test an evaluator, and name the cause of each difference.
 
-    EVALUATOR is a known name such as pycocotools, file.py:function or module:function. For
-    another language, or an existing script, give --command in its place.
+    EVALUATOR is a known name such as pycocotools, file.py:function or module:function. The
+    function, or class, is an adapter or the evaluator itself. For another language, or an existing
+    script, give --command in its place.
 
     The verdict is conforms (exit status 0), or partial or deviates (1).
     """
@@ -75,9 +76,10 @@ def command(context: click.Context, /, **options: Any) -> None:
     is_locating = wants_locations(options, spec)
     notes: list[str] = []
 
-    with open_evaluator(spec) as evaluator:
-        cases = options["cases"]
-        selection = replay_selection(scope, cases, state_cases) if cases else suite_selection(scope)
+    cases = options["cases"]
+    replay = replay_selection(scope, cases, state_cases) if cases else None
+    with open_evaluator(spec, replay.scope if replay else scope) as evaluator:
+        selection = replay or suite_selection(scope)
         case_input = data_input(options, selection.scope)
         with progress_line() as progress:
             suite_run = run_suite(evaluator, selection, progress)

@@ -51,7 +51,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     """
     old_spec, new_spec = specs_of(options)
     scope = scope_of(options, (old_spec if old_spec.known else new_spec).default_protocol)
-    with open_evaluator(old_spec) as old, open_evaluator(new_spec) as new:
+    with open_evaluator(old_spec, scope) as old, open_evaluator(new_spec, scope) as new:
         cases = suite_selection(scope)
         case_input = data_input(options, scope)
         data = [reference_case(DATA, case_input)] if case_input else []

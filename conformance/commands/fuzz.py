@@ -54,7 +54,7 @@ def command(context: click.Context, /, **options: Any) -> None:
         title = f"Found by refmap fuzz with the seed {scope.seed}"
         save_case(replace(finding.graded.case, name=f"fuzz/{path.stem}", title=title), path)
 
-    with open_evaluator(spec) as evaluator, TemporaryDirectory() as scratch:
+    with open_evaluator(spec, scope) as evaluator, TemporaryDirectory() as scratch:
         set_hypothesis_home_dir(scratch)  # or it leaves caches in the working directory
         context.call_on_close(lambda: set_hypothesis_home_dir(None))
         scope = widened(scope, evaluator)

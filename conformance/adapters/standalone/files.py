@@ -43,6 +43,15 @@ def write_lines(path: Path, lines: list[str]) -> Path:
     return write(path, "".join(f"{line}\n" for line in lines))
 
 
+def write_content(path: Path, content: Any, separator: str) -> Path:
+    if path.suffix == ".json":
+        return write_json(path, content)
+    cells = [
+        [each if isinstance(each, str) else spelt([each])[0] for each in row] for row in content
+    ]
+    return write_lines(path, [separator.join(row) for row in cells])
+
+
 def class_names(case: dict[str, Any]) -> list[str]:
     """The case's own if each is a distinct plain word, fit for a file's name; else class<id>."""
     categories = sorted(case["ground_truth"]["categories"], key=lambda each: each["id"])

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import copy
+import os
 import shutil
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import files
+from .groups import Group, grouped
 from .images import Image, ids_of, images_of, index_in, indices_of, is_difficult, laid_out
 
 if TYPE_CHECKING:
@@ -45,6 +47,7 @@ class CaseViews(JsonObject):
         super().__init__(case_input)
         self._scratch = scratch
         self._folders: list[str] = []
+        self._left: list[Path] = []  # working directories to go back to
 
     def __missing__(self, key: str) -> Any:
         """`case["class_ids"]` is `case.class_ids`."""
@@ -99,6 +102,10 @@ class CaseViews(JsonObject):
             for row in self["detections"]
         ]
 
+    def grouped(self) -> Group:
+        """Its objects and detections, which can be taken image by image or class by class."""
+        return grouped(self)
+
     def coco_files(self) -> Paths:
         folder = self.new_folder()
         return Paths(
@@ -126,7 +133,24 @@ class CaseViews(JsonObject):
         self._folders.append(tempfile.mkdtemp(prefix="refmap-", dir=self._scratch))
         return Path(self._folders[-1])
 
+    def new_files(self, contents: dict[str, Any], separator: str = " ") -> str:
+        """A folder with these files. Each is given as rows or, if it ends in .json, as a value."""
+        folder = self.new_folder()
+        for name, content in contents.items():
+            files.write_content(folder / name, content, separator)
+        return str(folder)
+
+    def new_file(self, name: str, content: Any, separator: str = " ") -> str:
+        return str(Path(self.new_files({name: content}, separator), name))
+
+    def enter_new_folder(self) -> None:
+        """Until the adapter returns, what the evaluator writes by a relative path goes there."""
+        self._left.append(Path.cwd())
+        os.chdir(self.new_folder())
+
     def remove_files(self) -> None:
+        while self._left:
+            os.chdir(self._left.pop())
         while self._folders:
             shutil.rmtree(self._folders.pop(), ignore_errors=True)
 
@@ -139,7 +163,7 @@ class CaseViews(JsonObject):
     def holding(self, values: dict[str, Any]) -> CaseViews:
         """Another case, whose files last as long as this one's."""
         twin = CaseViews(values, self._scratch)
-        twin._folders = self._folders
+        twin._folders, twin._left = self._folders, self._left
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
+from ..inference.signatures import is_adapter
 from .calling import Adapter, call, describe, one_line
 from .editing import Editor
 from .shared_state import SharedState
@@ -45,19 +46,21 @@ def main() -> None:
     if job["folders"]:  # the code is the user's, and not a known adapter or a script's
         watcher.start()
 
-    requests.readline()
+    task, known = job.pop("task", None), json.loads(requests.readline()).get(FACTS)
     try:
-        adapter, identity = load(**job)
+        adapter, identity, inferred = adapter_for(job, task, scratch, known)
     except BaseException as error:
         send(replies, {"format_version": FORMAT_VERSION, "error": why_not_loaded(error)})
         return
-    facts = {"methods": methods_of(adapter), **watcher.news()}
+    facts = {"methods": methods_of(adapter), "inferred": inferred, **watcher.news()}
     shared = SharedState(adapter if methods_of(adapter) else None)
     send(replies, {"format_version": FORMAT_VERSION, **identity, FACTS: facts})
     editor = None
     for request in map(parse, requests):
         if trial := request["case"].pop("trial", None):
-            editor = editor or Editor(lambda: load(**job)[0], scratch)
+            editor = editor or Editor(
+                lambda: adapter_for(job, task if inferred else None, scratch, inferred)[0], scratch
+            )
             calling = partial(call, case_input=request["case"], log=log, scratch=scratch)
             send(
                 replies,
@@ -99,13 +102,26 @@ def send(replies: BinaryIO, message: dict[str, Any]) -> None:
     replies.flush()
 
 
+def adapter_for(
+    job: dict[str, Any], task: dict[str, Any] | None, scratch: str, known: Any
+) -> tuple[Adapter, dict[str, str | None], Any]:
+    """What is not an adapter gets one, which is `known` or is worked out now and returned too."""
+    module, found, identity = load(**job)
+    if not task or is_adapter(found):
+        return found, identity, None
+    from ..inference.inferring import adapted
+
+    adapter, inferred = adapted(module, job["function"], found, task, scratch, known)
+    return adapter, identity, inferred
+
+
 def load(
     source: str,
     function: str,
     folders: list[str],
     distribution: str | None = None,
     keywords: dict[str, Any] | None = None,
-) -> tuple[Adapter, dict[str, str | None]]:
+) -> tuple[ModuleType, Adapter, dict[str, str | None]]:
     """The source is a file or a module's name. The folders go first on the import path."""
     installed = {"version": installed_version(distribution)} if distribution else {}
     sys.path[:0] = folders
@@ -116,7 +132,11 @@ def load(
         raise NotLoaded(f"it has no function {function!r}") from None
     if not callable(found):
         raise NotLoaded(f"{function!r} is not a function")
-    return partial(found, **keywords) if keywords else found, {**describe(module), **installed}
+    return (
+        module,
+        partial(found, **keywords) if keywords else found,
+        {**describe(module), **installed},
+    )
 
 
 def installed_version(distribution: str) -> str:
@@ -131,11 +151,16 @@ def installed_version(distribution: str) -> str:
         ) from None
 
 
-def import_file(path: Path) -> ModuleType:
+def module_name(path: Path) -> tuple[str, Path]:
     """A file inside a package gets its dotted name, so that its relative imports work."""
     name, folder = path.stem, path.parent
     while (folder / "__init__.py").is_file() and folder.name.isidentifier():
         name, folder = f"{folder.name}.{name}", folder.parent
+    return name, folder
+
+
+def import_file(path: Path) -> ModuleType:
+    name, folder = module_name(path)
     sys.path.append(str(folder))
     if name in sys.modules:
         name += "_adapter"
