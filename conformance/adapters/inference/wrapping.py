@@ -31,7 +31,7 @@ def broken(line: str) -> list[str]:
     cuts = [token.start() + 1 for token in tokens if (token[0] != ", ") == is_comprehension]
     if len(margin) + 4 + end - start <= WIDTH:
         cuts = []
-    edges = zip([start, *cuts], [*cuts, end])  # noqa: B905 (Python 3.8)
+    edges = zip([start, *cuts], [*cuts, end])
     inner = [f"{margin}    {line[left:right].strip()}" for left, right in edges]
     if cuts and not is_comprehension:
         inner[-1] = inner[-1].rstrip(",") + ","
