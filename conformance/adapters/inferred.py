@@ -44,7 +44,7 @@ def task_of(scope: Scope) -> Task:
     return Task(
         protocol=scope.protocol,
         iou_type=scope.iou_type,
-        settings=own_settings(scope.protocol, scope.iou_type),
+        settings=own_settings(scope.protocol, scope.iou_type) | scope.variant,
         shape=str(meaning(shapes.keys[0] if shapes else "bbox").field),
         flag=str(meaning(PROTOCOLS[scope.protocol].ignore_flag).field),
         metrics=[metric.name for metric in protocol.metrics],

@@ -56,8 +56,8 @@ def command(context: click.Context, /, **options: Any) -> None:
         case_input = data_input(options, scope)
         data = [reference_case(DATA, case_input)] if case_input else []
         with progress_line() as progress:
-            (old, new), of_state = made_comparable([old, new], scope)
-            comparison = compare(old, new, chain(cases, of_state, data), scope, progress)
+            (first, second), of_state = made_comparable([old, new], scope)
+            comparison = compare(first, second, chain(cases, of_state, data), scope, progress)
     if options["as_json"]:
         print_json(comparison)
     else:

@@ -90,8 +90,10 @@ class Calls(Settings):
     ) -> set[str]:
         named = {meaning(each.name).side for each in parameters if is_data(each)}
         has_data = any(is_data(each) and each.default is each.empty for each in parameters)
-        if not has_data:
+        if not has_data and named < set(SIDES) | {None} and not named >= set(SIDES):
             return set()
+        if method == "update" and len(parameters) == 1:
+            return set(SIDES)
         if meaning(method).side and len(named - {None}) < 2 and not has_word(method, "result"):
             return {str(meaning(method).side)}
         if None in named and may_guess:
@@ -150,6 +152,8 @@ class Calls(Settings):
         required = {each.name for each in parameters if each.default is each.empty}
         fields = {name: field_of_argument(name) for name in names}
         roles = {n: (str(meaning(n).side), fields[n]) for n in names if meaning(n).side}
+        if len(sides) == 2 and len(names) == 1 and parameters:
+            return {names[0]: (BOTH, None)}
         if len(sides) == 1:
             roles = {n: (min(sides), fields[n]) for n in names if fields[n] != "size"}
         shape = self.task.shape
@@ -168,7 +172,7 @@ class Calls(Settings):
                 len(names) == 1 or (field == "label" and lacking(None, shape))
             ):
                 free = lacking(None, shape)
-                if len(free) == 2 and len([n for n in names if n in required]) <= 1:
+                if len(free) == 2 and len([n for n in names if n in required]) == 1:
                     roles[name] = (BOTH, None)
                 elif free and (name in required or not parameters):
                     costs = {

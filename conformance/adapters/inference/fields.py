@@ -56,10 +56,10 @@ class Fields:
         costs = {} if must_stack else {"lists": 0.5, "tuples": 2.5}
         if "numpy" in clues.packages or clues.says("array"):
             costs["numpy"] = (
-                0 if clues.says(r"array|numpy|\(\w, ?\d\)") or clues.uses("shape") else 0.7
+                0 if clues.promises(r"array|numpy|\(\w, ?\d\)") or clues.uses("shape") else 0.7
             )
-        if "torch" in clues.packages:
-            costs["torch"] = -1 if clues.says("tensor") else 0.6
+        if "torch" in clues.packages or clues.uses("clone", "cpu", "detach", "numel"):
+            costs["torch"] = -1 if clues.promises("tensor|torch") else 0.6
         return "lists" if self.is_text else self.alike(side, "library", costs)
 
     def label_kind(self) -> str:

@@ -33,7 +33,7 @@ class Settings(Stored):
                 return 'case.new_file("images.txt", [[image.name] for image in data.images])'
             return self.of_each_image(self.image("image"), place)
         if meaning(name).field in ("size", "width", "height") and (
-            is_required or parameter.default is None
+            is_required or (parameter.default is None and re.search("im|s$", name))
         ):
             field = meaning(name).field
             code = self.size("image", name) if field == "size" else f"image.{field}"
