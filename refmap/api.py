@@ -10,6 +10,7 @@ from .formats import ReadOptions, read, review
 from .geometry import GIVEN, iou_type_named
 from .geometry.given import GivenOverlaps, with_overlaps
 from .protocols import DEFAULT_PROTOCOL, build_protocol, checked_settings
+from .protocols.voc import needs_only_best
 from .result import Evaluation, evaluation_of
 
 if TYPE_CHECKING:
@@ -84,7 +85,8 @@ def evaluate(
     warnings = review(inputs, steps.settings)
     if overlaps is not None:
         inputs = replace(inputs, dataset=with_overlaps(inputs.dataset, overlaps))
-    finished = run(steps, inputs.dataset)  # with `literal` too, for the counts and for `explain`
+    # With `literal` too, for the counts and for `explain`.
+    finished = run(steps, inputs.dataset, needs_only_best(steps))
     if literal:
         from .literal import literal_numbers
 

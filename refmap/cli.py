@@ -1,11 +1,13 @@
 """The command line. A command's module is imported only when that command runs."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import click
 
@@ -40,6 +42,20 @@ def import_numpy_quickly() -> None:
         del os.environ["OPENBLAS_NUM_THREADS"]
 
 
+def stop_for(error: OSError | MemoryError) -> NoReturn:
+    if isinstance(error, MemoryError):
+        cause = "out of memory"
+    else:
+        cause = f"cannot use {error.filename}" if error.filename else "cannot write the output"
+        cause += f": {error.strerror or error}"
+    with suppress(OSError):
+        if not isinstance(error, BrokenPipeError):  # whoever closed the pipe has read enough
+            click.echo(printable(f"refmap: {cause}"), err=True)
+    with suppress(OSError, AttributeError):  # or Python would try the output again as it exits
+        sys.stdout.close()
+    sys.exit(COULD_NOT_RUN)
+
+
 class Commands(click.Group):
     def __init__(self, entries: Mapping[str, Entry], **settings: Any) -> None:
         super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **settings)
@@ -60,6 +76,20 @@ class Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, entry.summary) for name, entry in self.entries.items()])
 
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        """Neither a stream's encoding nor a full disk may end in status 1, "fell short"."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            try:
+                return super().main(*arguments, **settings)
+            finally:
+                if sys.stdout and not sys.stdout.closed:
+                    sys.stdout.flush()
+        except (OSError, MemoryError) as error:
+            stop_for(error)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with on_every_core():
@@ -68,6 +98,8 @@ class Commands(click.Group):
             for line in (f"refmap: {error}", *error.details):
                 click.echo(printable(line), err=True)
             ctx.exit(COULD_NOT_RUN)
+        except BrokenPipeError as error:  # click would exit with 1
+            stop_for(error)
         except KeyboardInterrupt:  # click would exit with 1, which here means "fell short"
             click.echo("refmap: interrupted", err=True)
             ctx.exit(INTERRUPTED)

@@ -22,8 +22,8 @@ class Run:
     metrics: dict[str, Value]
 
 
-def run(protocol: Protocol, dataset: Dataset) -> Run:
-    return summarise(protocol, classify_each_size(protocol, dataset))
+def run(protocol: Protocol, dataset: Dataset, needs_only_best: bool = False) -> Run:
+    return summarise(protocol, classify_each_size(protocol, dataset, needs_only_best))
 
 
 def selected(protocol: Protocol, dataset: Dataset) -> Dataset:
@@ -44,10 +44,12 @@ def rank(protocol: Protocol, dataset: Dataset) -> Dataset:
     return replace(dataset, detections=dataset.detections.take(order_by(keys)))
 
 
-def classify_each_size(protocol: Protocol, dataset: Dataset) -> dict[SizeRange, Classified]:
+def classify_each_size(
+    protocol: Protocol, dataset: Dataset, needs_only_best: bool = False
+) -> dict[SizeRange, Classified]:
     dataset = rank(protocol, selected(protocol, dataset))
     places = protocol.places(dataset)
-    pairs = candidate_pairs(protocol, dataset, places)
+    pairs = candidate_pairs(protocol, dataset, places, needs_only_best)
     sizes = dict.fromkeys(metric.size for metric in protocol.metrics)
     ignored = [protocol.ignored(dataset, size) for size in sizes]
     matched = match_each_size(protocol, dataset, pairs, ignored)

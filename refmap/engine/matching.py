@@ -10,13 +10,20 @@ import numpy as np
 from ..dataset import Dataset, Flags, Integers
 from .cores import each
 from .ordering import order_by
-from .pairs import Chunk, Pairs, nearby_pairs
+from .pairs import PAIRS_IN_A_CHUNK, Chunk, Pairs, nearby_pairs
 from .protocol import Matches, Protocol
 from .steps import is_within_cap
 
+MOST_PAIRS_OF_A_DETECTION = 100  # on average; dense scenes have some tens
 
-def candidate_pairs(protocol: Protocol, dataset: Dataset, places: Integers) -> Pairs:
-    """S2: the pairs of one image and class that overlap enough for some threshold."""
+
+def candidate_pairs(
+    protocol: Protocol, dataset: Dataset, places: Integers, needs_only_best: bool = False
+) -> Pairs:
+    """S2: the pairs of one image and class that overlap enough for some threshold.
+
+    If a detection tries only its best object, a pile of boxes need not keep all its pairs.
+    """
     lowest = protocol.lowest_overlap(list(map(protocol.passing_overlap, protocol.thresholds)))
     within_cap = is_within_cap(places, protocol.cap).nonzero()[0]
     chunks = nearby_pairs(
@@ -28,7 +35,25 @@ def candidate_pairs(protocol: Protocol, dataset: Dataset, places: Integers) -> P
         pairs = Pairs(detections, objects, protocol.overlap(dataset, detections, objects))
         return pairs.where(pairs.overlap >= lowest)
 
-    return Pairs.joined(each(measured, chunks))
+    nearby = sum(int(chunk.counts.sum()) for chunk in chunks) if needs_only_best else 0
+    if nearby <= MOST_PAIRS_OF_A_DETECTION * len(places):
+        return Pairs.joined(each(measured, chunks))
+    best = measured(chunks[0])
+    step = len(places) // PAIRS_IN_A_CHUNK + 8
+    for start in range(1, len(chunks), step):
+        more = map(measured, chunks[start : start + step])
+        best = best_pairs(Pairs.joined([best, *more]), len(places))
+    return best
+
+
+def best_pairs(pairs: Pairs, detection_count: int) -> Pairs:
+    """V4, V5: of each detection's, the one with the highest overlap and then the first object."""
+    highest = np.zeros(detection_count)
+    np.maximum.at(highest, pairs.detection, pairs.overlap)
+    pairs = pairs.where(pairs.overlap == highest[pairs.detection])
+    first = np.full(detection_count, np.iinfo(np.intp).max)
+    np.minimum.at(first, pairs.detection, pairs.object)
+    return pairs.where(pairs.object == first[pairs.detection])
 
 
 def match_each_size(

@@ -48,6 +48,15 @@ def match_best_object(
     return matches
 
 
+PREFERENCE = (steps.earlier_detection, steps.higher_overlap, earlier_object)
+
+
+def needs_only_best(any_protocol: Protocol) -> bool:
+    """Whether its numbers depend only on each detection's best object, as they do under V4."""
+    own = any_protocol.match, any_protocol.preference, any_protocol.classify
+    return own == (match_best_object, PREFERENCE, steps.classify)
+
+
 def protocol(settings: Settings) -> Protocol:
     assert settings.iou_thresholds and settings.interpolation
     return Protocol(
@@ -66,7 +75,7 @@ def protocol(settings: Settings) -> Protocol:
         overlap=partial(voc_overlap, extra_pixel=1 if settings.coordinates == "pixel" else 0),
         ignored=ignored,
         reusable=is_difficult,
-        preference=(steps.earlier_detection, steps.higher_overlap, earlier_object),
+        preference=PREFERENCE,
         match=match_best_object,
         excused=steps.of_another_size,
         classify=steps.classify,

@@ -32,6 +32,9 @@ class Other(NamedTuple):
 
 
 def doubt(reading: Reading, given: Sample) -> Doubt | None:
+    is_few = len(reading.dataset.detections) < LEAST_DETECTIONS
+    if is_few and 2 * given.met >= given.most_met:
+        return None
     gains = [
         (gain, other)
         for other in (*of_the_detections(reading, given), *of_the_objects(reading, given))
@@ -49,7 +52,7 @@ def doubt(reading: Reading, given: Sample) -> Doubt | None:
     )
     if rival:
         message += f"; or for {reading.tables[rival.side].source}, {remedy(rival, reading)}"
-    is_certain = gain.is_beyond_chance and len(reading.dataset.detections) >= LEAST_DETECTIONS
+    is_certain = gain.is_beyond_chance and not is_few
     return Doubt(message, is_certain or is_out_of_place(reading, given, best))
 
 

@@ -37,6 +37,7 @@ class Tally(NamedTuple):
     against: int  # it has the given one
     total: int
     moved: Mapping  # those that have a vote
+    agreement: float  # the share of all pairs, moved or not, whose classes then agree
 
 
 def doubt(reading: Reading, sample: Sample) -> Doubt | None:
@@ -97,7 +98,8 @@ def tally_of(mapping: Mapping, evidence: Evidence) -> Tally:
             against += count * (right == evidence.given[code])
             if right == other:
                 votes, moved[code] = votes + count, other
-    return Tally(votes, against, total, moved)
+    kept = sum(n for (code, right), n in evidence.pairs.items() if right == evidence.given[code])
+    return Tally(votes, against, total, moved, (kept - against + votes) / evidence.pairs.total())
 
 
 def is_clear(tally: Tally, chosen: int) -> bool:
@@ -106,6 +108,7 @@ def is_clear(tally: Tally, chosen: int) -> bool:
     return (
         tally.votes >= LEAST_VOTES + (chosen > 0)
         and confirming >= max(4, 0.7 * (tally.total - chosen))
+        and tally.agreement >= 0.7
         and tally.against <= (tally.votes - 3) / 7
     )
 
@@ -120,6 +123,7 @@ def is_one_to_one(tally: Tally, evidence: Evidence) -> bool:
 def numberings(reading: Reading, evidence: Evidence) -> Iterator[tuple[Mapping, str, str, bool]]:
     """The well-known ones, each with its cause, its remedy, and whether no option rules it out."""
     ids, written = reading.dataset.classes.ids, reading.tables[1].category.values
+    has_names = reading.options.get("class_names") is not None
     if reading.joins.are_classes_named or not all(isinstance(each, int) for each in ids):
         return
     index: dict[Identifier | None, int] = {key: at for at, key in enumerate(ids)}
@@ -127,8 +131,9 @@ def numberings(reading: Reading, evidence: Evidence) -> Iterator[tuple[Mapping, 
         yield (
             {code: index.get(int(ids[at]) - step, -1) for code, at in evidence.given.items()},
             "shifted by one",
-            f"set {option('class_offset')} to {reading.joins.class_offset + step}",
-            reading.options.get("class_offset") is None,
+            f"set {option('class_offset')} to {reading.joins.class_offset + step}"
+            + f", or correct the order of {option('class_names')}" * has_names,
+            has_names or reading.options.get("class_offset") is None,
         )
     for name, numbers in NAMED_MAPS.items():
         yield (

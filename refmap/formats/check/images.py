@@ -7,14 +7,14 @@ import numpy as np
 from ...dataset import Integers
 from ..names import IMAGE_SPELLINGS, UNKNOWN, find_by_id, find_by_name
 from ..options import option
-from .sample import LEAST_DETECTIONS, Doubt, Reading, Sample, evidence, gain_of
+from .sample import LEAST_DETECTIONS, TIGHT, Doubt, Reading, Sample, evidence, gain_of
 
 
 def doubt(reading: Reading, given: Sample) -> Doubt | None:
-    if 3 * given.met >= given.most_met:  # frames of a video are alike, but other images are not
+    if 3 * np.count_nonzero(given.fit >= TIGHT) >= given.most_met:
         return None
     detections = reading.dataset.detections
-    for image, way, remedy in other_joins(reading):
+    for image, way, remedy in other_joins(reading, given):
         if gain := gain_of(given.with_detections(image, detections.score, detections.box), given):
             return Doubt(
                 f"{reading.tables[1].source}: its images look joined to the wrong ones: "
@@ -24,7 +24,7 @@ def doubt(reading: Reading, given: Sample) -> Doubt | None:
     return None
 
 
-def other_joins(reading: Reading) -> Iterator[tuple[Integers, str, str]]:
+def other_joins(reading: Reading, given: Sample) -> Iterator[tuple[Integers, str, str]]:
     """Each detection's image, how it was found, and what the caller can do."""
     images, detections, keys = (
         reading.dataset.images,
@@ -40,6 +40,8 @@ def other_joins(reading: Reading) -> Iterator[tuple[Integers, str, str]]:
             if key != reading.joins.images_by:
                 image = np.maximum(positions, UNKNOWN)[keys.codes[detections.position]]
                 yield image, f"by {key}", f"set {option('images_by')} to {key}"
+    if 3 * given.met >= given.most_met:  # a tracker may lag by a frame
+        return
     for step, which in ((1, "next"), (-1, "one before")):
         image = detections.image + step
         image[image == len(images.ids)] = UNKNOWN

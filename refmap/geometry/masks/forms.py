@@ -61,7 +61,11 @@ def is_rows_of_pixels(given: list[Any] | tuple[Any, ...], image_size: Size) -> b
     """An array saved as lists. As polygons, its values would all lie within the first pixel."""
     could_be = len(given) == image_size[0] or math.isnan(image_size[0])
     numbers = as_numbers(given) if could_be else None
-    return numbers is not None and numbers.ndim == 2 and bool(np.isin(numbers, (0, 1)).all())
+    if numbers is None or numbers.ndim != 2:
+        return False
+    if image_size[0] == 1 and numbers.shape[1] != image_size[1]:  # one polygon is one row too
+        return False
+    return bool(np.isin(numbers, (0, 1)).all())
 
 
 def from_runs(given: Mapping[str, Any], image_size: Size, row: int) -> tuple[str, Size]:

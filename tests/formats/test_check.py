@@ -1,0 +1,82 @@
+"""The check of a reading: it never refuses the true one, and refuses each wrong one."""
+
+import numpy as np
+import pytest
+from detectors import (
+    FAIR,
+    SCENES,
+    any_detector,
+    as_coco,
+    as_dicts,
+    as_records,
+    data_set,
+    detect,
+    in_layout,
+)
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refmap import InputError
+from refmap.formats import read
+from refmap.formats.joining.class_map import COCO_IDS
+
+seeds, scenes = st.integers(0, 2**32), st.sampled_from(list(SCENES))
+
+
+def true_reading(seed, scene, image_count, class_count):
+    rng = np.random.default_rng(seed)
+    objects, ids = data_set(rng, scene, image_count, class_count), list(range(1, class_count + 1))
+    found = any_detector(rng, objects, class_count)
+    written = as_records(found, ids) if seed % 2 else as_dicts(found, image_count, ids)
+    return read(as_coco(objects, image_count, ids), written, "bbox", {})
+
+
+@settings(max_examples=150, derandomize=True)
+@given(seeds, scenes, st.sampled_from([1, 3, 10, 40]), st.sampled_from([1, 2, 5, 20]))
+def test_the_true_reading_is_never_refused(seed, scene, image_count, class_count):
+    assert true_reading(seed, scene, image_count, class_count).dataset.is_in_pixels
+
+
+def misreadings(rng, scene):
+    """By name: the inputs, the options that the user gave, and the options that mend it."""
+    count, ids = 12 if scene == "dense" else 60, list(range(5))
+    objects = data_set(rng, scene, count, 4)
+    found = detect(rng, objects, 4, *FAIR)
+    truth, strays = as_coco(objects, count, ids), len(found) // 25
+    for layout in ("xyxy", "cxcywh", "yxyx", "normalised-xywh", "normalised-cxcywh"):
+        yield layout, (truth, as_records(found, ids, layout)), {}, {"dt_layout": layout}
+    for layout in ("xyxy", "cxcywh", "normalised-xywh"):
+        written = as_coco(objects, count, ids, layout)
+        yield f"objects {layout}", (written, as_records(found, ids)), {}, {"gt_layout": layout}
+    mixed = as_records(found[:strays], ids) + as_records(found[strays:], ids, "cxcywh")
+    yield "a few stray rows", (truth, mixed), {}, {"dt_layout": "cxcywh"}
+    yield "y first", (truth, as_dicts(found, count, ids, "yxyx")), {}, {"dt_layout": "yxyx"}
+    rows = np.column_stack(
+        [found[:, :2], in_layout(found[:, 2:6], "normalised-cxcywh"), found[:, 6]]
+    )
+    rows[:, 2:4] = np.abs(rows[:, 2:4])
+    yield "score last", (truth, rows), {"dt_layout": "normalised-cxcywh"}, {"confidence": "last"}
+    yield "from 1", (truth, as_records(found, ids[1:])), {}, {"class_offset": 1}
+    pairs = {"class_map": "0=class 1,1=class 0"}
+    yield "two swapped", (truth, as_records(found, [1, 0, 2, 3])), {}, pairs
+    names = {"class_names": [f"class {key}" for key in (1, 2, 3, 0)], "class_offset": 0}
+    yield "names out of order", (truth, as_records(found, ids)), names, {"class_names": None}
+    some = [14, 30, 47, 60]
+    coco = as_coco(objects, count, [COCO_IDS[at] for at in some])
+    coco["categories"] = [{"id": key} for key in range(91)]
+    yield "80 for 91", (coco, as_records(found, some)), {}, {"class_map": "coco80-to-91"}
+    if scene != "fixed camera":  # where all images are alike, no join fits far better
+        by_stem = [
+            row | {"image_id": count - 1 - row["image_id"]} for row in as_records(found, ids)
+        ]
+        yield "stems as ids", (truth, by_stem), {}, {"images_by": "name"}
+
+
+@settings(max_examples=10, derandomize=True)
+@given(seeds, scenes)
+def test_each_wrong_reading_of_a_fair_detector_is_refused_with_its_option(seed, scene):
+    for name, inputs, options, remedy in misreadings(np.random.default_rng(seed), scene):
+        with pytest.raises(InputError) as refusal:
+            read(*inputs, "bbox", options)
+        assert all(f"({option}=)" in str(refusal.value) for option in remedy), name
+        read(*inputs, "bbox", options | remedy)
