@@ -17,8 +17,12 @@ def run(spec, case_input):
 
 
 def test_what_evaluation_never_uses_may_be_missing(adapter, write, case_input):
-    write("ours/__init__.py", "")
-    write("ours/boxes.py", "from . import config\nfrom .paths import ROOT\nSIDE = config.SIDE * 2")
+    write("ours/__init__.py", "from . import boxes")
+    write("ours/circle.py", "from . import boxes")
+    write(
+        "ours/boxes.py",
+        "from . import circle, config\nfrom .paths import ROOT\nSIDE = config.SIDE * 2",
+    )
     preamble = """
         import absent, gone.deeply as deep, ours.private
         from typing import List, Optional
@@ -32,7 +36,7 @@ def test_what_evaluation_never_uses_may_be_missing(adapter, write, case_input):
     """
     body = """
         from late import unused
-        assert not isinstance(score, absent.Mat) and ours.boxes is boxes
+        assert not isinstance(score, absent.Mat) and ours.circle.boxes is boxes
         import importlib.util
         assert importlib.util.find_spec("absent") is None
     """

@@ -44,12 +44,15 @@ def tolerant_import(
             return absent
         return Package(sys.modules[top], absent)  # `import a.b` binds a, which is there
     lacking = [each for each in fromlist or () if each != "*" and not hasattr(module, each)]
-    if not (lacking and is_their_package(module)) or is_guarded(importer):
+    if not (lacking and is_their_package(module)):
         return module
     completed = ModuleType(module.__name__)
-    for each in fromlist:
-        value = stand_in_for(f"{module.__name__}.{each}") if each in lacking else None
-        setattr(completed, each, getattr(module, each, value))
+    vars(completed).update(vars(module))
+    for each in lacking:
+        full_name = f"{module.__name__}.{each}"
+        # In a circle of imports a module is in sys.modules before it is in its package.
+        if full_name not in sys.modules and not is_guarded(importer):
+            setattr(completed, each, stand_in_for(full_name))
     return completed
 
 
@@ -69,10 +72,8 @@ def stand_in_for(name: str) -> StandIn:
 
 
 def is_their_package(module: ModuleType) -> bool:
-    """One that is still being imported lacks names for another reason: a circle of imports."""
-    if not hasattr(module, "__path__") or getattr(module.__spec__, "_initializing", False):
-        return False
-    return any(is_theirs(str(file)) for at in module.__path__ for file in Path(at).glob("*.py"))
+    folders = getattr(module, "__path__", ())
+    return any(is_theirs(str(file)) for at in folders for file in Path(at).glob("*.py"))
 
 
 def is_guarded(importer: FrameType) -> bool:
