@@ -11,11 +11,11 @@ from .calls import Call
 from .faults import FAULTS
 from .naming import exact_fault
 from .own_answers import RULES, OwnAnswers
-from .sequences import ALIASING, BATCHES, CHECKS, COMPUTING, EMPTY_BATCHES, MERGING, SHARING
+from .sequences import BATCHES, CHECKS, COMPUTING, EMPTY_BATCHES, MERGING, SHARING
 from .shortest import shortest
 
-SHARED, BATCHED, EMPTIED, COMPUTED, MERGED, ALIASED = (
-    group[0].fault for group in (SHARING, BATCHES, EMPTY_BATCHES, COMPUTING, MERGING, ALIASING)
+SHARED, BATCHED, EMPTIED, COMPUTED, MERGED = (
+    group[0].fault for group in (SHARING, BATCHES, EMPTY_BATCHES, COMPUTING, MERGING)
 )
 FAULT_OF = {f"state/{check.name}": check.fault for check in CHECKS}
 MOST_NAMED_BY = 4  # failed cases: each costs a few more answers
@@ -35,7 +35,7 @@ def by_fault(own: OwnAnswers, graded: Sequence[Graded]) -> dict[str, list[Graded
             SHARED: methods.count("new") > 1 or "other" in case_input,
             BATCHED: is_batched and (fault != EMPTIED or fails_on_batches(names, calls)),
             COMPUTED: "compute" in methods,
-            MERGED: fault == ALIASED,
+            MERGED: "merge" in methods,
         }
         accounting = (name for name, could in earlier.items() if could and name in groups)
         groups[fault if fault in groups else next(accounting, fault)].append(each)

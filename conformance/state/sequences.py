@@ -70,6 +70,7 @@ RESETTING = checks(
     "reset-incomplete",
     ("reset", "A reset between two runs", [A_OTHER, reset("a"), A_FIRST]),
     ("reset-after-compute", "Compute, then reset", [A_OTHER, compute("a"), reset("a"), A_FIRST]),
+    ("reset-after-merge", "Merge, then reset", [B_OTHER, TAKE_B, reset("a"), A_FIRST]),
     ("three-epochs", "Three runs", [*[A_OTHER, compute("a"), reset("a")] * 2, A_FIRST, A_SECOND]),
 )
 MERGING = checks(

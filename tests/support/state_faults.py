@@ -405,6 +405,21 @@ class ResetHandsOutItsDefaults(Sound):
         self.objects, self.found, self.counts = self.defaults
 
 
+@fault("reset-incomplete")
+class ResetKeepsWhatWasMerged(Sound):
+    def __init__(self, case):
+        self.merged = []
+        super().__init__(case)
+
+    def merge(self, other):
+        self.merged += other.found + other.merged
+        super().merge(other)
+        self.found = self.found[: len(self.found) - len(other.found)]
+
+    def ranked(self):
+        return sorted(self.found + self.merged, key=lambda row: -row[0])
+
+
 @fault("merge-loses-state")
 class MergeDoesNothing(Sound):
     def merge(self, other):
