@@ -22,7 +22,8 @@ NOTHING_FITS = "No other box layout, label base, axis order or scale fits."
 
 def check_connection(evaluator: Evaluator, scope: Scope) -> str | None:
     """What to open the report with. Raises CannotRun if only the adapter's own lines fail."""
-    if EvaluatorSpec(evaluator.identity.name).known:
+    identity = evaluator.identity
+    if identity.convention or EvaluatorSpec(identity.name).known:  # the adapter is refmap's own
         return None
     first, *others = probes(scope)
     reply = reply_to(evaluator, first.question)
@@ -30,7 +31,7 @@ def check_connection(evaluator: Evaluator, scope: Scope) -> str | None:
         later = (reply_to(evaluator, each.question) for each in others)
         if all(isinstance(e, Declined) or (isinstance(e, Failed) and e.in_adapter) for e in later):
             error = CannotRun(
-                f"check the adapter: {evaluator.identity.name} raises in its own lines on each of "
+                f"check the adapter: {identity.name} raises in its own lines on each of "
                 f"the first cases, so there is no verdict: {reply.message}"
             )
             error.details = reply.stderr.splitlines()
