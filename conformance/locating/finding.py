@@ -67,10 +67,10 @@ def locate(
         search = Search(evaluator, grader, goals, seconds, progress)
         sources = {path: Source(path, Path(path).read_bytes()) for path, _ in suspicion}
         edits = edits_of(sources, list(traces.values()), suspicion)
-        if rest := search.run(edits, priority, started + SECONDS_FOR_LIKELY_EDITS):
+        if rest := search.run(edits, priority, time.monotonic() + SECONDS_FOR_LIKELY_EDITS):
             progress("locating: finding the lines that reach the wrong numbers")
             for line, reach in reach_of_lines(search, time.monotonic() + SECONDS_FOR_REACH).items():
-                suspicion[line] += reach
+                suspicion[line] += 1.5 * reach
             search.run(rest, priority, started + SECONDS_TO_SEARCH)
         attempts = sorted(search.attempts, key=lambda each: (-each.merit, priority(each.edit)))
         mends = islice(mends_in(attempts, goals), MOST_TO_VERIFY)

@@ -6,24 +6,27 @@ the fault does. So this can name a line that no edit mends.
 
 import math
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..adapters.interface import Reply
-from ..cases.case import Answer, Case
+from ..cases.case import Answer, Case, box_count
 from ..cases.values import distance, values_of
+from .goals import Goal, spread
 from .search import Search
 from .source import Edit, Line
 from .trials import Edited
 
 EDITS_A_LINE = 4
+FAILING, PASSING = 4, 10  # cases
 Cell = tuple[Case, str]  # one metric of one case
 
 
 def reach_of_lines(search: Search, deadline: float) -> dict[Line, float]:
     """For each line, Ochiai's measure of the best of a few edits: 1 if it changes just those."""
     goal, tolerance = search.goals[0], search.grader.tolerance
-    cases = list(goal.sample)
+    cases = spread(goal.failing, FAILING) + like_the_failing(goal)
     before = replies_with(search, [], cases)
     wrong = {
         cell
@@ -46,6 +49,16 @@ def reach_of_lines(search: Search, deadline: float) -> dict[Line, float]:
     return reach
 
 
+def like_the_failing(goal: Goal) -> list[Case]:
+    """Passing cases that are rich in the failing ones' features, and so run the same lines."""
+    counts = Counter(feature for case in goal.failing for feature in case.features)
+    passing = [
+        case for case, error in goal.errors.items() if not error and box_count(case.question) <= 25
+    ]
+    passing.sort(key=lambda case: -sum(counts[feature] for feature in case.features))
+    return spread(passing[: 3 * PASSING], PASSING)
+
+
 def replies_with(search: Search, edits: list[Edit], cases: list[Case]) -> list[Reply]:
     edited = Edited(search.evaluator, edits, search.seconds_a_case)
     return list(edited.ask(case.question for case in cases))
@@ -60,10 +73,10 @@ def changed(case: Case, before: Reply, after: Reply, tolerance: float) -> Iterat
 
 
 def few_of_each_line(edits: Iterable[Edit]) -> Iterator[Edit]:
-    """One of every line, then a second, and so on."""
-    by_line: dict[Line, list[Edit]] = {}
+    """One of every line, then one at another place in it, and so on."""
+    by_line: dict[Line, dict[int, Edit]] = {}
     for edit in edits:
-        by_line.setdefault(edit.place, []).append(edit)
+        by_line.setdefault(edit.place, {}).setdefault(edit.start, edit)
     for turn in range(EDITS_A_LINE):
         for its_edits in by_line.values():
-            yield from islice(its_edits, turn, turn + 1)
+            yield from islice(its_edits.values(), turn, turn + 1)

@@ -45,7 +45,8 @@ def confine_to(scratch: str) -> None:
             path = arguments[position]
             if isinstance(path, int) or path == os.devnull:  # a descriptor was checked when opened
                 continue
-            if folder not in Path(os.fsdecode(path)).resolve().parents:
+            target = Path(os.fsdecode(path)).resolve()
+            if folder not in (target, *target.parents):
                 raise PermissionError(f"edited code may not change {path}")
 
     sys.addaudithook(check)

@@ -6,12 +6,15 @@ import sys
 from collections import defaultdict
 from contextlib import suppress
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .their_files import is_theirs, resolved
 
-MOST_VISITS = 200  # of one line, after which only its running is noted
-MOST_VALUES = 2000  # in one array or list
+if TYPE_CHECKING:
+    Name = tuple[str, int, str]  # a file, a function's first line, and one of its variables
+
+MOST_VISITS = 60  # of one line, after which only its running is noted
+MOST_VALUES = 300  # in one array or list
 DIGITS = 5  # which float32 keeps
 TYPES = {
     "bool": "flag",
@@ -27,7 +30,8 @@ TYPES = {
 class Tracer:
     def __init__(self) -> None:
         self.visits: dict[tuple[str, int], int] = defaultdict(int)  # in order of the first
-        self.types: dict[tuple[str, int, str], set[str]] = defaultdict(set)
+        self.types: dict[Name, set[str]] = defaultdict(set)
+        self.stamps: dict[Name, tuple[Any, int]] = {}  # the value last read, and its length
         self.origins: dict[float, tuple[str, int]] = {}  # the line that first made each fraction
         self.last_line: dict[FrameType, tuple[str, int]] = {}
 
@@ -43,15 +47,21 @@ class Tracer:
         if finished and self.visits[finished] <= MOST_VISITS and code.co_name != "<module>":
             for name, value in [*frame.f_locals.items(), ("return", returned)]:
                 with suppress(Exception):  # a lazy object, or an array on another device
-                    self.types[resolved(code.co_filename), code.co_firstlineno, name].add(
-                        type_of(value)
-                    )
-                    for fraction in fractions_in(value):
-                        self.origins.setdefault(fraction, finished)
+                    self.note((finished[0], code.co_firstlineno, name), value, finished, event)
         if event == "line":
             self.last_line[frame] = resolved(code.co_filename), frame.f_lineno
             self.visits[self.last_line[frame]] += 1
         return self.step
+
+    def note(self, name: Name, value: Any, line: tuple[str, int], event: str) -> None:
+        """A value is read when it is new or has grown, and at the end for what was filled in."""
+        stamp = value, len(value) if type(value) is list else 0
+        old, length = self.stamps.get(name, (self, 0))
+        if old is not value or length != stamp[1] or event == "return":
+            self.stamps[name] = stamp
+            self.types[name].add(type_of(value))
+            for fraction in fractions_in(value):
+                self.origins.setdefault(fraction, line)
 
     def record(self) -> dict[str, Any]:
         return {
