@@ -7,7 +7,7 @@ import sys
 # Each part may import those before it, and none after.
 REFERENCE = (
     "version errors terminal plain_text writing columns dataset settings definition "
-    "engine geometry protocols formats literal result explain api commands cli"
+    "engine geometry protocols formats literal result explain api report commands cli"
 )
 JUDGE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "

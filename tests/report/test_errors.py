@@ -1,0 +1,129 @@
+"""The kinds of error and the confusion matrix, on scenes worked from the specification."""
+
+import pytest
+
+import refmap
+
+CAT, DOG = 1, 2
+
+
+def box(slot, height=20):
+    """Slots are far apart. In one slot, a height of h has an IoU of h / 20 with a whole box."""
+    return [100 * slot, 0, 20, height]
+
+
+def model_of(objects, detections, **options):
+    """Detections are listed best first."""
+    truth = {
+        "images": [{"id": 1}],
+        "categories": [{"id": CAT, "name": "cat"}, {"id": DOG, "name": "dog"}],
+        "annotations": [
+            {"image_id": 1, "category_id": category, "bbox": bbox, "iscrowd": len(crowd)}
+            for category, bbox, *crowd in objects
+        ],
+    }
+    results = [
+        {"image_id": 1, "category_id": category, "bbox": bbox, "score": (20 - rank) / 20}
+        for rank, (category, bbox) in enumerate(detections)
+    ]
+    options = {"bootstrap": 0, "interpolation": "all-point"} | options
+    return refmap.make_report(truth, results, **options).models[0]
+
+
+def errors_in(model):
+    return {
+        kind: (e.count, pytest.approx(e.cost)) for kind, e in model.errors.kinds.items() if e.count
+    }
+
+
+OBJECTS = [(CAT, box(0)), (CAT, box(1)), (CAT, box(2)), (CAT, box(3)), (DOG, box(4)), (DOG, box(5))]
+DETECTIONS = [
+    (CAT, box(0)),  # true positive
+    (CAT, box(0, 19)),  # duplicate
+    (CAT, box(9)),  # background
+    (CAT, box(1, 6)),  # localisation
+    (CAT, box(4)),  # classification
+    (CAT, box(5, 6)),  # both
+    (CAT, box(2)),  # true positive
+]
+
+
+def test_each_kind_and_its_cost():
+    model = model_of(OBJECTS, DETECTIONS)
+    cat = (1 + 2 / 7) / 4
+    assert model.errors.ap == pytest.approx(cat / 2)
+    one_fewer = ((1 + 2 / 6) / 4 - cat) / 2
+    assert errors_in(model) == {
+        "classification": (1, one_fewer + (1 / 2) / 2),
+        "localisation": (1, ((1 + 2 / 4 + 3 / 7) / 4 - cat) / 2),
+        "both": (1, one_fewer),
+        "duplicate": (1, one_fewer),
+        "background": (1, one_fewer),
+        "missed": (2, ((1 + 2 / 7) / 3 - cat) / 2),
+    }
+
+
+def test_only_the_first_error_that_wants_an_object_can_find_it():
+    model = model_of([(CAT, box(0))], [(CAT, box(0, 6)), (CAT, box(0, 8)), (DOG, box(0))])
+    assert errors_in(model) == {"localisation": (2, 1), "classification": (1, 0)}
+
+
+def test_an_error_near_an_object_that_is_found_is_only_removed():
+    model = model_of([(CAT, box(0))], [(CAT, box(0, 6)), (CAT, box(0))])
+    assert errors_in(model) == {"localisation": (1, 1 / 2)}
+
+
+@pytest.mark.parametrize(
+    ("detection", "kind"),
+    [
+        ((CAT, box(0, 10)), "duplicate"),
+        ((CAT, box(0, 2)), "localisation"),
+        ((CAT, box(0, 1.9)), "background"),
+        ((DOG, box(0, 10)), "classification"),
+        ((DOG, box(0, 2.1)), "both"),
+        ((DOG, box(0, 2)), "background"),
+    ],
+)
+def test_an_iou_on_a_limit(detection, kind):
+    assert errors_in(model_of([(CAT, box(0))], [(CAT, box(0)), detection])) == {kind: (1, 0)}
+
+
+def test_what_is_ignored_is_no_error_and_excuses_none():
+    objects = [(CAT, box(0)), (CAT, box(1), "crowd")]
+    model = model_of(objects, [(CAT, box(1)), (DOG, box(1)), (CAT, box(0))])
+    assert errors_in(model) == {"background": (1, 0)}
+
+
+def test_with_every_object_missed_nothing_is_left_to_score():
+    assert model_of(OBJECTS, []).errors.kinds["missed"].cost is None
+
+
+def cells_in(model):
+    return {(cell.object_class, cell.detected_class): cell.count for cell in model.confusion.cells}
+
+
+def test_the_confusion_matrix_at_a_confidence():
+    model = model_of(OBJECTS, DETECTIONS, at_confidence=0.8)  # the first five
+    assert model.confusion.confidence == 0.8
+    assert cells_in(model) == {
+        ("cat", "cat"): 1,
+        ("cat", None): 3,
+        ("dog", "cat"): 1,
+        ("dog", None): 1,
+        (None, "cat"): 3,
+    }
+
+
+def test_an_object_is_in_one_cell_and_its_true_positive_comes_first():
+    objects = [(CAT, box(0)), (CAT, box(1))]
+    detections = [(DOG, box(0)), (DOG, box(1)), (DOG, box(1)), (CAT, box(0))]
+    cells = cells_in(model_of(objects, detections, at_confidence=0))
+    assert cells == {("cat", "cat"): 1, ("cat", "dog"): 1, (None, "dog"): 2}
+
+
+def test_by_default_it_is_taken_at_the_peak_of_the_f1_curve():
+    model = model_of(OBJECTS, DETECTIONS)
+    assert model.confusion.confidence == 0.7  # F1 is 4/13 with all seven, and 2/7 with one
+    assert max(zip(model.curves.f1, model.curves.confidence, strict=True)) == (4 / 13, 0.7)
+    assert model.curves.f1[-1] == 2 / 7
+    assert model.curves.precision == pytest.approx([1 / 2] * 26 + [1 / 7] * 25 + [0] * 50)
