@@ -72,13 +72,23 @@ def choices(dataset: Dataset, options: ReadOptions, joins: Joins) -> tuple[str, 
     """The options that change what is scored, as opposed to saying how it was saved."""
     cited = ["class_agnostic"] if options.get("class_agnostic") else []
     if options.get("classes") is not None:
-        cited.append(f"classes={','.join(dataset.classes.names)}")
+        cited.append(f"classes={briefly(dataset.classes.names)}")
     if joins.image_set or any(options.get(key) is not None for key in ("images", "image_set")):
-        checksum = crc32(ascii(dataset.images.ids).encode())
-        cited.append(f"images={len(dataset.images.ids)}#{checksum:08x}")
+        cited.append(f"images={count_and_checksum(dataset.images.ids)}")
     if ignored := ignored_unknowns(options):
         cited.append(f"ignore_unknown={','.join(ignored)}")
     return tuple(cited)
+
+
+def briefly(names: tuple[str, ...]) -> str:
+    """The names themselves, if they keep the signature one short line with one meaning."""
+    listed = ",".join(names)
+    is_plain = listed.isprintable() and {",", "|", "#"}.isdisjoint("".join(names))
+    return listed if is_plain and len(listed) <= 30 else count_and_checksum(names)
+
+
+def count_and_checksum(labels: tuple[object, ...]) -> str:
+    return f"{len(labels)}#{crc32(ascii(labels).encode()):08x}"
 
 
 def review(inputs: Inputs, settings: Settings) -> list[str]:
