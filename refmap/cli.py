@@ -27,6 +27,7 @@ class Entry(NamedTuple):
 COMMANDS = {
     "evaluate": Entry("refmap.commands.evaluate", "Compute mAP from ground truth and detections."),
     "explain": Entry("refmap.commands.explain", "Show every step behind the number."),
+    "report": Entry("refmap.commands.report", "Compare models, with intervals, errors and tables."),
 }
 
 

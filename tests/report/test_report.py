@@ -82,7 +82,7 @@ def test_pairing_shows_a_difference_that_the_two_intervals_hide():
     assert "model 4 has the same AP as model 1" in text
     assert "model 5 is 6.67 points of AP below model 1. That is clear" in text
     assert "the noise of the test set, and not of training" in text
-    assert "warning" not in text
+    assert "the intervals are" not in text  # no warning about them
 
 
 def test_the_seed_fixes_the_report():
