@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import certify
+    from .api import certify, identify
 
-__all__ = ["certify"]
+__all__ = ["certify", "identify"]
 
 
 def __getattr__(name: str) -> Any:
     # pytest imports this package in every run, for the plugin, so numpy must wait until needed.
-    if name == "certify":
-        from .api import certify
+    if name in __all__:
+        from . import api
 
-        return certify
+        return getattr(api, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

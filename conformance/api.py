@@ -1,9 +1,11 @@
-"""Certifying from Python."""
+"""Certifying and identifying from Python."""
 
 import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
+
+from msgspec.structs import asdict
 
 from refmap.errors import InputError
 
@@ -11,7 +13,12 @@ from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
 from .adapters.spec import DEFAULT_TIMEOUT
 from .certification.certificate import Certificate
 from .certification.running import diagnosed, run_suite
+from .identification.given import as_texts
+from .identification.record import Identification
+from .identification.reported import parse_reported
+from .identification.running import identified
 from .progress import quietly
+from .reports.identification import identification_lines
 from .suite import DEFAULT_SEED
 from .suite.scope import DEFAULT_TOLERANCE, Scope, checked_scope
 from .suite.selection import suite_selection
@@ -76,3 +83,44 @@ def opened(
     if python or timeout:
         raise InputError("python and timeout need an evaluator named as 'file.py:function'")
     return nullcontext(InProcess(evaluator, scope))
+
+
+class Identified(Identification, frozen=True):
+    def __str__(self) -> str:
+        """The command line's report."""
+        return "\n".join([*identification_lines(self), *(f"warning: {w}" for w in self.warnings)])
+
+
+def identify(
+    ground_truth: Any,
+    detections: Any,
+    reported: Any,
+    protocol: str | None = None,
+    *,
+    metric: str | None = None,
+    iou_type: str = "bbox",
+    iou_thresholds: Iterable[float] | float | str | None = None,
+    thorough: bool = False,
+    **reading: Any,
+) -> Identified:
+    """Find which framework, setting or mistake gives the reported numbers: print it, or see `fits`.
+
+    The data are given as to `refmap.evaluate`. `reported` is a number, a mapping from names to
+    numbers, or pycocotools' `stats`. Give a number as text to keep a final 0, as "0.50". The other
+    arguments are the options of `refmap identify`, and `thorough` searches as --verbose does.
+    """
+    texts, left_out = as_texts(reported, protocol, iou_type)
+    found = identified(
+        ground_truth,
+        detections,
+        parse_reported(texts, metric, iou_type),
+        protocol=protocol,
+        iou_type=iou_type,
+        iou_thresholds=iou_thresholds,
+        reading=reading,  # type: ignore[arg-type]
+        is_thorough=thorough,
+        progress=quietly,
+    )
+    if left_out:
+        found.warnings.append(f"left out, as no metric of {iou_type}: {', '.join(left_out)}")
+    return Identified(**asdict(found))

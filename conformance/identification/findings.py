@@ -1,125 +1,142 @@
-"""What the hypotheses say of a reported number. A fit is "consistent with", never "certified"."""
+"""From a finished search to the answer: the gap, the ways that fit, and what makes the gap."""
 
-import math
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from msgspec import Struct
-
-from refmap.dataset import Dataset
-from refmap.settings import Settings
+from refmap.protocols import PROTOCOLS
 
 from ..deviations import in_order
-from ..progress import Progress
-from .hypotheses import Hypothesis, hypotheses, single_mistakes
-from .reported import Reported
-from .trials import Trials, Values
+from .hypotheses import Hypothesis, Rarity, single_mistakes
+from .names import USUAL_METRICS
+from .record import Conclusion, Gap, Identification, Step, Way
+from .reported import Naming, namings
+from .search import Search, Trial
 
 SAME = 1e-9
 NEAREST = 3
-
-Conclusion = Literal[
-    "consistent",  # every fit has one value
-    "too-few-digits",  # more digits would rule some out
-    "nothing-fits",
-]
+NEAR_MISS = 0.002  # saved detections are rounded, so a framework's own log may be this far off
 
 
-class Way(Struct, frozen=True):
-    description: str
-    protocol: str
-    metric: str
-    evaluator: str | None
-    deviations: list[str]
-    value: float
-    is_cut: bool  # it fits only if the reported number was cut short, not rounded
-
-
-class Identification(Struct, frozen=True, kw_only=True):
-    format_version: Literal[1] = 1
-    reported: str
-    conclusion: Conclusion
-    fits: list[Way]  # simplest first; no mistake is listed on top of a protocol that fits
-    nearest: list[Way]  # if nothing fits
-    # Of the mistakes that could be made under the first fit's settings and metric:
-    not_exposed: list[str]  # those that leave the number on this data as it is
-    within_the_digits: list[str]  # and those that move it by less than the digits show
-    tried: int
-    not_tried: list[str]  # too slow on this data
-
-
-def identify(
-    dataset: Dataset,
-    protocols: list[Settings],
-    reported: Reported,
-    metrics: Sequence[str],
-    progress: Progress,
-) -> Identification:
-    every, trials = list(hypotheses(protocols)), Trials(dataset, metrics, progress)
-    values = trials.values_of(every)
-    ways = [
-        (hypothesis, way_of(hypothesis, metric, value, reported))
-        for hypothesis, numbers in values.items()
-        for metric, value in numbers.items()
-        if metric in metrics and value is not None and math.isfinite(value)
-    ]
-
-    def adds_nothing(hypothesis: Hypothesis, way: Way) -> bool:
-        plain = values[Hypothesis(hypothesis.settings)].get(way.metric)
-        return bool(hypothesis.model) and not hypothesis.evaluator and reported.admits(plain)
-
-    fits = [
-        (each, way)
-        for each, way in ways
-        if reported.admits(way.value) and not adds_nothing(each, way)
-    ]
-    fits.sort(key=lambda fit: bool(fit[0].model) and fit[1].is_cut)
-    moves = {}
-    if fits:
-        simplest, way = fits[0]
-        untried = [each for each in single_mistakes(simplest.settings) if each not in every]
-        moves = moves_under(simplest.settings, way.metric, values | trials.values_of(untried))
-    hidden = [name for name, (move, to) in moves.items() if move > SAME and reported.admits(to)]
-    by_distance = sorted((way for _, way in ways), key=lambda way: abs(way.value - reported.value))
+def findings(search: Search, is_exhaustive: bool, warnings: list[str]) -> Identification:
+    fits = search.fits()
+    best = fits[0] if fits else None
+    official = Hypothesis(search.protocols[0])
+    moves = dict(moves_under(search, best)) if best and is_exhaustive else {}
     return Identification(
-        reported=reported.text,
-        conclusion=conclusion_of([way.value for _, way in fits]),
-        fits=[way for _, way in fits],
-        nearest=[] if fits else by_distance[:NEAREST],
+        reported=", ".join(each.text for each in search.numbers),
+        conclusion=conclusion_of(fits),
+        protocol=official.settings.protocol,
+        gaps=gaps(search, official, best.naming if best else next(namings(search.numbers))),
+        fits=list(map(way_of, fits)),
+        steps=steps_to(search, official, best) if best else [],
+        nearest=list(map(way_of, nearest(search, best))),
         not_exposed=[name for name, (move, _) in moves.items() if move <= SAME],
-        within_the_digits=hidden,
-        tried=len(ways),
-        not_tried=[each.describe("AP") for each in every if each not in values],
+        within_the_digits=[name for name, (move, fit) in moves.items() if move > SAME and fit],
+        tried=len(search.done),
+        is_exhaustive=is_exhaustive,
+        not_tried=[each.describe("AP") for each in search.trials.too_slow],
+        warnings=warnings,
     )
 
 
-def conclusion_of(fitting: list[float]) -> Conclusion:
-    if not fitting:
+def conclusion_of(fits: Sequence[Trial]) -> Conclusion:
+    if not fits:
         return "nothing-fits"
-    is_one_value = all(abs(value - fitting[0]) <= SAME for value in fitting)
-    return "consistent" if is_one_value else "too-few-digits"
+    is_one = all(distance(each.values, fits[0].values) <= SAME for each in fits)
+    return "consistent" if is_one else "too-few-digits"
 
 
-def way_of(hypothesis: Hypothesis, metric: str, value: float, reported: Reported) -> Way:
+def distance(values: Sequence[float], others: Sequence[float]) -> float:
+    return max(abs(one - other) for one, other in zip(values, others, strict=True))
+
+
+def way_of(trial: Trial) -> Way:
+    hypothesis, framework = trial.hypothesis, trial.hypothesis.framework
     return Way(
-        hypothesis.describe(metric),
-        hypothesis.settings.protocol,
-        metric,
-        hypothesis.evaluator,
-        [each.label for each in in_order(hypothesis.model)],
-        value,
-        reported.is_cut_from(value),
+        description=hypothesis.describe(
+            " and ".join(trial.naming) if len(trial.naming) < 3 else ""
+        ),
+        kind=hypothesis.rarity.name.lower().replace("_", "-"),
+        protocol=hypothesis.settings.protocol,
+        evaluator=framework.evaluator if framework else None,
+        title=framework.title if framework else None,
+        deviations=[each.label for each in in_order(hypothesis.whole_model)],
+        values=dict(zip(trial.naming, trial.values, strict=True)),
+        metric=trial.naming[0],
+        value=trial.values[0],
+        is_cut=trial.is_cut,
     )
 
 
-def moves_under(
-    settings: Settings, metric: str, values: dict[Hypothesis, Values]
-) -> dict[str, tuple[float, float]]:
-    """For each single mistake under these settings: how far it moves the metric, and to where."""
-    plain = values[Hypothesis(settings)].get(metric)
-    return {
-        instance.label: (abs(value - plain), value)
-        for hypothesis in single_mistakes(settings)
-        for instance in hypothesis.model
-        if plain is not None and (value := values.get(hypothesis, {}).get(metric)) is not None
+def gaps(search: Search, official: Hypothesis, naming: Naming) -> list[Gap]:
+    """For each reported number, and for the two metrics that everybody quotes."""
+    values, numbers = search.trials.values(official), dict(zip(naming, search.numbers, strict=True))
+    rows = []
+    for name in dict.fromkeys([*filter(values.__contains__, USUAL_METRICS[:2]), *naming]):
+        number, value = numbers.get(name), values.get(name)
+        points = 100 * (number.value - value) if number and value is not None else None
+        rows.append(Gap(name, number.text if number else None, value, points))
+    return rows
+
+
+def nearest(search: Search, best: Trial | None) -> list[Trial]:
+    """Of ways with the same values, only the commonest."""
+    misses = [each for each in search.done.values() if not each.fits]
+    if best:
+        is_doubtful = best.doubt >= Rarity.SETTING
+        misses = [e for e in misses if is_doubtful and e.doubt <= Rarity.FRAMEWORK]
+        misses = [each for each in misses if each.distance <= NEAR_MISS]
+
+    def closeness(trial: Trial) -> tuple[bool, float, int]:
+        is_likely = trial.doubt <= Rarity.FRAMEWORK and trial.distance <= NEAR_MISS
+        return not is_likely, round(trial.distance, 6), trial.doubt
+
+    distinct: dict[float, Trial] = {}
+    for each in sorted(misses, key=closeness):
+        distinct.setdefault(round(each.distance, 6), each)
+    return list(distinct.values())[:NEAREST]
+
+
+def steps_to(search: Search, official: Hypothesis, best: Trial) -> list[Step]:
+    """One change after another, so that their effects on the first number sum to its gap."""
+    path = list(path_to(official, best.hypothesis))
+    values = search.trials.values_of([official, *(each for _, each in path)])
+    metric, steps = best.naming[0], []
+    before = values[official].get(metric)
+    for what, each in path:
+        after = values[each].get(metric)
+        if before is not None and after is not None and abs(after - before) > SAME:
+            steps.append(Step(what, 100 * (after - before)))
+        before = before if after is None else after
+    return sorted(steps, key=lambda step: -abs(step.points))
+
+
+def path_to(official: Hypothesis, goal: Hypothesis) -> Iterator[tuple[str, Hypothesis]]:
+    now = Hypothesis(goal.settings)
+    if now != official:
+        own = PROTOCOLS[goal.settings.protocol]
+        yield f"It is scored under {', '.join([own.name, *now.changes])}.", now
+    if goal.is_class_agnostic:
+        yield "Classes are left out of account, as with useCats=0 in pycocotools.", goal
+        return
+    for each in in_order(goal.whole_model):
+        if each in goal.model or each.deviation.tier == "required":
+            now = replace(now, model=now.model | {each})
+            yield each.mistake, now
+    own_step = goal.framework.own_step if goal.framework else None
+    yield own_step.what if own_step else "Ties and rounding go another way.", goal
+
+
+def moves_under(search: Search, best: Trial) -> Iterator[tuple[str, tuple[float, bool]]]:
+    """For each single mistake under these settings: how far it moves, and whether it still fits."""
+    plain = Hypothesis(best.hypothesis.settings)
+    found = search.trials.values_of([plain, *single_mistakes([plain.settings])])
+    values = {
+        each: tuple(numbers[name] for name in best.naming)
+        for each, numbers in found.items()
+        if numbers.keys() >= set(best.naming)
     }
+    for each, moved in values.items():
+        for instance in each.model if plain in values else ():
+            fits = search.trial(each, best.naming, moved).fits
+            yield instance.label, (distance(moved, values[plain]), fits)

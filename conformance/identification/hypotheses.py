@@ -1,7 +1,8 @@
-"""The ways in which a number may have been computed, simplest first."""
+"""The ways in which a number may have been computed, and how common each is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 
 from refmap.engine.curves import INTERPOLATIONS
 from refmap.geometry import iou_type_named
@@ -9,11 +10,16 @@ from refmap.protocols import PROTOCOLS, default_settings
 from refmap.protocols.coco import SETTINGS as COCO
 from refmap.settings import Settings, changed_settings, spelt
 
+from ..adapters.known.registry import KNOWN
 from ..deviations import Model, applicable, in_order, model_of
 from ..deviations.profiles import PROFILES
+from ..deviations.record import Instance
+from .frameworks import FRAMEWORKS, OTHER_RECIPES, Framework
 
 OTHER_THRESHOLDS = (0.3, 0.7, 0.25, 0.4, 0.6)
-OTHER_CAPS = (300, 1000)
+USUAL_CUT_OFFS = (0.25, 0.5, 0.1, 0.05, 0.01, 0.2, 0.3, 0.4, 0.35, 0.45, 0.6, 0.7)
+USUAL_CAPS = (100, 300, 1000)
+CLASS_AGNOSTIC = ("class-not-checked", "classes-pooled", "cap-across-classes")
 # The number is compared at its own scale and digits, so these say nothing about how it was made.
 SAY_NOTHING = {
     "percentages",
@@ -24,15 +30,31 @@ SAY_NOTHING = {
 }
 
 
+class Rarity(IntEnum):
+    """The rarer a way is, the likelier it is that it fits only by chance."""
+
+    OFFICIAL = 0
+    FRAMEWORK = 2
+    USUAL_CHOICE = 4  # a round cut-off or cap, IoU 0.5 alone, or classes left out of account
+    PACKAGE = 6
+    SETTING = 8
+    MISTAKE = 10
+    TUNED = 30  # a value chosen only because it fits
+
+
 @dataclass(frozen=True)
 class Hypothesis:
     settings: Settings
-    model: Model = frozenset()
-    evaluator: str | None = None  # a known one, whose deviations the model holds
+    model: Model = frozenset()  # apart from the framework's own deviations
+    framework: Framework | None = None
+    rarity: Rarity = field(default=Rarity.OFFICIAL, compare=False)
 
     @property
-    def family(self) -> str:
-        return PROTOCOLS[self.settings.protocol].family
+    def whole_model(self) -> Model:
+        labels = self.framework.labels.split() if self.framework else []
+        iou_type = self.settings.iou_type
+        own = (each for each in model_of(*labels) if iou_type in each.deviation.iou_types)
+        return self.model.union(own)
 
     @property
     def changes(self) -> list[str]:
@@ -42,33 +64,100 @@ class Hypothesis:
             changed[0] = "iou_thresholds=0.5:0.05:0.95"
         return changed
 
-    def describe(self, metric: str) -> str:
-        parts = [f"{self.settings.protocol} {metric}", *self.changes]
-        if self.evaluator:
-            return f"{', '.join(parts)}, as {self.evaluator} computes it"
-        return ", ".join([*parts, *(each.label for each in in_order(self.model))])
+    @property
+    def is_class_agnostic(self) -> bool:
+        return self.model >= model_of(*CLASS_AGNOSTIC[:2])
+
+    def describe(self, metrics: str) -> str:
+        labels = list(map(in_words, in_order(self.model)))
+        parts = [f"{self.settings.protocol} {metrics}".strip(), *self.changes]
+        parts += ["class-agnostic"] if self.is_class_agnostic else labels
+        if self.framework:
+            parts.append(f"as {self.framework.title} computes it")
+        return ", ".join(parts)
 
 
-def hypotheses(protocols: list[Settings]) -> Iterator[Hypothesis]:
-    yield from map(Hypothesis, protocols)
-    others = (Hypothesis(each) for settings in protocols for each in variants(settings))
-    yield from sorted(others, key=lambda each: len(each.changes))
-    for name, (protocol, labels) in PROFILES.items():
-        for settings in protocols:
-            is_its_family = PROTOCOLS[settings.protocol].family == PROTOCOLS[protocol].family
-            if labels and is_its_family and iou_type_named(settings.iou_type).scores_boxes:
-                yield Hypothesis(settings, model_of(*labels), name)
-    for settings in protocols:
-        yield from single_mistakes(settings)
+def in_words(instance: Instance) -> str:
+    """The two that people choose on purpose go by their usual names."""
+    usual = {
+        "hidden-score-threshold": "with a confidence cut-off of {}",
+        "hidden-cap-for-each-image": "with at most {} detections an image",
+    }
+    return usual.get(instance.deviation.name, instance.label).format(instance.spelt_value)
 
 
-def single_mistakes(settings: Settings) -> list[Hypothesis]:
+def following(framework: Framework, protocols: list[Settings], rarity: Rarity) -> list[Hypothesis]:
+    """Under each of its protocols. A setting that the user has named stays."""
     return [
-        Hypothesis(settings, frozenset({each}))
-        for deviation in applicable(settings.protocol, settings.iou_type)
-        if deviation.name not in SAY_NOTHING
-        for each in deviation.instances()[:2]
+        Hypothesis(replace(settings, **own), framework=framework, rarity=rarity)
+        for name in framework.protocols
+        for settings in protocols
+        if settings.protocol == name and settings.iou_type in framework.iou_types
+        for own in [{k: v for k, v in framework.settings.items() if not getattr(settings, k)}]
     ]
+
+
+def frameworks(protocols: list[Settings]) -> list[Hypothesis]:
+    return [way for each in FRAMEWORKS for way in following(each, protocols, Rarity.FRAMEWORK)]
+
+
+def audited(name: str) -> Framework:
+    own, labels = PROFILES[name]
+    family = [each.name for each in PROTOCOLS.values() if each.family == PROTOCOLS[own].family]
+    return Framework(name, name, tuple(family), " ".join(labels), iou_types=KNOWN[name].iou_types)
+
+
+AUDITED = (
+    *(audited(name) for name in PROFILES if name not in {each.evaluator for each in FRAMEWORKS}),
+    *OTHER_RECIPES,
+)
+
+
+def packages(protocols: list[Settings]) -> Iterator[Hypothesis]:
+    for each in AUDITED:
+        is_package = KNOWN[each.evaluator].distribution is not None  # and not a specimen
+        yield from following(each, protocols, Rarity.PACKAGE if is_package else Rarity.MISTAKE)
+
+
+def with_cut_off(plain: Hypothesis, least: float, rarity: Rarity) -> Hypothesis:
+    return replace(plain, model=model_of(f"hidden-score-threshold={least}"), rarity=rarity)
+
+
+def with_cap(settings: Settings, most: int, rarity: Rarity) -> Hypothesis:
+    return Hypothesis(replace(settings, max_detections=(most,)), rarity=rarity)
+
+
+def with_cap_for_each_image(settings: Settings, most: int, rarity: Rarity) -> Hypothesis:
+    return Hypothesis(settings, model_of(f"hidden-cap-for-each-image={most}"), rarity=rarity)
+
+
+def usual_choices(protocols: list[Settings]) -> Iterator[Hypothesis]:
+    """Less the protocols' cut-offs, which tuning.py finds."""
+    usual = Rarity.USUAL_CHOICE
+    for settings in protocols:
+        own = default_settings(settings.protocol, settings.iou_type)
+        if settings.iou_thresholds is None and own.iou_thresholds != (0.5,):
+            yield Hypothesis(replace(settings, iou_thresholds=(0.5,)), rarity=usual)
+        for most in USUAL_CAPS:
+            yield with_cap(settings, most, usual)
+            yield with_cap_for_each_image(settings, most, usual)
+        known = {each.name for each in applicable(settings.protocol, settings.iou_type)}
+        if known.issuperset(CLASS_AGNOSTIC[:2]):
+            yield Hypothesis(settings, model_of(*known.intersection(CLASS_AGNOSTIC)), rarity=usual)
+
+
+def frameworks_with_cut_offs(protocols: list[Settings]) -> Iterator[Hypothesis]:
+    """A cut-off can raise a YOLO's AP as well as lower it, so no bisection would find it."""
+    for least in USUAL_CUT_OFFS:
+        for each in frameworks(protocols):
+            if each.framework and each.framework.has_cut_off:
+                rarity = Rarity.USUAL_CHOICE if least == USUAL_CUT_OFFS[0] else Rarity.SETTING
+                yield with_cut_off(each, least, rarity)
+
+
+def other_settings(protocols: list[Settings]) -> list[Hypothesis]:
+    ways = (Hypothesis(each, rarity=Rarity.SETTING) for one in protocols for each in variants(one))
+    return sorted(ways, key=lambda each: len(each.changes))
 
 
 def variants(settings: Settings) -> Iterator[Settings]:
@@ -81,10 +170,19 @@ def variants(settings: Settings) -> Iterator[Settings]:
             [] if own.iou_thresholds == COCO.iou_thresholds else [(0.75,), COCO.iou_thresholds]
         )
     yield from (replace(settings, iou_thresholds=each) for each in thresholds[1:])
-    if own.max_detections:
-        yield from (replace(settings, max_detections=(cap,)) for cap in OTHER_CAPS)
-        others = [each for each in INTERPOLATIONS if each != own.interpolation]
-        yield from (replace(settings, interpolation=each) for each in others)
-    elif iou_type_named(settings.iou_type).scores_boxes:
+    if own.coordinates == "pixel" and iou_type_named(settings.iou_type).scores_boxes:
         continuous = replace(settings, coordinates="continuous")
         yield from (replace(continuous, iou_thresholds=each) for each in thresholds)
+    elif own.coordinates != "pixel":
+        others = [each for each in INTERPOLATIONS if each != own.interpolation]
+        yield from (replace(settings, interpolation=each) for each in others)
+
+
+def single_mistakes(protocols: list[Settings]) -> list[Hypothesis]:
+    return [
+        Hypothesis(settings, frozenset({each}), rarity=Rarity.MISTAKE)
+        for settings in protocols
+        for deviation in applicable(settings.protocol, settings.iou_type)
+        if deviation.name not in SAY_NOTHING
+        for each in deviation.instances()[:2]
+    ]

@@ -11,11 +11,15 @@ from refmap.terminal import console, printable
 
 from ..documents import json_bytes
 from ..progress import Progress, quietly
+from .layout import Styled
 
 
 def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
-        click.echo(printable(line))
+        text = printable(line)
+        if isinstance(line, Styled) and not os.environ.get("NO_COLOR"):
+            text = click.style(text, fg=line.colour, bold=line.is_bold)
+        click.echo(text)  # which drops the styles unless it writes to a terminal
 
 
 def print_json(document: object) -> None:

@@ -12,6 +12,7 @@ from .confidence import OperatingPoint, operating_point
 from .dropped import Dropped, dropped
 from .focus import Focus, focus_on, index_of
 from .image import ImageMatches, image_matches
+from .layout import over
 from .overview import (
     ClassSummary,
     ProtocolScore,
@@ -121,5 +122,6 @@ class Explanation:
             draw = partial(charts.curve, self.ranked(class_name))
         else:
             caption = self.result.signature + (f" | size {self.size}" if self.size else "")
-            draw = partial(charts.ap_by_class, self.classes(), caption)
+            which = over(self.focus.protocol.thresholds, self.focus.size)
+            draw = partial(charts.ap_by_class, self.classes(), which, caption)
         writing.write_figure(Path(path), draw)

@@ -39,6 +39,14 @@ def where(iou: float, size: str, confidence: float | None = None) -> str:
     return ", ".join(parts)
 
 
+def over(thresholds: Sequence[float], size: str) -> str:
+    """Which AP a mean over these thresholds is."""
+    if len(thresholds) == 1:
+        return f"at {where(thresholds[0], size)}"
+    span = f"{len(thresholds)} IoU thresholds from {min(thresholds):g} to {max(thresholds):g}"
+    return f"averaged over {span}" + (f", size {size}" if size != "all" else "")
+
+
 def shortened(name: str, width: int) -> str:
     """Cut in the middle, and mostly keeping the end, where file names differ."""
     text = shown = printable(name)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..dataset import Flags, Floats, Integers
 from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE
 from ..engine.matching import by_preference
-from ..engine.ordering import Groups, places_within
+from ..engine.ordering import Groups, by_image, order_by, places_within
 from ..engine.pairs import Pairs, everywhere, nearby_pairs
 from ..engine.steps import is_outside, is_within_cap
 from ..protocols import PROTOCOLS
@@ -46,6 +46,9 @@ class DetectionOutcome(Struct, frozen=True, gc=False):
     matched_object: int | None  # not always the best: that may be taken, or ignored
     outcome: Outcome
     reason: Reason
+    # For a false positive that overlaps an object of another class enough to match: that object.
+    other_object: int | None
+    other_class: str | None
 
 
 def measured_pairs(focus: Focus, groups: Groups, detections: Integers) -> Iterator[Pairs]:
@@ -66,6 +69,25 @@ def best_objects(focus: Focus, groups: Groups, detections: Integers) -> tuple[In
     objects, overlaps = np.full(len(focus.outcomes), -1), np.zeros(len(focus.outcomes))
     objects[best.detection], overlaps[best.detection] = best.object, best.overlap
     return objects[detections], overlaps[detections]
+
+
+def objects_of_other_classes(focus: Focus, rows: Integers) -> Integers:
+    """By detection: the object of another class that it overlaps most, if enough; else −1."""
+    dataset, least = focus.dataset, focus.protocol.passing_overlap(focus.threshold)
+    objects, close = np.full(len(focus.outcomes), -1), []
+    for chunk in nearby_pairs(by_image(dataset), focus.protocol.windows(dataset, least), rows):
+        found, others = chunk.pairs()
+        differs = dataset.detections.category[found] != dataset.objects.category[others]
+        # A crowd's overlap is over the detection's own area, so it would cover anything near.
+        is_kept = differs & ~dataset.objects.is_crowd[others]
+        found, others = found[is_kept], others[is_kept]
+        pairs = Pairs(found, others, focus.protocol.overlap(dataset, found, others))
+        close.append(pairs.where(pairs.overlap >= least))
+    pairs = Pairs.joined(close)
+    pairs = pairs.take(order_by([-pairs.overlap, pairs.object]))
+    best = pairs.where(places_within(pairs.detection) == 0)
+    objects[best.detection] = best.object
+    return objects
 
 
 def first_that_holds(reasons: list[tuple[Flags, object]], otherwise: Reason) -> NDArray[Any]:
@@ -106,6 +128,10 @@ def detection_outcomes(focus: Focus, rows: Integers) -> list[DetectionOutcome]:
         (np.isin(groups.detections[rows], groups.objects), "low overlap"),
     ]
 
+    is_stray = (outcomes == FALSE_POSITIVE) & (overlaps < protocol.passing_overlap(focus.threshold))
+    others = objects_of_other_classes(focus, rows[is_stray])[rows].tolist()
+    classes = [*(dataset.classes.names[each] for each in dataset.objects.category.tolist()), None]
+
     detections = dataset.detections.take(rows)
     positions = [*dataset.objects.position.tolist(), None]  # so −1 gives None
     columns = (
@@ -118,5 +144,7 @@ def detection_outcomes(focus: Focus, rows: Integers) -> list[DetectionOutcome]:
         [positions[each] for each in matched.tolist()],
         [OUTCOMES[each] for each in outcomes.tolist()],
         first_that_holds(reasons, otherwise="no object").tolist(),
+        [positions[each] for each in others],
+        [classes[each] for each in others],
     )
     return [DetectionOutcome(*values) for values in zip(*columns, strict=True)]

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...plain_text import counted
 from ..image import ImageDetection, ImageMatches, ImageObject
 from ..layout import shortened, where
+from .labels import Label, write_labels
 from .writing import BLACK, BLUE, GREEN, GREY, ORANGE
 
 MOST_OBJECT_LABELS = 40
@@ -25,17 +26,14 @@ def drawing(image: ImageMatches) -> Figure:
     axes.spines[:].set_visible(False)
     if image.image_size:
         axes.add_patch(Rectangle((0, 0), *image.image_size, color="#f3f3f3", zorder=0))
-    corners = iter(image.corners or repeat(None))
-    for each in image.objects:
-        label = f"o{each.object} {shortened(each.class_name, 14)}"
-        draw(axes, each, next(corners), label if len(image.objects) <= MOST_OBJECT_LABELS else "")
-    for place, found in enumerate(image.detections):
-        draw(
-            axes,
-            found,
-            next(corners),
-            f"d{found.detection} {found.score:.3g}" if place < MOST_LABELS else "",
-        )
+    records: list[ImageObject | ImageDetection] = [*image.objects, *image.detections]
+    has_room = len(image.objects) <= MOST_OBJECT_LABELS
+    texts = [
+        f"o{each.object} {shortened(each.class_name, 14)}" * has_room for each in image.objects
+    ]
+    texts += [detection_label(each) * (n < MOST_LABELS) for n, each in enumerate(image.detections)]
+    for record, text, corners in zip(records, texts, image.corners or repeat(None), strict=False):
+        draw(axes, record, corners, bool(text))
     axes.set_aspect("equal")
     axes.margins(0.03)
     axes.autoscale_view()
@@ -51,21 +49,39 @@ def drawing(image: ImageMatches) -> Figure:
         drawn.setdefault(kind, patch)
     if drawn:
         figure.legend(drawn.values(), drawn.keys(), loc="outside lower center", ncols=3)
+    figure.draw_without_rendering()  # labels are placed on the finished layout
+    figure.set_layout_engine("none")
+    labels = [
+        Label(text, box_of(each), COLOURS[each.outcome], isinstance(each, ImageObject))
+        for each, text in zip(records, texts, strict=True)
+        if text
+    ]
+    write_labels(axes, labels)
     return figure
+
+
+def detection_label(found: ImageDetection) -> str:
+    text = f"d{found.detection} {shortened(found.class_name, 14)} {found.score:.3g}"
+    return text if found.other_class is None else f"{text}, on {shortened(found.other_class, 14)}"
+
+
+def box_of(record: ImageObject | ImageDetection) -> tuple[float, float, float, float]:
+    x, y, width, height = record.x, record.y, record.width, record.height
+    if x is None or y is None or width is None or height is None:
+        raise InputError("there are no boxes to draw: overlaps were given in their place")
+    return x, y, width, height
 
 
 def draw(
     axes: Axes,
     record: ImageObject | ImageDetection,
     corners: Sequence[Sequence[float]] | None,
-    label: str,
+    has_label: bool,
 ) -> None:
-    """An object is solid and labelled above; a detection is dashed and labelled below."""
-    x, y, width, height = record.x, record.y, record.width, record.height
-    if x is None or y is None or width is None or height is None:
-        raise InputError("there are no boxes to draw: overlaps were given in their place")
+    """An object is solid, and a detection is dashed."""
+    x, y, width, height = box_of(record)
     is_object, colour = isinstance(record, ImageObject), COLOURS[record.outcome]
-    is_faint = not label and record.outcome in ("false", "ignored")
+    is_faint = not has_label and record.outcome in ("false", "ignored")
     axes.add_patch(
         Polygon(
             corners or [(x, y), (x + width, y), (x + width, y + height), (x, y + height)],
@@ -78,15 +94,3 @@ def draw(
             label=f"{record.outcome} {'object' if is_object else 'detection'}",
         )
     )
-    if label:
-        axes.annotate(
-            label,
-            (x, y if is_object else y + height),
-            xytext=(0, 2 if is_object else -2),
-            textcoords="offset points",
-            va="bottom" if is_object else "top",
-            color=colour,
-            fontsize=7,
-            zorder=4 if is_object else 3,
-            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5},
-        )

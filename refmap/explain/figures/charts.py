@@ -25,8 +25,8 @@ def curve(table: RankedTable) -> Figure:
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.03, 1.03), xlabel="recall", ylabel="precision")
     axes.grid()
     axes.set_title(
-        f"{shortened(table.class_name, 36)}: AP {decimal(table.average_precision)}\n"
-        f"{table.interpolation}, {where(table.iou, table.size)}, "
+        f"{shortened(table.class_name, 30)}: AP at {where(table.iou, table.size)} "
+        f"is {decimal(table.average_precision)}\n{table.interpolation}, "
         f"{counted(table.object_count, 'object')}, {counted(table.detection_count, 'detection')}"
     )
     points = [(row.recall, row.precision) for row in table.rows if row.recall is not None]
@@ -57,7 +57,7 @@ def say(axes: Axes, message: str) -> None:
     axes.text(0.5, 0.5, message, transform=axes.transAxes, ha="center", color=GREY)
 
 
-def ap_by_class(classes: Sequence[ClassSummary], caption: str) -> Figure:
+def ap_by_class(classes: Sequence[ClassSummary], which: str, caption: str) -> Figure:
     scored = [
         (each.average_precision, each.class_name)
         for each in classes
@@ -76,7 +76,7 @@ def ap_by_class(classes: Sequence[ClassSummary], caption: str) -> Figure:
         bars(panels["l"], scored[-BARS_AT_EACH_END:], mean)
         panels["h"].set_title(f"highest {BARS_AT_EACH_END}")
         panels["l"].set_title(f"lowest {BARS_AT_EACH_END}")
-    title = f"AP by class: mean {decimal(mean)} (dashed)" if scored else "AP by class"
+    title = f"AP by class, {which}" + (f"\nmean {decimal(mean)} (dashed)" if scored else "")
     if left_out := len(classes) - len(scored):
         title += f"; {left_out:,} with no counted object left out"
     figure.suptitle(title)

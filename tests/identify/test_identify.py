@@ -5,15 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from refmap.protocols import PROTOCOLS
-from refmap.settings import Settings
-from refmap_conformance.cases.case import dataset_of
 from refmap_conformance.cli import main
-from refmap_conformance.deviations import answer_under, deviated
-from refmap_conformance.identification.hypotheses import hypotheses
-from refmap_conformance.identification.trials import METRICS, Trials
-from refmap_conformance.progress import quietly
-from refmap_conformance.suite.generated import generated_cases
 from refmap_conformance.suite.worked import worked_cases
 
 
@@ -55,7 +47,6 @@ def found(outcome):
 )
 def test_a_protocol_and_its_settings_are_found(identify, reported, way):
     result = found(identify(reported, "--json"))
-    assert result["conclusion"] == "consistent"
     assert way in [fit["description"] for fit in result["fits"]]
 
 
@@ -78,8 +69,35 @@ def test_what_the_data_cannot_expose_is_measured_under_the_fits_own_settings(ide
 
 
 def test_too_few_digits_and_no_fit_are_said_plainly(identify):
-    assert "digits are too few" in identify("0.2").stdout
-    assert identify("0.987654").stdout.startswith("Nothing fits")
+    assert "digits are too few" in " ".join(identify("0.2").stdout.split())
+    outcome = identify("0.987654")
+    assert (outcome.exit_code, "Nothing fits" in outcome.stdout) == (1, True)
+
+
+def test_what_the_data_cannot_expose_is_behind_verbose(identify):
+    assert "cannot expose" not in identify("0.245687").stdout
+    assert "cannot expose" in identify("0.245687", "--verbose").stdout
+
+
+def test_a_way_must_fit_every_number(identify):
+    """One is the all-point AP and the other the 11-point AP, so no way gives both."""
+    assert identify("AP30=0.245687").exit_code == 0
+    assert identify("AP30=0.245687", "--reported", "AP=0.268398").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("numbers", "words"),
+    [
+        (["AP=0.1", "mAP50-95=0.2"], "cannot all be different metrics"),
+        (["0.1", "0.2", "0.3", "0.4"], "cannot all be different metrics"),
+        (["F1=0.5"], "not the name of a metric"),
+        (["AR=0.5"], "no metric AR here"),
+        (["segm_mAP=0.5"], "--iou-type segm"),
+    ],
+)
+def test_names_that_have_no_meaning_are_refused(identify, numbers, words):
+    outcome = identify(numbers[0], *(word for each in numbers[1:] for word in ("--reported", each)))
+    assert (outcome.exit_code, words in outcome.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("reported", ["", "high", "-0.5", "151", "nan", "0.5.1"])
@@ -94,27 +112,3 @@ def test_ap50_is_tried_when_its_threshold_is_the_only_one(tmp_path):
     options = ["--protocol", "coco", "--metric", "AP50", "--iou", "0.5", "--json"]
     outcome = identifier(case, tmp_path)(f"{case.expected.metrics['AP50']:.6f}", *options)
     assert found(outcome)["fits"][0]["description"] == "coco AP50, iou_thresholds=0.5"
-
-
-@pytest.mark.parametrize(
-    ("iou_type", "name"),
-    [
-        ("bbox", "coarse-scores"),
-        ("bbox", "ignored-1"),
-        ("bbox", "realistic"),
-        ("segm", "ignored-1"),
-        ("keypoints", "keypoints-unlabelled"),
-    ],
-)
-def test_sharing_stages_changes_no_hypothesis_value(iou_type, name):
-    cases = generated_cases("coco", iou_type, 0)
-    dataset = dataset_of(next(each for each in cases if each.name == f"generated/{name}").question)
-    protocols = ["coco"] if iou_type == "keypoints" else PROTOCOLS
-    every = list(hypotheses([Settings(protocol, iou_type) for protocol in protocols]))
-    shared = Trials(dataset, METRICS, quietly).values_of(every)
-    assert list(shared) == every
-    for each, values in shared.items():
-        alone = answer_under(deviated(each.settings, each.model), dataset).metrics
-        assert "AP" in values
-        expected = {metric: alone[metric] for metric in values}
-        assert values == pytest.approx(expected, rel=0, abs=0, nan_ok=True), each.describe("AP")

@@ -1,0 +1,50 @@
+"""Lines that keep to the terminal's width, and that may carry a colour."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+
+from refmap.terminal import printable
+
+NARROWEST, WIDEST = 40, 120
+
+
+class Styled(str):
+    """A line that is bold or coloured on a terminal, and plain text anywhere else."""
+
+    colour: str | None = None
+    is_bold = False
+
+
+def styled(lines: Iterable[str], colour: str | None = None, *, bold: bool = False) -> list[str]:
+    made = list(map(Styled, lines))
+    for line in made:
+        line.colour, line.is_bold = colour, bold
+    return list(made)
+
+
+def width() -> int:
+    return min(max(shutil.get_terminal_size().columns, NARROWEST), WIDEST)
+
+
+def paragraph(text: str, lead: str = "", hang: int | None = None) -> list[str]:
+    """`lead` starts the first line, and the others start where it ends, or at `hang`."""
+    rest = " " * (len(lead) if hang is None else hang)
+    lines = wrap(
+        printable(text),
+        width(),
+        initial_indent=lead,
+        subsequent_indent=rest,
+        break_on_hyphens=False,
+    )
+    return lines or [lead.rstrip()]
+
+
+def fitted(lines: Iterable[str]) -> Iterator[str]:
+    """Any line that is too long goes on below, a little further in."""
+    for line in lines:
+        if len(printable(line)) <= width():
+            yield line
+        else:
+            depth = len(line) - len(line.lstrip())
+            yield from paragraph(line.lstrip(), " " * depth, depth + 2 if depth else 0)
