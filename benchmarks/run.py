@@ -204,7 +204,8 @@ def commands():
     def row(shape):
         files = workload(shape)
         base = refmap("evaluate", *files)
-        runs = refmap("explain", *files), refmap("identify", *files, "--reported", "0.512")
+        unknown = refmap("identify", *files, "--reported", "0.512", statuses=(0, 1))
+        runs = refmap("explain", *files), unknown
         return [shape, *(f"{run.seconds:.1f} s, {run.seconds / base.seconds:.1f}×" for run in runs)]
 
     table("Commands, over evaluate", ["", "explain", "identify"], map(row, EVERY_SHAPE))

@@ -65,6 +65,7 @@ def way_of(trial: Trial) -> Way:
         metric=trial.naming[0],
         value=trial.values[0],
         is_cut=trial.is_cut,
+        needs_tie_order=trial.needs_tie_order,
     )
 
 

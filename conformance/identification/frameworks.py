@@ -5,17 +5,19 @@ docs/identify.md says which function of which version each one follows.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from refmap.dataset import Floats
+from refmap.dataset import Dataset, Floats
 from refmap.engine.curves import HUNDRED_AND_ONE_POINTS
 from refmap.engine.protocol import Protocol
 from refmap.protocols.coco import SETTINGS as COCO
 
-from ..deviations.kinds.coordinates import corners, editing_detections, from_corners
+from ..deviations.families.boxes import corners, from_corners
 from ..deviations.profiles import PROFILES
+from ..deviations.steps.edits import selecting, with_detections
 from ..deviations.steps.raw_curve import Reading, reading, trapezoids
 
 VOC = ("voc2010", "voc2007")
@@ -38,6 +40,7 @@ class Framework:
     settings: dict[str, Any] = field(default_factory=dict)
     official_metrics: tuple[str, ...] = ()  # those that its settings do not reach
     has_cut_off: bool = False  # its validator takes a confidence threshold, which people set
+    sorts_unstably: bool = False  # so the order of tied scores depends on the machine
     iou_types: tuple[str, ...] = ("bbox",)
 
 
@@ -51,16 +54,28 @@ def ending_just_past_the_last_recall(protocol: Protocol) -> Protocol:
 
 
 def detections_to_one_decimal(protocol: Protocol) -> Protocol:
-    return editing_detections(protocol, lambda box, _: from_corners(corners(box).round(1)))
+    def rounded(dataset: Dataset) -> Dataset:
+        return with_detections(dataset, box=from_corners(corners(dataset.detections.box).round(1)))
+
+    return selecting(protocol, rounded)
 
 
 def yolo(evaluator: str, title: str, labels: str, own_step: OwnStep | None = None) -> Framework:
     every = f"{YOLO} {labels}"
     types = ("bbox", "segm", "keypoints") if evaluator == "ultralytics" else ("bbox",)
     return Framework(
-        evaluator, title, ("coco",), every, own_step, has_cut_off=True, iou_types=types
+        evaluator,
+        title,
+        ("coco",),
+        every,
+        own_step,
+        has_cut_off=True,
+        sorts_unstably=True,
+        iou_types=types,
     )
 
+
+unstable = partial(Framework, sorts_unstably=True)
 
 SLOPING, DROPPING = "trapezoids-sloping-to-recall-one", "trapezoids-on-interpolated-curve"
 YOLO = " ".join(label for label in PROFILES["ultralytics"].labels if label != DROPPING)
@@ -95,9 +110,9 @@ FRAMEWORKS = (
             ending_just_past_the_last_recall,
         ),
     ),
-    Framework("mmdetection", "mmdetection's VOCMetric", VOC, MMDETECTION),
-    Framework("mmdetection", "mmdetection's eval_map", VOC, f"{MMDETECTION} extra-pixel-left-out"),
-    Framework(
+    unstable("mmdetection", "mmdetection's VOCMetric", VOC, MMDETECTION),
+    unstable("mmdetection", "mmdetection's eval_map", VOC, f"{MMDETECTION} extra-pixel-left-out"),
+    unstable(
         "detectron2",
         "detectron2's PascalVOCDetectionEvaluator",
         VOC,
@@ -105,17 +120,17 @@ FRAMEWORKS = (
         OwnStep("Detections' corners are rounded to one decimal.", detections_to_one_decimal),
         settings={"iou_thresholds": COCO.iou_thresholds},
     ),
-    Framework("darknet", "Darknet's detector map", VOC[:1], DARKNET),
-    Framework(
+    unstable("darknet", "Darknet's detector map", VOC[:1], DARKNET),
+    unstable(
         "darknet", "Darknet's detector map -points 11", VOC[1:], f"{DARKNET} decimal-recall-points"
     ),
-    Framework(
+    unstable(
         "darknet",
         "Darknet's detector map -points 101",
         VOC[:1],
         f"{DARKNET} hundred-and-one-points decimal-recall-points",
     ),
-    Framework(
+    unstable(
         "tensorflow", "TensorFlow's PascalDetectionEvaluator", VOC[:1], "extra-pixel-left-out"
     ),
     # These hand the data to pycocotools with its own settings.
@@ -131,7 +146,7 @@ FRAMEWORKS = (
 # The audited packages' recipes for protocols other than their own, where the profile is not theirs.
 OTHER_RECIPES = (
     Framework("mmeval", "mmeval's COCODetection", ("coco",), iou_types=("bbox", "segm")),
-    Framework(
+    unstable(
         "mean-average-precision",
         "mean-average-precision's COCO recipe",
         ("coco",),
@@ -139,3 +154,4 @@ OTHER_RECIPES = (
         "classes-without-objects-as-zero",
     ),
 )
+UNSTABLE_PACKAGES = {"mean-average-precision", "mmeval", "mmeval-legacy"}

@@ -14,7 +14,7 @@ from ..adapters.known.registry import KNOWN
 from ..deviations import Model, applicable, in_order, model_of
 from ..deviations.profiles import PROFILES
 from ..deviations.record import Instance
-from .frameworks import FRAMEWORKS, OTHER_RECIPES, Framework
+from .frameworks import FRAMEWORKS, OTHER_RECIPES, UNSTABLE_PACKAGES, Framework
 
 OTHER_THRESHOLDS = (0.3, 0.7, 0.25, 0.4, 0.6)
 USUAL_CUT_OFFS = (0.25, 0.5, 0.1, 0.05, 0.01, 0.2, 0.3, 0.4, 0.35, 0.45, 0.6, 0.7)
@@ -47,6 +47,7 @@ class Hypothesis:
     settings: Settings
     model: Model = frozenset()  # apart from the framework's own deviations
     framework: Framework | None = None
+    true_first: bool | None = None  # of tied scores; None leaves them as they are ranked
     rarity: Rarity = field(default=Rarity.OFFICIAL, compare=False)
 
     @property
@@ -104,7 +105,14 @@ def frameworks(protocols: list[Settings]) -> list[Hypothesis]:
 def audited(name: str) -> Framework:
     own, labels = PROFILES[name]
     family = [each.name for each in PROTOCOLS.values() if each.family == PROTOCOLS[own].family]
-    return Framework(name, name, tuple(family), " ".join(labels), iou_types=KNOWN[name].iou_types)
+    return Framework(
+        name,
+        name,
+        tuple(family),
+        " ".join(labels),
+        sorts_unstably=name in UNSTABLE_PACKAGES,
+        iou_types=KNOWN[name].iou_types,
+    )
 
 
 AUDITED = (

@@ -22,6 +22,7 @@ class Way(Struct, frozen=True, kw_only=True):
     metric: str  # the first of these
     value: float
     is_cut: bool  # it fits only if a reported number was cut short, not rounded
+    needs_tie_order: bool  # it fits with tied scores in another order, which its sort allows
 
 
 class Gap(Struct, frozen=True):

@@ -15,7 +15,8 @@ from .trials import Trials
 from .tuning import Target, tuned_caps, tuned_cut_off
 
 # What makes a fit less likely, on the scale of Rarity.
-OTHER_FAMILY, CUT_SHORT, UNNAMED_AP75 = 3, 3, 5
+OTHER_FAMILY, CUT_SHORT, OTHER_TIE_ORDER, UNNAMED_AP75 = 3, 3, 3, 5
+MOST_FROM_TIES = 0.005
 
 
 class Trial(NamedTuple):
@@ -26,6 +27,7 @@ class Trial(NamedTuple):
     is_cut: bool
     distance: float  # of the worst number
     doubt: int  # its rarity, and whatever else speaks against it
+    needs_tie_order: bool = False
 
 
 @dataclass(eq=False)
@@ -70,7 +72,21 @@ class Search:
             for naming in namings(self.numbers):
                 if values.keys() >= set(naming):
                     trial = self.trial(hypothesis, naming, tuple(values[name] for name in naming))
-                    self.done.setdefault((hypothesis, naming), trial)
+                    self.done.setdefault((hypothesis, naming), self.allowing_for_ties(trial))
+
+    def allowing_for_ties(self, trial: Trial) -> Trial:
+        """An unstable sort can give any value between those of the best and the worst order."""
+        way = trial.hypothesis
+        is_unstable = way.framework and way.framework.sorts_unstably and not way.model
+        if trial.fits or not is_unstable or trial.distance > MOST_FROM_TIES:
+            return trial
+        orders = self.trials.values_of(replace(way, true_first=each) for each in (False, True))
+        for number, name in zip(self.numbers, trial.naming, strict=True):
+            lowest, highest = sorted(values[name] for values in orders.values())
+            if not number.is_rounded_from(min(max(number.value, lowest), highest)):
+                return trial
+        doubt = trial.doubt + OTHER_TIE_ORDER * (not trial.is_cut)
+        return trial._replace(fits=True, is_cut=False, needs_tie_order=True, doubt=doubt)
 
     def trial(self, hypothesis: Hypothesis, naming: Naming, values: tuple[float, ...]) -> Trial:
         pairs = list(zip(self.numbers, values, strict=True))

@@ -10,8 +10,9 @@ import numpy as np
 
 from refmap.dataset import Dataset
 from refmap.engine import cores
+from refmap.engine.curves import TRUE_POSITIVE, Ranked
 from refmap.engine.evaluation import classify_each_size, summarise
-from refmap.engine.protocol import Protocol
+from refmap.engine.protocol import Classified, Protocol
 from refmap.engine.summary import chosen_thresholds
 from refmap.protocols import PROTOCOLS, build_protocol
 from refmap.settings import Settings
@@ -81,21 +82,35 @@ class Trials:
         with np.errstate(all="ignore"):  # mistakes may overflow or divide by 0, as real code does
             classified = classify_each_size(steps, self.dataset)
             for each in alike:
-                if (key := computation_of(each)) not in found:
+                if (key := (computation_of(each), each.true_first)) not in found:
                     metrics = summarise(self.steps_of(each), classified).metrics.items()
                     found[key] = {k: v for k, v in metrics if v is not None and math.isfinite(v)}
-        return [found[computation_of(each)] for each in alike]
+        return [found[computation_of(each), each.true_first] for each in alike]
 
     def steps_of(self, hypothesis: Hypothesis) -> Protocol:
         """Without metrics that nobody reported, since each size range costs a matching."""
         steps = with_metrics(deviated(hypothesis.settings, hypothesis.whole_model), self.named)
         if hypothesis.framework and hypothesis.framework.own_step:
             steps = hypothesis.framework.own_step.change(steps)
+        if hypothesis.true_first is not None:
+            steps = reordering_ties(steps, hypothesis.true_first)
         if any(name != "AP" and not is_at_threshold(name) for name in self.named):
             return steps
         # With one threshold, AP50 is AP again, and no second way to a number.
         wanted = {*self.named, *USUAL_METRICS[: 1 if len(steps.thresholds) == 1 else None]}
         return replace(steps, metrics=tuple(each for each in steps.metrics if each.name in wanted))
+
+
+def reordering_ties(steps: Protocol, true_first: bool) -> Protocol:
+    def ranked(classified: Classified, curve: int) -> Ranked:
+        plain = steps.ranked(classified, curve)
+        rows = [
+            row[np.lexsort([(row == TRUE_POSITIVE) != true_first, -plain.scores])]
+            for row in plain.outcomes
+        ]
+        return replace(plain, outcomes=np.array(rows))
+
+    return replace(steps, ranked=ranked)
 
 
 def is_at_threshold(metric: str) -> bool:

@@ -66,10 +66,11 @@ def likeliest_lines(found: Identification) -> Iterator[str]:
     colour = "green" if is_official else "yellow"
     yield from styled(paragraph(name, "Likeliest: "), colour, bold=True)
     values = ", ".join(f"{metric} {value:.6f}" for metric, value in best.values.items())
-    cut = " (if cut short, not rounded)" * best.is_cut
     steps = [step for step in found.steps[:MOST_STEPS] if abs(step.points) >= LEAST_STEP]
     why = f" The gap in {best.metric}, in points:" if steps else ""
-    yield from paragraph(f"It gives {values}{cut}. {DOUBTS.get(best.kind, '')}".strip() + why)
+    yield from paragraph(
+        f"It gives {values}{proviso(best)}. {DOUBTS.get(best.kind, '')}".strip() + why
+    )
     for step in steps:
         yield from paragraph(step.what, f"{signed(step.points):>8}  ")
 
@@ -89,6 +90,12 @@ def other_lines(found: Identification, is_verbose: bool) -> Iterator[str]:
         yield f"  and {len(rivals) - MOST_OTHERS:,} more"
 
 
+def proviso(way: Way) -> str:
+    if way.needs_tie_order:
+        return " (it fits with tied scores in another order, as its sort allows)"
+    return " (it fits if cut short, not rounded)" * way.is_cut
+
+
 def is_named(way: Way) -> bool:
     """It is a known evaluator as it comes, with no setting changed."""
     return bool(way.title) and way.kind not in ("usual-choice", "setting")
@@ -105,7 +112,7 @@ def ways_under(heading: str, ways: Sequence[Way]) -> Iterator[str]:
         yield from ("", heading)
     for way in ways:
         values = " ".join(f"{value:.6f}" for value in list(way.values.values())[:2])
-        yield from paragraph(way.description + " (if cut short)" * way.is_cut, f"  {values}  ")
+        yield from paragraph(way.description + proviso(way), f"  {values}  ")
 
 
 def caution(found: Identification) -> str:

@@ -157,3 +157,12 @@ def test_sharing_a_matching_changes_no_value(protocol):
     for each, values in Trials(dataset, [], quietly).values_of(every).items():
         alone = answer_under(deviated(each.settings, each.whole_model), dataset).metrics
         assert values == {metric: alone[metric] for metric in values}, each.describe("AP")
+
+
+def test_an_unstable_sort_may_put_tied_scores_in_any_order(shared, quickly):
+    """Ultralytics 8.4.190 printed these. The file's scores have three decimals."""
+    folder = shared / "data/real/coco_val2014_100"
+    files = "instances_val2014_100.json", "instances_val2014_fakebbox100_results.json"
+    numbers = ["AP=0.500961", "AP50=0.695046"]
+    [best, *_] = identify(*(folder / each for each in files), numbers, "coco").fits
+    assert (best.title, best.needs_tie_order) == ("Ultralytics from 8.4.176", True)

@@ -24,7 +24,7 @@ def overlap_text(overlap: float, threshold: float) -> str:
 def verdict_cells(detection: DetectionOutcome, threshold: float) -> tuple[object, ...]:
     outcome = "true" if detection.outcome == "true" else f"{detection.outcome}: {detection.reason}"
     if detection.other_class is not None:
-        outcome = f"false: on {shortened(detection.other_class, 12)} o{detection.other_object}"
+        outcome += f", on {shortened(detection.other_class, 12)}"
     if detection.matched_object not in (None, detection.best_object):
         outcome += f" (o{detection.matched_object})"
     overlap = None if detection.best_object is None else overlap_text(detection.best_iou, threshold)
