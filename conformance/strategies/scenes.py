@@ -73,7 +73,7 @@ def untidy_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
         classes=st.sampled_from([1, 1, 3]),
         sides=st.sampled_from([(8, 150), (3, 12), (60, 190)]),
         is_thin=st.sampled_from([False, False, True]),
-        border=st.sampled_from(["inside", "on", "past"]),
+        border=st.sampled_from(["inside", "on", "past", "corner"]),
         ignored=st.sampled_from([0, 0, 0.3]),
         is_near_thresholds=st.booleans(),
     )

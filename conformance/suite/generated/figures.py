@@ -34,8 +34,8 @@ def box_around(figure: Figure, decimals: int = 2) -> list[float]:
 
 
 def outline(random: RandomSource, left: float, right: float) -> list[Point]:
-    """From 3 to 14 points round the centre, each pulled in a little. Either way round."""
-    count, start = random.pick((3, 4, 5, 7, 9, 14)), 4 * random.fraction()
+    """From 3 to 131 points round the centre, each pulled in a little. Either way round."""
+    count, start = random.pick((3, 4, 5, 7, 9, 14) * 4 + (37, 131)), 4 * random.fraction()
     points = []
     for index in range(count):
         side, along = divmod((start + 4 * index / count) % 4, 1)
@@ -47,10 +47,10 @@ def outline(random: RandomSource, left: float, right: float) -> list[Point]:
 
 
 def outlines(random: RandomSource) -> Figure:
-    """One part, two that are apart or overlap, or a large one with two scraps."""
+    """One part, two that are apart or overlap, or a large one with four scraps."""
     whole = [(0.0, 1.0)]
     apart, overlapping = [(0, 0.35), (0.45, 1)], [(0, 0.7), (0.3, 1)]
-    scraps = [(0, 0.08), (0.1, 0.85), (0.88, 1)]
+    scraps = [(0, 0.06), (0.07, 0.12), (0.13, 0.8), (0.82, 0.9), (0.91, 1)]
     spans = random.pick((whole, whole, whole, apart, overlapping, scraps))
     return [outline(random, *span) for span in spans]
 
@@ -91,10 +91,12 @@ def pose_fields(figure: Figure, size: Size, random: RandomSource) -> Row:
     """From one labelled keypoint to all. The area is that of a person, and not of the box."""
     [points] = figure
     hidden, kept = random.pick((0, 0.2, 0.5, 0.9)), random.whole(0, len(points) - 1)
+    keeps_hidden = random.chance(0.2)  # some tools leave an unlabelled point where it was
     keypoints: list[float] = []
     for index, (x, y) in enumerate(points):
         is_hidden = index != kept and random.chance(hidden)
-        keypoints += [0, 0, 0] if is_hidden else [round(x, 2), round(y, 2), random.pick((1, 2, 2))]
+        keypoints += [0, 0] if is_hidden and not keeps_hidden else [round(x, 2), round(y, 2)]
+        keypoints.append(0 if is_hidden else random.pick((1, 2, 2)))
     _, _, width, height = box_around(figure)
     return {"keypoints": keypoints, "area": round(1 + width * height * random.between(0.3, 0.7), 2)}
 

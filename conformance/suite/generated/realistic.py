@@ -94,6 +94,12 @@ RECIPES = (
         "A coordinate of 0 read as no point, or the last row or column lost.",
         styled(replace(NEAR, objects=17, sides=(8, 60), border="on")),
     ),
+    *once(
+        "in-the-corner",
+        "Shapes cut off by the first corner, with points at (0, 0)",
+        "The origin read as no point.",
+        styled(replace(NEAR, objects=7, images=3, border="corner")),
+    ),
     *thrice(
         "past-the-border",
         "Objects and detections that reach past the border",

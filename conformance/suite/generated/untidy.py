@@ -27,7 +27,7 @@ class Style:
     image_sizes: Sequence[Size] = ((320, 240), (213, 320), (301, 199))
     sides: tuple[float, float] = (8, 150)  # most are nearer the first
     is_thin: bool = False  # a few pixels thick, and slanted
-    border: Literal["inside", "on", "past"] = "inside"
+    border: Literal["inside", "on", "past", "corner"] = "inside"
     ignored: float = 0  # the share of objects that are crowds, or difficult
     is_near_thresholds: bool = False  # one detection an object, just above or below a threshold
 
@@ -96,6 +96,8 @@ def any_frame(random: RandomSource, style: Style, sizes: dict[int, Size]) -> Fra
 
 
 def start_of(random: RandomSource, style: Style, length: float, limit: int) -> float:
+    if style.border == "corner":
+        return -length * random.between(0.3, 0.5)
     if style.border == "inside" or random.chance(0.3):
         return random.between(1, max(limit - length, 1))
     outside = length * random.between(0.1, 0.45)
