@@ -51,6 +51,7 @@ def described(failed):
 
 
 def main():
+    sys.stdout.reconfigure(line_buffering=True)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=FOLDER)
     parser.add_argument("names", nargs="*", help="evaluators or faults; by default, all")
@@ -63,7 +64,7 @@ def main():
     for subject in originals:
         if failed := failures(subject, enough=sys.maxsize):
             false_alarms[subject.name] = {each.case for each in failed}
-            print(f"sound, but deviates: {subject.name} on {described(failed)}", flush=True)
+            print(f"sound, but deviates: {subject.name} on {described(failed)}")
 
     counts = {}
     for subject in chosen(faulty(options.folder)):

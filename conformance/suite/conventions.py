@@ -18,11 +18,10 @@ from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Protocol
 from refmap.engine.steps import is_outside
 from refmap.errors import InputError
-from refmap.geometry import iou_type_named
 from refmap.protocols import build_protocol
 
 from ..cases.case import CaseInput, Tier, dataset_of, iou_type_of, settings_of
-from ..cases.edits import part_of, without_rows
+from ..cases.edits import part_of, with_parts, without_rows
 from .accidents import accidents_in
 from .rounding import (
     FLOAT32_ERROR,
@@ -75,9 +74,10 @@ def tier_of(case_input: CaseInput) -> Tier:
 def blames(case_input: CaseInput) -> list[Blame]:
     protocol = build_protocol(settings_of(case_input))
     dataset = rank(protocol, dataset_of(case_input))
-    checks = (score_blames, overlap_blames, rounding_blames, recall_blames, mask_size_blames)
+    checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
     found = [blame for check in checks for blame in check(protocol, dataset)]
-    return [blame for blame in (*found, *polygon_blames(case_input)) if len(blame.positions)]
+    found += [*size_blames(case_input, protocol, dataset), *polygon_blames(case_input)]
+    return [blame for blame in found if len(blame.positions)]
 
 
 def polygon_blames(case_input: CaseInput) -> Iterator[Blame]:
@@ -93,18 +93,18 @@ def has_tied_vertex(polygon: list[float]) -> bool:
     return bool((np.abs(fifths % 1 - 0.5) <= 2 * FLOAT32_ERROR * np.abs(fifths)).any())
 
 
-def mask_size_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
-    """M3 sizes a detected mask by its box. The main frameworks count its pixels, on purpose."""
-    settings = protocol.settings
-    if settings.detection_area or not iou_type_named(settings.iou_type).counts_pixels:
+def size_blames(case_input: CaseInput, protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    """M3 and K3 size a detection by its box. COCO's results format has none beside a shape."""
+    rows = case_input["detections"]
+    if iou_type_of(case_input).scores_boxes or not any("bbox" in row for row in rows):
         return
-    from refmap.geometry.masks import with_pixel_areas
-
-    areas = np.array([dataset.detections.area, with_pixel_areas(dataset).detections.area])
+    bare = [{key: value for key, value in row.items() if key != "bbox"} for row in rows]
+    own_areas = dataset_of(with_parts(case_input, detections=bare)).detections.area
+    ranked = dataset.detections
     for size in dict.fromkeys(metric.size for metric in protocol.metrics):
-        by_box, by_mask = is_outside(areas, size)
-        positions = dataset.detections.position[by_box != by_mask]
-        yield Blame("a mask whose box is of another size", "detections", positions)
+        by_box, by_shape = is_outside(np.array([ranked.area, own_areas[ranked.position]]), size)
+        positions = ranked.position[by_box != by_shape]
+        yield Blame("a detection whose box and shape differ in size", "detections", positions)
 
 
 def score_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:

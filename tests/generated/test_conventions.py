@@ -99,7 +99,7 @@ TIED_VERTEX = "a vertex midway between fifths of a pixel"
         ([1.27, 1, 9, 1.29, 9.64, 9], BOX, []),
         ([1, 1.5, 9, 1, 9, 9], BOX, [TIED_VERTEX]),
         ([1, 1, 12.3, 1, 9, 9], BOX, [TIED_VERTEX]),
-        ([1, 1, 40, 1, 40, 40], [1, 1, 39, 39], ["a mask whose box is of another size"]),
+        ([1, 1, 40, 1, 40, 40], [1, 1, 39, 39], ["a detection whose box and shape differ in size"]),
     ],
 )
 def test_the_conventions_of_masks(polygon, box, conventions):
