@@ -124,6 +124,7 @@ def test_side_by_side_gives_the_reason_for_a_refusal():
     assert all("keypoints" in each.refusal and not each.metrics for each in voc)
 
     unit = box(0.25, 0.5, height=0.5)
-    coco, *voc = scored([unit], [{**unit, "score": 1}]).explain.side_by_side()
+    result = refmap.evaluate(ground_truth([unit]), [{**unit, "score": 1}])
+    coco, *voc = result.explain.side_by_side()
     assert coco.refusal is None
     assert all("pixel" in each.refusal for each in voc)
