@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -82,3 +84,71 @@ def test_an_objects_area_is_as_stated_and_a_detections_is_its_boxes():
 def test_a_mark_from_the_other_protocol(mark, protocol, warning):
     truth = {"annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 4, 5], mark: 1}]}
     assert warning in refmap.evaluate(truth, [], protocol).warnings[0]
+
+
+HIT, MISS, PADDING = [10, 10, 50, 50], [70, 70, 90, 90], [-1] * 4
+TWO_IMAGES = [{"boxes": [HIT], "labels": [1]}, {"boxes": [], "labels": []}]
+
+
+def supervision(xyxy, class_id, confidence=None, **data):
+    """With the fields of its Detections."""
+    xyxy = np.reshape(xyxy, (-1, 4))
+    return SimpleNamespace(
+        xyxy=xyxy, mask=None, class_id=class_id, confidence=confidence, data=data
+    )
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        [supervision([HIT], np.array([1]), [0.5]), supervision([MISS], np.array([1]), [0.9])],
+        [
+            {"pred_instances": {"bboxes": Tensor([box]), "labels": [1], "scores": [score]}}
+            for box, score in ((HIT, 0.5), (MISS, 0.9))
+        ],
+        *(
+            {
+                "boxes": wrap([[HIT, PADDING], [MISS, PADDING]]),
+                "classes": wrap([[1, -1], [1, -1]]),
+                "confidence": wrap([[0.5, -1], [0.9, -1]]),
+            }
+            for wrap in (list, np.array)
+        ),
+        [
+            {
+                "boxes": [[box, MISS]],
+                "labels": [[1, 1]],
+                "scores": [[score, 1]],
+                "num_detections": [1],
+            }
+            for box, score in ((HIT, 0.5), (MISS, 0.9))
+        ],
+    ],
+    ids=["supervision", "mmdetection", "keras, lists", "keras, arrays", "batches with counts"],
+)
+def test_other_frameworks_forms(found):
+    result = refmap.evaluate(TWO_IMAGES, found)
+    assert (result.metrics["AP"], result.inputs.counts()["detections"]) == (0.5, 2)
+    with pytest.raises(refmap.InputError, match="swapped"):
+        refmap.evaluate(found, TWO_IMAGES)
+
+
+def test_mmdetections_samples_hold_both_sides_and_keep_crowds_apart():
+    sample = SimpleNamespace(
+        img_id=7,
+        gt_instances=SimpleNamespace(bboxes=SimpleNamespace(tensor=np.array([HIT])), labels=[0]),
+        ignored_instances={"bboxes": np.array([[60, 60, 99, 99]]), "labels": np.array([0])},
+        pred_instances={"bboxes": [MISS, HIT], "labels": [0, 0], "scores": [0.9, 0.5]},
+    )
+    assert refmap.evaluate([sample], [sample]).metrics["AP"] == 1
+
+
+def test_supervisions_names_come_before_its_numbers_and_it_may_have_no_class():
+    truth = supervision([HIT], [3], class_name=np.array(["cat"]))
+    assert (
+        refmap.evaluate(truth, supervision([HIT], [0], [1], class_name=["cat"])).metrics["AP"] == 1
+    )
+    unlabelled = supervision([HIT], None, [1])
+    with pytest.raises(refmap.InputError, match="--class-agnostic"):
+        refmap.evaluate(truth, unlabelled)
+    assert refmap.evaluate(truth, unlabelled, class_agnostic=True).metrics["AP"] == 1

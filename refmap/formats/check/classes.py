@@ -54,7 +54,7 @@ def doubt(reading: Reading, sample: Sample) -> Doubt | None:
         if known.votes >= least and is_one_to_one(known, evidence):
             return Doubt(
                 f"{source}: class ids look {cause}: {votes_in_words(known)}; if so, {remedy}",
-                is_open and is_enough and is_clear(known, chosen=0),
+                is_open and is_enough and is_clear(known, chosen=0) and is_nearly_always(known),
             )
     if lacking := classes_lacking(reading, evidence):
         return Doubt(f"{source}: {lacking}", is_enough and evidence.pairs.total() >= LEAST_VOTES)
@@ -65,7 +65,10 @@ def doubt(reading: Reading, sample: Sample) -> Doubt | None:
     return Doubt(
         f"{source}: its classes look joined to the wrong ones: {votes_in_words(tally)}; if so, "
         f"{reordering(reading, evidence, tally.moved)}",
-        is_reordered and is_enough and not reading.joins.are_classes_named,
+        is_reordered
+        and is_enough
+        and is_nearly_always(tally)
+        and not reading.joins.are_classes_named,
     )
 
 
@@ -109,8 +112,13 @@ def is_clear(tally: Tally, chosen: int) -> bool:
         tally.votes >= LEAST_VOTES + (chosen > 0)
         and confirming >= max(4, 0.7 * (tally.total - chosen))
         and tally.agreement >= 0.7
-        and tally.against <= (tally.votes - 3) / 7
+        and tally.against <= tally.votes / 3
     )
+
+
+def is_nearly_always(tally: Tally) -> bool:
+    """Ten to one, or with many votes nine to two: a fair detector errs now and then."""
+    return tally.against <= (tally.votes - 5) / 4.5
 
 
 def is_one_to_one(tally: Tally, evidence: Evidence) -> bool:

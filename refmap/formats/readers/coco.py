@@ -59,20 +59,25 @@ def columns_of(records: Any, source: str, what: str) -> tuple[Column, Locate]:
 
 def key_in_use(records: Sequence[Any], spellings: tuple[str, ...]) -> str:
     """The first record shows how a field is spelt."""
-    present = [key for key in spellings if records and key in records[0]]
-    filled = [key for key in present if records[0][key] is not None]
-    return [*filled, *present, *spellings][0]
+    for key in spellings if records else ():
+        if records[0].get(key) is not None:
+            return key
+    return spellings[0]
 
 
 def name_keys(record: Mapping[str, Any], id_keys: tuple[str, str]) -> list[str | None]:
     """Where a record has a name beside its image's id, and where one beside its class's."""
+    texts = {key for key, value in record.items() if isinstance(value, str) and value}
 
     def beside(id_key: str, spellings: tuple[str, ...]) -> str | None:
-        names = (key for key in spellings if isinstance(name := record.get(key), str) and name)
-        is_id = id_key.endswith("_id") or not isinstance(record.get(id_key), str)
-        return next((key for key in names if key != id_key and is_id), None)
+        is_id = id_key.endswith("_id") or id_key not in texts
+        return next((key for key in spellings if key in texts and key != id_key and is_id), None)
 
-    return list(map(beside, id_keys, ((*IMAGE_NAME_KEYS, "image"), CLASS_NAME_KEYS)))
+    return (
+        [*map(beside, id_keys, ((*IMAGE_NAME_KEYS, "image"), CLASS_NAME_KEYS))]
+        if texts
+        else [None] * 2
+    )
 
 
 def add_own_lists(table: Table, image_names: Keys | None, class_names: Keys | None) -> None:
