@@ -39,6 +39,10 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
         None, described.skeleton or truth.skeleton, described.is_yaml or truth.has_polygons
     )
     truth, found = prepared(truth, read_side(detections, both[1], shared), both[0].is_as_given)
+    if shared.skeleton and both[1].shape_key == "keypoints" and found.shape is not None:
+        from .readers.yolo import with_visibilities
+
+        found.shape = with_visibilities(found.shape, shared.skeleton)
     dataset, joins = assemble(truth, found, both, options, described.classes)
     if geometry.shapes:
         dataset = with_shapes(dataset, geometry.shapes, truth.locate, found.locate)

@@ -104,7 +104,7 @@ def find_by_name(
     keys: Sequence[Identifier | None], names: Sequence[str | None], spellings: Sequence[Spelling]
 ) -> list[int]:
     """The position of each key among the names, by the strictest spelling that finds it."""
-    found = [UNKNOWN] * len(keys)
+    found, are_paths = [UNKNOWN] * len(keys), stem in spellings
     for spell in spellings:
         waiting = [at for at, key in enumerate(keys) if found[at] == UNKNOWN and key is not None]
         if not waiting:
@@ -112,7 +112,7 @@ def find_by_name(
         index = index_of(None if name is None else spell(name) for name in names)
         for at in waiting:
             position = index.get(spell(str(keys[at])), UNKNOWN)
-            if position < 0 or folders_agree(str(keys[at]), str(names[position])):
+            if position < 0 or not are_paths or folders_agree(str(keys[at]), str(names[position])):
                 found[at] = position
     return found
 

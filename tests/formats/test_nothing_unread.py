@@ -183,7 +183,7 @@ def test_records_with_a_key_for_each_number(box):
         ("a.json", '{"version": "5", "shapes": [], "imagePath": "a.jpg"}', "LabelMe.*COCO"),
         ("folder/a.json", '{"version": "5", "shapes": []}', "LabelMe.*COCO"),
         ("a.json", '[{"data": {"image": "a.jpg"}, "annotations": []}]', "Label Studio.*COCO"),
-        ("a.json", '{"data": {"image": "a.jpg"}, "annotations": []}', "Label Studio"),
+        ("a.json", '{"data": {"image": "a.jpg"}, "annotations": [{"result": []}]}', "Label Studio"),
         (
             "a.json",
             '[{"image": "a.jpg", "label": [], "annotator": 1, "annotation_id": 1}]',

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ....columns import as_objects
 from ....dataset import Flags, Floats
 from ....errors import InputError
+from ....geometry.checks import as_numbers
 from ...options import SWAPPED, Side
 from ...table import Skeleton, Table
 from ..class_names import Description
@@ -113,6 +114,15 @@ def refuse_shapeless(rows: TextRows, lacks_shape: Flags, what: str, side: Side) 
             f"{rows.locate(int(lacks_shape.argmax()))}: it has no {what}, which "
             f"{side.iou_type.name} needs: score boxes with the iou_type bbox, or {NAME_THE_YAML}"
         )
+
+
+def with_visibilities(shape: NDArray[Any], skeleton: Skeleton) -> NDArray[Any]:
+    """Where a point has two numbers, Ultralytics' JSON has two as well, and not COCO's three."""
+    written = [points for points, _ in shape] if shape.dtype == object else shape
+    numbers = as_numbers(written)
+    if numbers is None or skeleton.numbers == 3 or numbers.size != len(shape) * skeleton.width:
+        return shape
+    return as_objects([(points, None) for points in numbers.reshape(-1, skeleton.points, 2)])
 
 
 def polygons(numbers: Numbers, sizes: Floats) -> NDArray[Any]:

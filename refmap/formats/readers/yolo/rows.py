@@ -60,9 +60,11 @@ def skeleton_in(
     sample = numbers.table(width, slice(None, None, len(numbers.counts) // SAMPLE + 1))
     could_be_polygons = extra % 2 == 0 and bool((sample[:, : 4 + extra] < 2).all())
     is_said = described.is_yaml or side.is_as_given or side.shape_key == "segmentation"
-    if could_be_polygons and is_said and side.shape_key != "keypoints":
-        return None
     fitting = list(skeletons_that_fit(sample))
+    if could_be_polygons and is_said and side.shape_key != "keypoints":
+        # A pose model may be scored on a data set of boxes, and its visibilities show it.
+        may_differ = side.is_detections and not side.is_as_given
+        fitting = [each for each in fitting if may_differ and min(each[0][:2]) >= 3]
     if not fitting:
         return None
     skeleton, rest = next((each for each in fitting if each[1] >= side.is_detections), fitting[0])
