@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from detectors import (
     FAIR,
+    HEIGHT,
     SCENES,
+    WIDTH,
     any_detector,
     as_coco,
     as_dicts,
@@ -80,3 +82,63 @@ def test_each_wrong_reading_of_a_fair_detector_is_refused_with_its_option(seed, 
             read(*inputs, "bbox", options)
         assert all(f"({option}=)" in str(refusal.value) for option in remedy), name
         read(*inputs, "bbox", options | remedy)
+
+
+def letterbox(size, side, stride=None):
+    """The scale, and the padding before the picture, as YOLOv5's letterbox has them."""
+    scale = side / size.max(axis=1, keepdims=True)
+    left_over = side - size * scale
+    return scale, (left_over % stride if stride else left_over) / 2
+
+
+RESIZED = {
+    "halved": lambda size: (0.5, 0),
+    "stretched to a square": lambda size: (512 / size, 0),
+    "per cent": lambda size: (100 / size, 0),
+    "shorter side": lambda size: (800 / size.min(axis=1, keepdims=True), 0),
+    "longer side": lambda size: (1024 / size.max(axis=1, keepdims=True), 0),
+    "letterbox": lambda size: letterbox(size, 416),
+    "least letterbox": lambda size: letterbox(size, 640, 32),
+}
+
+
+@pytest.mark.parametrize("way", RESIZED)
+@pytest.mark.parametrize("scene", ["everyday", "one large object", "dense", "aerial"])
+def test_boxes_left_in_resized_images_are_refused(scene, way):
+    rng, count, ids = np.random.default_rng(0), 12 if scene == "dense" else 40, [1, 2]
+    objects = data_set(rng, scene, count, 2)
+    found = detect(rng, objects, 2, *FAIR)
+    stretch = rng.uniform(1.5, 3, (count, 2))  # so that each image has a size of its own
+    for rows in (objects, found):
+        rows[:, 2:6] *= np.tile(stretch[rows[:, 0].astype(int)], 2)
+    truth, sizes = as_coco(objects, count, ids), stretch * (WIDTH, HEIGHT)
+    for image, (width, height) in zip(truth["images"], sizes, strict=True):
+        image |= {"width": width, "height": height}
+    assert read(truth, as_records(found, ids), "bbox", {}).warnings == ()
+    scale, padding = RESIZED[way](sizes[found[:, 0].astype(int)])
+    found[:, 2:6] *= np.tile(np.ones((1, 2)) * scale, 2)
+    found[:, 2:4] += padding
+    with pytest.raises(InputError, match="resized images"):
+        read(truth, as_records(found, ids), "bbox", {})
+    with pytest.raises(InputError, match="y first"):
+        read(truth, as_records(found, ids, "yxyx"), "bbox", {})
+
+
+def test_boxes_that_are_only_padded_are_refused():
+    rng = np.random.default_rng(0)
+    objects = data_set(rng, "everyday", 20, 1)
+    found = detect(rng, objects, 1, *FAIR)
+    found[:, 3] += (WIDTH - HEIGHT) / 2
+    with pytest.raises(InputError, match="without any padding"):
+        read(as_coco(objects, 20, [1]), as_records(found, [1]), "bbox", {})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_tracker_that_is_always_off_by_the_same_amount_is_not_taken_for_resized(seed):
+    rng = np.random.default_rng(seed)
+    objects = np.tile([0, 0, 300.0, 250, 60, 60], (200, 1))
+    objects[:, 0] = np.arange(200)
+    objects[:, 2:4] += rng.normal(0, 3, (200, 2)).cumsum(axis=0)
+    found = detect(rng, objects, 1, 1, 0.02, 0, 0)
+    found[:, 2:4] += (20, -15)
+    assert read(as_coco(objects, 200, [1]), as_records(found, [1]), "bbox", {}).warnings == ()

@@ -153,3 +153,36 @@ def test_the_result_says_how_it_was_read(examples):
     ).inputs.reading()
     assert reading["detections"] == {"format": "CSV", "layout": "xyxy", "confidence": None}
     assert (reading["images_by"], reading["classes_by"]) == ("name", "name")
+
+
+def test_sides_with_no_image_in_common_are_refused(example, tmp_path):
+    truth, results = example
+    del truth["images"]
+    renamed = [each | {"image_id": each["image_id"] + 100} for each in results]
+    with pytest.raises(InputError, match=r"no image in common \(1 against 101\)"):
+        refmap.evaluate(truth, renamed)
+    assert refmap.evaluate(truth, renamed, as_given=True).metrics["AP"] == 0
+    # One false positive on a background image is a poor detector.
+    assert refmap.evaluate(truth, renamed[:1]).metrics["AP"] == 0
+    folder = write(tmp_path / "results/car.txt", "1 0.9 10 10 50 50\n" * 10).parent
+    with pytest.raises(InputError, match="to voc-results"):
+        refmap.evaluate(truth, folder, dt_layout="xyxy")
+
+
+def test_classes_that_all_go_by_other_names_are_refused(example):
+    truth, results = example
+    names = {each["id"]: each["name"] for each in truth["categories"]}
+    objects = [[r["image_id"], names[r["category_id"]], *r["bbox"]] for r in truth["annotations"]]
+    found = [
+        [r["image_id"], names[r["category_id"]][::-1], r["score"], *r["bbox"]] for r in results
+    ]
+    with pytest.raises(InputError, match="god=dog"):
+        refmap.evaluate(objects, found, gt_layout="xywh", dt_layout="xywh")
+
+
+def test_a_few_names_out_of_order_are_not_blamed_on_cocos_numbering(example):
+    truth, results = example
+    names = [each["name"] for each in truth["categories"]]
+    indexed = [each | {"category_id": each["category_id"] - 1} for each in results]
+    with pytest.raises(InputError, match=r"joined to the wrong ones.*--class-names"):
+        refmap.evaluate(truth, indexed, class_names=names[::-1])

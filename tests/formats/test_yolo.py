@@ -120,7 +120,7 @@ def test_the_layouts_that_tools_export(folder, pictures, names, text, tmp_path):
 
 def test_two_descriptions_that_differ_need_a_choice(tmp_path):
     labels = write(tmp_path / "labels/a.txt", BOX_ROW).parent
-    chosen = [write(tmp_path / f"{name}.yaml", f"names: [{name}]") for name in ("cat", "dog")][0]
+    chosen, _ = (write(tmp_path / f"{name}.yaml", f"names: [{name}]") for name in ("cat", "dog"))
     with pytest.raises(InputError, match="describe the data set differently"):
         refmap.evaluate(labels, [])
     assert list(refmap.evaluate(labels, [], class_names=chosen).classes) == ["cat"]

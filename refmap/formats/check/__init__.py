@@ -10,7 +10,7 @@ from dataclasses import replace
 from ...dataset import Dataset
 from ...errors import InputError
 from ..options import option
-from . import boxes, classes, images, structure
+from . import boxes, classes, images, scale, structure
 from .sample import Doubt, Reading, sample_of
 
 
@@ -32,7 +32,7 @@ def doubts(reading: Reading) -> Iterator[Doubt]:
     sample = sample_of(reading.dataset)
     misfit = None
     if reading.sides[0].iou_type.scores_boxes:
-        misfit = boxes.doubt(reading, sample) if sample else None
+        misfit = sample and (boxes.doubt(reading, sample) or scale.doubt(reading, sample))
         if misfit:
             yield misfit
         yield from (

@@ -61,14 +61,15 @@ def doubt(reading: Reading, sample: Sample) -> Doubt | None:
     is_misspelt = any(not evidence.has_objects[evidence.given[code]] for code in tally.moved)
     if not is_reordered and not (is_misspelt and tally.votes >= max(3, 0.9 * tally.total)):
         return None
-    # Where both sides name their classes, there is no other reading: the fault is in a file.
+    # Where both sides give the same names, there is no other reading: the fault is in a file.
+    has_other_names = not any(evidence.has_objects[at] for at in evidence.given.values())
     return Doubt(
         f"{source}: its classes look joined to the wrong ones: {votes_in_words(tally)}; if so, "
         f"{reordering(reading, evidence, tally.moved)}",
         is_reordered
         and is_enough
         and is_nearly_always(tally)
-        and not reading.joins.are_classes_named,
+        and (has_other_names or not reading.joins.are_classes_named),
     )
 
 
@@ -143,6 +144,8 @@ def numberings(reading: Reading, evidence: Evidence) -> Iterator[tuple[Mapping, 
             + f", or correct the order of {option('class_names')}" * has_names,
             has_names or reading.options.get("class_offset") is None,
         )
+    if not any(isinstance(key, int) and key > 11 for key in map(canonical, written)):
+        return  # up to there, COCO's two numberings differ only by one
     for name, numbers in NAMED_MAPS.items():
         yield (
             {code: index.get(numbers.get(canonical(written[code])), -1) for code in evidence.given},

@@ -7,11 +7,11 @@ import numpy as np
 from ...dataset import Integers
 from ..names import IMAGE_SPELLINGS, UNKNOWN, find_by_id, find_by_name
 from ..options import option
-from .sample import LEAST_DETECTIONS, TIGHT, Doubt, Reading, Sample, evidence, gain_of
+from .sample import LEAST_DETECTIONS, Doubt, Reading, Sample, evidence, gain_of
 
 
 def doubt(reading: Reading, given: Sample) -> Doubt | None:
-    if 3 * np.count_nonzero(given.fit >= TIGHT) >= given.most_met:
+    if given.fits_well:
         return None
     detections = reading.dataset.detections
     for image, way, remedy in other_joins(reading, given):

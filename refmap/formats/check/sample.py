@@ -48,13 +48,17 @@ class Sample:
     detection_image: Integers
     detection_box: Floats
 
-    @cached_property
-    def pairs(self) -> tuple[Integers, Integers, Floats]:
-        """Those that meet at all: the object, the detection and their IoU."""
+    def all_pairs(self) -> tuple[Integers, Integers]:
+        """Each object, with each detection of its image."""
         firsts = self.detection_image.searchsorted(self.object_image)
         counts = self.detection_image.searchsorted(self.object_image, side="right") - firsts
         objects = np.arange(len(counts)).repeat(counts)
-        detections = np.arange(len(objects)) + (firsts - counts.cumsum() + counts).repeat(counts)
+        return objects, np.arange(len(objects)) + (firsts - counts.cumsum() + counts).repeat(counts)
+
+    @cached_property
+    def pairs(self) -> tuple[Integers, Integers, Floats]:
+        """Those that meet at all: the object, the detection and their IoU."""
+        objects, detections = self.all_pairs()
         first, second = self.object_box.T.take(objects, 1), self.detection_box.T.take(detections, 1)
         ends = np.minimum(first[:2] + first[2:], second[:2] + second[2:])
         width, height = np.maximum(ends - np.maximum(first[:2], second[:2]), 0)
@@ -78,6 +82,10 @@ class Sample:
     @property
     def most_met(self) -> int:
         return min(len(self.objects), len(self.detections))
+
+    @property
+    def fits_well(self) -> bool:
+        return bool(3 * np.count_nonzero(self.fit >= TIGHT) >= self.most_met)
 
     def with_detections(self, image: Integers, score: Floats, box: Floats) -> "Sample":
         """The same objects, and the best detections by these columns. An image may be negative."""

@@ -56,6 +56,8 @@ def join_images(
             f"them all, add {option('as_given')}"
         )
     if kept is None:
+        if not options.get("as_given"):
+            refuse_other_images(catalogue, labelled, truth, found, positions)
         warn_of_unlabelled(catalogue, labelled, truth, found, detections)
 
     count = len(catalogue.ids)
@@ -164,6 +166,25 @@ def find_by_position(catalogue: Catalogue, truth: Table, found: Table) -> list[i
             "give a dict for every image, in the same order, or give every dict an image_id"
         )
     return list(range(count))
+
+
+def refuse_other_images(
+    catalogue: Catalogue, labelled: int, truth: Table, found: Table, positions: list[int]
+) -> None:
+    """No image in common, and too many for a few false positives on background images."""
+    added = catalogue.ids[labelled:]
+    if not added or not labelled or any(0 <= at < labelled for at in positions):
+        return
+    if min(labelled, len(added)) < 3 and len(found.box) < 10:
+        return
+    remedy = "give the same split on both sides, with its images named alike"
+    if found.format == "text" and 0 <= catalogue.by_name(found.category.values)[0] < labelled:
+        remedy = f"with a file for each class, set {option('dt_layout')} to voc-results"
+    raise InputError(
+        f"{truth.source} and {found.source} have no image in common ({brief(catalogue.ids[0])} "
+        f"against {brief(added[0])}): {remedy}; or to count every detection as false, add "
+        f"{option('as_given')}"
+    )
 
 
 def warn_of_unlabelled(
