@@ -186,3 +186,19 @@ def test_a_few_names_out_of_order_are_not_blamed_on_cocos_numbering(example):
     indexed = [each | {"category_id": each["category_id"] - 1} for each in results]
     with pytest.raises(InputError, match=r"joined to the wrong ones.*--class-names"):
         refmap.evaluate(truth, indexed, class_names=names[::-1])
+
+
+def test_a_class_map_settles_only_the_classes_that_it_names(example):
+    truth, results = example
+    right = refmap.evaluate(truth, results).metrics
+    names = ["other", *(each["name"] for each in truth["categories"][1:])]
+    indexed = [each | {"category_id": each["category_id"] - 1} for each in results]
+    named = [each | {"category_name": names[each["category_id"]]} for each in indexed]
+    for key in (0, "other"):
+        renamed = {key: truth["categories"][0]["name"]}
+        assert refmap.evaluate(truth, named, class_map=renamed).metrics == right
+        assert (
+            refmap.evaluate(truth, indexed, class_map=renamed, class_names=names).metrics == right
+        )
+    with pytest.raises(InputError, match=r"shifted by one|joined to the wrong ones"):
+        refmap.evaluate(truth, indexed, class_map={0: 1})

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dataset import Identifier
-from ..joining.class_map import NAMED_MAPS
+from ..joining.class_map import NAMED_MAPS, class_map_of
 from ..names import canonical
 from ..options import option
 from ..table import brief
@@ -41,8 +41,7 @@ class Tally(NamedTuple):
 
 
 def doubt(reading: Reading, sample: Sample) -> Doubt | None:
-    is_settled = reading.options.get("class_map") is not None or not reading.sides[1].needs_classes
-    if is_settled or not (evidence := evidence_of(reading, sample)):
+    if not reading.sides[1].needs_classes or not (evidence := evidence_of(reading, sample)):
         return None
     is_enough = len(reading.dataset.detections) >= LEAST_DETECTIONS
     source = reading.tables[1].source
@@ -83,12 +82,18 @@ def evidence_of(reading: Reading, sample: Sample) -> Evidence | None:
         best.setdefault(pair[1], pair)
     # In a crowd a detection meets several objects. It speaks for the one that it fits best.
     spoken_for = {found: each for _, each, found in sorted(best.values())}
+    written = reading.tables[1].category
+    if (given := reading.options.get("class_map")) is not None:  # it settles those that it names
+        stated = class_map_of(given)
+        is_open = np.array([canonical(key) not in stated for key in written.values])
+        is_open = is_open[written.codes[dataset.detections.position[sample.detections]]]
+        spoken_for = {found: each for found, each in spoken_for.items() if is_open[found]}
     rows = sample.detections[list(spoken_for)]
     right = dataset.objects.category[sample.objects[list(spoken_for.values())]].tolist()
     joined = dataset.detections.category[rows].tolist()
     if sum(map(int.__ne__, right, joined)) < 2:
         return None
-    codes = reading.tables[1].category.codes[dataset.detections.position[rows]].tolist()
+    codes = written.codes[dataset.detections.position[rows]].tolist()
     counts = np.bincount(dataset.objects.category, minlength=len(dataset.classes.ids))
     pairs = Counter(zip(codes, right, strict=True))
     return Evidence(pairs, dict(zip(codes, joined, strict=True)), (counts > 0).tolist())

@@ -50,12 +50,14 @@ def find_classes(
     catalogue: Catalogue, truth: Table, found: Table, named: Listing | None, options: ReadOptions
 ) -> tuple[Keys, list[int], ClassJoin]:
     category, offset = found.category, options.get("class_offset")
+    are_numbered = as_numbers(catalogue.ids) is not None
+    has_names = catalogue.has_names or not are_numbered or truth.format == "VOC XML"
     if options.get("class_map") is not None:
         if offset is not None:
             raise InputError(f"give {option('class_map')} or {option('class_offset')}, not both")
-        return by_map(catalogue, found, class_map_of(options["class_map"]), "the class map")
-    are_numbered = as_numbers(catalogue.ids) is not None
-    has_names = catalogue.has_names or not are_numbered or truth.format == "VOC XML"
+        own = found.classes if has_own_names(found) else named or found.classes
+        mapping = class_map_of(options["class_map"])
+        return by_map(catalogue, found, mapping, "the class map", own if has_names else None)
     if has_names and has_own_names(found) and found.classes and offset is None:
         shown, positions = by_own_names(catalogue, truth, found, category, found.classes)
         return shown, positions, ClassJoin("name", are_named=True)
@@ -97,13 +99,21 @@ def find_classes(
 
 
 def by_map(
-    catalogue: Catalogue, found: Table, mapping: dict[Identifier, Identifier], name: str
+    catalogue: Catalogue,
+    found: Table,
+    mapping: dict[Identifier, Identifier],
+    name: str,
+    own: Listing | None = None,
 ) -> tuple[Keys, list[int], ClassJoin]:
-    """A class that the map leaves out stays as it is, unless the map is of all COCO's."""
-    is_whole = mapping in NAMED_MAPS.values()
+    """A class that the map leaves out goes by its `own` name, unless the map is of all COCO's."""
+    written = found.category.values
+    others: list[Identifier] = [f"{key}, which the map lacks" for key in written]
+    if mapping not in NAMED_MAPS.values():
+        names = listed_names(found.category, own) if own else written
+        others = [each or key for each, key in zip(names, written, strict=True)]
     meant = [
-        mapping.get(canonical(key), f"{key}, which the map lacks" if is_whole else key)
-        for key in found.category.values
+        mapping.get(canonical(key), mapping.get(other, other))
+        for key, other in zip(written, others, strict=True)
     ]
     positions = catalogue.by_either(meant, found.source)
     return Keys(meant, found.category.codes), positions, ClassJoin(name)
