@@ -1,5 +1,6 @@
 """The one call: ground truth and some models' detections in, a Report out."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from os import PathLike, fspath
@@ -18,8 +19,9 @@ from ..terminal import with_progress
 from .confusion import confusion_of
 from .curves import curves_of
 from .errors import errors_of, less, near_pairs
-from .intervals import Samples, all_images, intervals_of, matched, resampled
+from .intervals import Matched, Samples, all_images, intervals_of, matched, resampled
 from .output import Report
+from .rankings import rows_of
 from .record import Difference, Model
 from .sentences import RARE_BELOW
 
@@ -47,17 +49,17 @@ def make_report(
     check(detections, bootstrap, seed, names=names, overlaps=overlaps)
     confidence = None if at_confidence is None else checked_confidence(at_confidence)
     labels = distinct(list(map(str, names)) if names else names_of(detections))
-    models, runs, signatures = [], [], []
+    models, runs, signatures, counts = [], [], [], []
     for index in with_progress("Evaluating", range(len(detections))):
         given = overlaps[index] if overlaps else None
         result = evaluate(ground_truth, detections[index], overlaps=given, **options)
         models.append(model_of(labels[index], result, confidence))
         runs.append(matched(result))
         signatures.append(result.signature)
-        if index == 0:
-            object_counts, rare_classes = class_sizes(result)
+        counts.append(object_counts_of(result))
         del result  # so that only one model's data is in memory
 
+    refuse_other_objects(labels, counts)
     samples = resampled(runs, bootstrap, seed)
     signature = " | ".join(dict.fromkeys(part for each in signatures for part in each.split(" | ")))
     return Report(
@@ -72,8 +74,8 @@ def make_report(
         resamples=int(bootstrap),
         seed=int(seed),
         image_count=len(all_images(runs)),
-        object_counts=object_counts,
-        rare_classes=rare_classes,
+        object_counts=counts[0],
+        rare_classes=rare_classes(counts[0], runs[0]),
         overlap_name=iou_type_named(runs[0].protocol.settings.iou_type).overlap_name,
         signature=f"{signature} | bootstrap={bootstrap} | seed={seed}" if bootstrap else signature,
     )
@@ -118,13 +120,14 @@ def distinct(names: list[str]) -> list[str]:
 
 def model_of(name: str, result: Result, confidence: float | None) -> Model:
     focus, best = result.explain.focus, result.explain.best_f1().confidence
-    pairs = near_pairs(focus)
+    pairs, listed = near_pairs(focus), result.inputs.dataset.detections
+    list_order = rows_of(focus.dataset.detections.position, listed.position)
     return Model(
         name=name,
         metrics=result.metrics,
         intervals={},
         classes=result.classes,
-        errors=errors_of(focus, pairs),
+        errors=errors_of(focus, pairs, list_order),
         confusion=confusion_of(focus, pairs, best if confidence is None else confidence),
         curves=curves_of(focus, best),
         warnings=result.warnings,
@@ -132,11 +135,26 @@ def model_of(name: str, result: Result, confidence: float | None) -> Model:
     )
 
 
-def class_sizes(result: Result) -> tuple[dict[str, int], list[str]]:
-    """Each class's count of objects, and the classes that are rare."""
-    counts = dict(zip(result.classes, result.explain.focus.classified.object_counts, strict=True))
-    scored = zip([name for name in counts if counts[name]], matched(result).rankings, strict=True)
-    return counts, [name for name, own in scored if len(np.unique(own.object_images)) < RARE_BELOW]
+def object_counts_of(result: Result) -> dict[str, int]:
+    return dict(zip(result.classes, result.explain.focus.classified.object_counts, strict=True))
+
+
+def refuse_other_objects(names: list[str], counts: list[dict[str, int]]) -> None:
+    """A model's files can bear on which images are scored, and then no difference is fair."""
+    totals = [sum(each.values()) for each in counts]
+    for name, own, total in zip(names, counts, totals, strict=True):
+        if Counter(own) != Counter(counts[0]):
+            raise InputError(
+                f"{names[0]} and {name} are not scored on the same objects ({totals[0]:,} and "
+                f"{total:,}): name the images to score with --image-set (image_set=)"
+            )
+
+
+def rare_classes(object_counts: dict[str, int], run: Matched) -> list[str]:
+    scored = zip(
+        [name for name, count in object_counts.items() if count], run.rankings, strict=True
+    )
+    return [name for name, own in scored if len(np.unique(own.object_images)) < RARE_BELOW]
 
 
 def difference(model: Model, baseline: Model, samples: Samples) -> Difference:

@@ -107,10 +107,10 @@ class Scorer:
         return protocol.mean(values, self.focus.classified)
 
 
-def errors_of(focus: Focus, pairs: Pairs) -> Errors:
+def errors_of(focus: Focus, pairs: Pairs, list_order: Integers) -> Errors:
     dataset, curves = focus.dataset, focus.classified.curves
     keys = [key(dataset) for key in focus.protocol.ranking]
-    scorer = Scorer(focus, order_by([*keys, dataset.detections.position]))
+    scorer = Scorer(focus, order_by([*keys, list_order]))
     object_counts = np.array(focus.classified.object_counts, dtype=np.intp)
     kinds, wanted = kinds_of(focus, pairs)
 

@@ -46,7 +46,10 @@ def plots(findings: Findings) -> Iterator[Plot]:
     caption = f"The points of AP at {where} that each kind of error costs"
     yield Plot("errors", caption, partial(errors, models, where))
     for number, model in enumerate(models, start=1):
-        caption = f"Confusion matrix of {model.name}. Shade is the share of the row."
+        caption = (
+            f"Confusion matrix of {model.name}. Shade is the share of the row. Of many classes, "
+            "those least confused are pooled as (other), whose own cell includes their mistakes."
+        )
         yield Plot(f"confusion-{number}", caption, partial(confusion, model, where))
 
 

@@ -1,7 +1,7 @@
 """The paired bootstrap: every model is scored on the same resamples of the images."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from ..engine.protocol import Protocol, Value
 from ..engine.summary import chosen_thresholds
 from ..errors import InputError
 from ..terminal import with_progress
+from .rankings import Ranking, rankings_of
 from .record import Interval
-from .resampling import Ranking, WeightedClass, Weights, mean_over_classes, rankings_of
+from .resampling import WeightedClass, Weights, mean_over_classes
 
 WITH_INTERVALS = ("AP", "AP50", "AP75")
 PERCENTILES = (2.5, 97.5)
@@ -32,9 +33,8 @@ class Matched:
 
 
 def matched(result: Result) -> Matched:
-    classified = result.explain.focus.classified
-    image_ids = classified.matching.dataset.images.ids
-    return Matched(result.run.protocol, result.metrics, image_ids, rankings_of(classified))
+    image_ids = result.inputs.dataset.images.ids
+    return Matched(result.run.protocol, result.metrics, image_ids, rankings_of(result))
 
 
 def all_images(models: Sequence[Matched]) -> list[Identifier]:
@@ -62,14 +62,13 @@ def resampled(models: Sequence[Matched], resample_count: int, seed: int) -> list
     if not (resample_count and images):
         return [{} for _ in models]
     most_copies = max(int(each.max()) for each in drawn_weights(len(images), resample_count, seed))
-    classes = [weighted_classes(model, images, most_copies) for model in models]
-    width = len(models[0].protocol.thresholds)
-    for model, own in zip(models, classes, strict=True):
-        check(model, mean_over_classes(own, np.ones((1, len(images)), dtype=np.int32), width))
+    scorers = [scorer_of(model, images, most_copies) for model in models]
+    for model, scorer in zip(models, scorers, strict=True):
+        check(model, scorer(np.ones((1, len(images)), dtype=np.int32)))
 
     steps = with_progress("Resampling", batch_sizes(len(images), resample_count))
     batches = [
-        [by_metric(models[0].protocol, mean_over_classes(own, weights, width)) for own in classes]
+        [scorer(weights) for scorer in scorers]
         for _, weights in zip(steps, drawn_weights(len(images), resample_count, seed), strict=True)
     ]
     return [
@@ -78,16 +77,17 @@ def resampled(models: Sequence[Matched], resample_count: int, seed: int) -> list
     ]
 
 
-def weighted_classes(
+def scorer_of(
     model: Matched, images: list[Identifier], most_copies: int
-) -> list[WeightedClass]:
+) -> Callable[[Weights], Samples]:
+    """From the weights of all the models' images, to this model's metrics."""
     place_of = {image: place for place, image in enumerate(images)}
     places = np.array([place_of[image] for image in model.image_ids], dtype=np.intp)
-    moved = (
-        replace(each, images=places[each.images], object_images=places[each.object_images])
-        for each in model.rankings
+    protocol, width = model.protocol, len(model.protocol.thresholds)
+    classes = [WeightedClass(ranking, protocol, most_copies) for ranking in model.rankings]
+    return lambda weights: by_metric(
+        protocol, mean_over_classes(classes, weights.take(places, axis=1), width)
     )
-    return [WeightedClass(ranking, model.protocol, most_copies) for ranking in moved]
 
 
 def by_metric(protocol: Protocol, by_threshold: Floats) -> Samples:
@@ -98,9 +98,9 @@ def by_metric(protocol: Protocol, by_threshold: Floats) -> Samples:
     }
 
 
-def check(model: Matched, unweighted: Floats) -> None:
+def check(model: Matched, unweighted: Samples) -> None:
     """A protocol from outside may average in its own way, which weights would not follow."""
-    for name, [value] in by_metric(model.protocol, unweighted).items():
+    for name, [value] in unweighted.items():
         expected = model.metrics[name]
         if expected is not None and not abs(value - expected) <= 1e-9:
             raise InputError(

@@ -5,7 +5,6 @@ and each count along a ranking becomes a sum of weights. Many resamples are summ
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,42 +14,12 @@ from ..dataset import Flags, Floats, Integers
 from ..engine.cores import each
 from ..engine.curves import IGNORED, INTERPOLATIONS, RECALL_POINTS, TRUE_POSITIVE, Outcomes, Ranked
 from ..engine.ordering import order_by, places_within
-from ..engine.protocol import Classified, Protocol
+from ..engine.protocol import Protocol
+from .rankings import Limit, Ranking
 
 Weights = NDArray[np.int32]  # resample × image: how many times the image was drawn
 WHOLE = -1  # in place of a copy's number: the rank stands for every copy of its detection
 CELLS_AT_ONCE = 2**17  # small enough for the processor's cache
-
-
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """One class's ranks, as far as its last true positive. Each image is an index."""
-
-    outcomes: Outcomes  # threshold × rank
-    scores: Floats
-    images: Integers
-    runs: Integers  # ranks in a row that have one score and one image share a number
-    object_images: Integers  # of each counted object
-
-
-def rankings_of(classified: Classified) -> list[Ranking]:
-    """For each class that has a counted object."""
-    dataset, protocol = classified.matching.dataset, classified.matching.protocol
-    counted = protocol.to_find(classified.matching).nonzero()[0]
-    counted = counted[order_by([classified.curves.objects[counted]])]
-    images = np.split(dataset.objects.image[counted], np.cumsum(classified.object_counts))
-    rankings = []
-    for curve in np.flatnonzero(classified.object_counts).tolist():
-        ranked = classified.ranked(curve)
-        # Ties with the last true positive stay, since their copies may come before its own.
-        lowest = ranked.scores[(ranked.outcomes == TRUE_POSITIVE).any(axis=0)].min(initial=np.inf)
-        rows = np.flatnonzero((ranked.scores >= lowest) & (ranked.outcomes != IGNORED).any(axis=0))
-        scores, start = ranked.scores, classified.boundaries[curve]
-        own = dataset.detections.image[start : start + len(scores)]
-        runs = np.append(0, (scores[1:] != scores[:-1]) | (own[1:] != own[:-1])).cumsum()
-        outcomes = ranked.outcomes[:, rows]
-        rankings.append(Ranking(outcomes, scores[rows], own[rows], runs[rows], images[curve]))
-    return rankings
 
 
 def with_ties_written_out(ranking: Ranking, most_copies: int) -> tuple[Integers, Integers]:
@@ -68,12 +37,46 @@ def with_ties_written_out(ranking: Ranking, most_copies: int) -> tuple[Integers,
     return rows[order], copies[order]
 
 
-def padded_places(is_set: Flags) -> Integers:
-    """For each row, where it is set. Rows are filled up with the place just past their end."""
-    counts = is_set.sum(axis=1)
-    places = np.full((len(is_set), counts.max() + 1), is_set.shape[1])
-    places[np.arange(places.shape[1]) < counts[:, None]] = is_set.nonzero()[1]
-    return places
+def peaks_of(outcomes: Outcomes) -> Integers:
+    """For each threshold, the last true positive before each false positive, and the last rank.
+
+    Precision never falls along true positives, whatever their weights, so the envelope needs no
+    other rank. Short rows repeat the last rank.
+    """
+    thresholds, ranks = (outcomes != IGNORED).nonzero()
+    is_true = outcomes[thresholds, ranks] == TRUE_POSITIVE
+    is_peak = is_true[:-1] & ~is_true[1:]
+    counts = np.bincount(thresholds[:-1][is_peak], minlength=len(outcomes))
+    peaks = np.full((len(outcomes), counts.max() + 1), outcomes.shape[1] - 1)
+    peaks[np.arange(peaks.shape[1]) < counts[:, None]] = ranks[:-1][is_peak]
+    return peaks
+
+
+class Tally:
+    """At each threshold, the total weight of some of the ranks, up to and with each peak."""
+
+    def __init__(self, is_chosen: Flags, peaks: Integers) -> None:
+        # One running sum goes through all the thresholds. Its first term only stands for "none".
+        self.ranks = np.append(0, is_chosen.nonzero()[1])
+        so_far = np.append(0, is_chosen.cumsum())
+        starts = np.arange(len(is_chosen))[:, None] * is_chosen.shape[1]
+        self.before, self.ends = so_far[starts], so_far[starts + peaks + 1]
+
+    def __call__(self, weights: Weights) -> Weights:
+        """Resample × threshold × peak."""
+        sums = weights.take(self.ranks, axis=1).cumsum(axis=1, dtype=np.int32)
+        totals: Weights = sums.take(self.ends, axis=1)
+        totals -= sums.take(self.before, axis=1)
+        return totals
+
+
+def copies_within(limit: Limit, weights: Weights) -> Weights:
+    """L7: of each rank's detection, how many copies get a place."""
+    wanted = weights.take(limit.images[: limit.places.max() + 1], axis=1)
+    asked = wanted.cumsum(axis=1, dtype=np.int32).take(limit.places, axis=1)
+    turned_away = np.maximum(asked - limit.size, 0)
+    kept: Weights = np.maximum(wanted.take(limit.places, axis=1) - turned_away, 0)
+    return kept
 
 
 class WeightedClass:
@@ -83,39 +86,37 @@ class WeightedClass:
         rows, copies = with_ties_written_out(ranking, most_copies)
         self.protocol, self.object_images = protocol, ranking.object_images
         self.outcomes, self.scores = ranking.outcomes[:, rows], ranking.scores[rows]
-        self.images = np.append(ranking.images[rows], 0)  # a last place, whose weight is set to 0
+        self.images = ranking.images[rows]
         self.single_copies = np.flatnonzero(copies != WHOLE)
         self.copies = copies[self.single_copies]
-        self.true_places = padded_places(self.outcomes == TRUE_POSITIVE)
-        self.ignored_places = padded_places(self.outcomes == IGNORED)
-        width = self.ignored_places.shape[1]
-        self.next_ignored = np.array(  # after each true positive, as a place in the flat table
-            [
-                threshold * width + ignored.searchsorted(true)
-                for threshold, (ignored, true) in enumerate(
-                    zip(self.ignored_places, self.true_places, strict=True)
-                )
-            ]
-        )
+        self.limit, limit = None, ranking.limit
+        if limit and (int(limit.places.max(initial=-1)) + 1) * most_copies > limit.size:
+            self.limit = limit._replace(places=limit.places[rows])
+        self.peaks = peaks_of(self.outcomes)
+        self.true = Tally(self.outcomes == TRUE_POSITIVE, self.peaks)
+        self.ignored = Tally(self.outcomes == IGNORED, self.peaks)
 
     def average_precisions(self, weights: Weights) -> Floats:
         """Resample × threshold. It is NaN where the resample leaves the class no object (S7)."""
         object_counts = weights.take(self.object_images, axis=1).sum(axis=1)
-        rank_weights = weights.take(self.images, axis=1)
-        rank_weights[:, self.single_copies] = rank_weights[:, self.single_copies] > self.copies
-        rank_weights[:, -1] = 0
-        shares = recall_shares(self.protocol)
-        integrate = partial(self.under_envelope, shares) if shares else self.by_repeating
-        values = integrate(rank_weights, np.maximum(object_counts, 1))
+        values = np.zeros((len(weights), len(self.outcomes)))
+        if len(self.images):  # or there is no true positive
+            shares = recall_shares(self.protocol)
+            integrate = partial(self.under_envelope, shares) if shares else self.by_repeating
+            values = integrate(self.rank_weights(weights), np.maximum(object_counts, 1))
         return np.where(object_counts[:, None] > 0, values, np.nan)
 
+    def rank_weights(self, weights: Weights) -> Weights:
+        own = copies_within(self.limit, weights) if self.limit else weights.take(self.images, 1)
+        own[:, self.single_copies] = own[:, self.single_copies] > self.copies
+        return own
+
     def under_envelope(self, shares: "Shares", weights: Weights, object_counts: Integers) -> Floats:
-        """Each table is resample × threshold × true positive, read at the last copy of each."""
-        found = weights.take(self.true_places, axis=1).cumsum(axis=2, dtype=np.int32)
-        ranks = weights.cumsum(axis=1, dtype=np.int32).take(self.true_places, axis=1)
-        ignored = weights.take(self.ignored_places, axis=1)
-        ignored_before = ignored.cumsum(axis=2, dtype=np.int32) - ignored
-        ranks -= ignored_before.reshape(len(weights), -1).take(self.next_ignored, axis=1)
+        """Each table is resample × threshold × peak, read at the last copy of each."""
+        found = self.true(weights)
+        ranks = weights.cumsum(axis=1, dtype=np.int32).take(self.peaks, axis=1)
+        if len(self.ignored.ranks) > 1:
+            ranks -= self.ignored(weights)
         precision = found / np.maximum(ranks, 1, out=ranks)
         # Doubles from 0 up are in the order of their bits, and integers compare much faster.
         backwards = precision.view(np.int64)[..., ::-1]
@@ -129,7 +130,7 @@ class WeightedClass:
         """For an interpolation that takes no envelope, the engine gets each resample's ranks."""
         repeated = (
             Ranked(self.outcomes.repeat(row, axis=1), self.scores.repeat(row), count)
-            for row, count in zip(weights[:, :-1], object_counts.tolist(), strict=True)
+            for row, count in zip(weights, object_counts.tolist(), strict=True)
         )
         return np.array([self.protocol.integrate(each).average_precision for each in repeated])
 
@@ -171,6 +172,7 @@ def mean_over_classes(classes: list[WeightedClass], weights: Weights, width: int
 
 
 def batches(resample_count: int, weighted: WeightedClass) -> Iterator[slice]:
-    tables = weighted.true_places, weighted.ignored_places, weighted.images, weighted.object_images
-    step = max(CELLS_AT_ONCE // max(table.size for table in tables), 1)
+    tables = weighted.peaks, weighted.true.ranks, weighted.images, weighted.object_images
+    queue = len(weighted.limit.images) if weighted.limit else 0
+    step = max(CELLS_AT_ONCE // max(queue, *(table.size for table in tables)), 1)
     return (slice(start, start + step) for start in range(0, resample_count, step))
