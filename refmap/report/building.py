@@ -1,7 +1,7 @@
 """The one call: ground truth and some models' detections in, a Report out."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
@@ -23,11 +23,10 @@ from .intervals import Matched, Samples, all_images, intervals_of, matched, resa
 from .output import Report
 from .rankings import rows_of
 from .record import Difference, Model
-from .sentences import RARE_BELOW
+from .sentences import NOTHING, RARE_BELOW
 
 DEFAULT_RESAMPLES = 1000
 FEWEST_RESAMPLES, MOST_RESAMPLES = 40, 1_000_000  # of fewer, 2.5 % is less than one resample
-NOTHING = 1e-12  # results that agree within this are the same result
 
 
 def make_report(
@@ -47,6 +46,8 @@ def make_report(
     for each model. Every other option is that of `refmap.evaluate`.
     """
     check(detections, bootstrap, seed, names=names, overlaps=overlaps)
+    if len(detections) > 1 and is_read_once(ground_truth):
+        raise InputError("the ground truth is read for each model, so it cannot be a stream")
     confidence = None if at_confidence is None else checked_confidence(at_confidence)
     labels = distinct(list(map(str, names)) if names else names_of(detections))
     models, runs, signatures, counts = [], [], [], []
@@ -97,6 +98,12 @@ def check(detections: Sequence[Any], bootstrap: Any, seed: Any, **lists: Any) ->
             raise InputError(
                 f"give a list of {name} with one for each of the {len(detections)} model(s)"
             )
+
+
+def is_read_once(given: Any) -> bool:
+    if isinstance(given, str | PathLike):
+        return given == "-" or Path(given).is_fifo()
+    return isinstance(given, Iterator)
 
 
 def names_of(detections: Sequence[Any]) -> list[str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ..engine.protocol import Value
 from ..plain_text import counted
-from .record import Difference, Findings, Interval
+from .record import Difference, Findings, Interval, Model
 
 RARE_BELOW = 5  # images. About one resample in 50 loses a class that is in four.
 FEW_IMAGES = 100
+NOTHING = 1e-12  # results that agree within this are the same result
 
 
 def points(value: Value, digits: int, sign: str = "") -> str:
@@ -64,25 +65,40 @@ def warnings(findings: Findings) -> Iterator[str]:
     if findings.rare_classes:
         scored = sum(count > 0 for count in findings.object_counts.values())
         yield (
-            f"of the {scored:,} classes scored, {len(findings.rare_classes):,} are in fewer than "
+            f"{len(findings.rare_classes):,} of the {scored:,} classes scored are in fewer than "
             f"{RARE_BELOW} images each. Resamples often leave such a class out, so the intervals "
-            "are off centre, and less sure than they claim"
+            "are less sure than they claim"
         )
+    if names := [model.name for model in models if is_off_centre(model)]:
+        yield (
+            f"the AP of {', '.join(names)} is far from the middle of its interval, so the line to "
+            "cite leaves out the models' own intervals. Resampling lifts the AP of small classes; "
+            "in a difference this mostly cancels"
+        )
+
+
+def is_off_centre(model: Model) -> bool:
+    """AP is outside the middle half of its interval: the bias is as large as the noise."""
+    value, interval = model.metrics.get("AP"), model.intervals.get("AP")
+    if value is None or interval is None:
+        return False
+    low, high = interval
+    return abs(value - (low + high) / 2) > (high - low) / 4 + NOTHING
 
 
 def citation(findings: Findings, digits: int) -> str:
     """A line to paste into a paper."""
 
-    def claim(name: str, value: Value, interval: Interval, sign: str = "") -> str:
-        ends = f" {span(interval, digits, sign)}" if interval else ""
-        return f"{name} {points(value, digits, sign)}{ends}"
+    def claim(name: str, numbers: Model | Difference, has_ends: bool, sign: str = "") -> str:
+        ends = f" {span(numbers.intervals.get('AP'), digits, sign)}" if has_ends else ""
+        return f"{name} {points(numbers.metrics.get('AP'), digits, sign)}{ends}"
 
-    claims = [claim(e.name, e.metrics.get("AP"), e.intervals.get("AP")) for e in findings.models]
-    claims += [
-        claim(label(each), each.metrics.get("AP"), each.intervals.get("AP"), "+")
-        for each in findings.differences
-    ]
-    what = "AP [95 % bootstrap interval]" if findings.resamples else "AP"
+    is_resampled = findings.resamples > 0
+    are_centred = is_resampled and not any(map(is_off_centre, findings.models))
+    claims = [claim(each.name, each, are_centred) for each in findings.models]
+    claims += [claim(label(each), each, is_resampled, "+") for each in findings.differences]
+    has_intervals = are_centred or (is_resampled and findings.differences)
+    what = "AP [95 % bootstrap interval]" if has_intervals else "AP"
     return f"{what}: {'; '.join(claims)} ({findings.signature})"
 
 

@@ -14,6 +14,11 @@ from .sentences import citation, conclusions, points, warnings
 from .tables import Table, detail_tables, entries, headline_tables
 
 LATEX_ROWS = 36  # fit on a page
+# The table in box 0, scaled down if it is too wide and the document has graphicx.
+LATEX_FITTED = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
+    r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
+)
 LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[*`"},  # these have a meaning after \\ or !
@@ -97,13 +102,14 @@ def latex_table(table: Table, signature: str) -> Iterator[str]:
         yield r"\begin{table}[htbp]"
         yield rf"\centering{size}\setlength{{\tabcolsep}}{{3pt}}"
         yield rf"\caption{{{latex(table.title)}{' (continued)' if start else ''}.}}"
-        yield rf"\begin{{tabular}}{{{''.join(sides(table, 'l', 'r'))}}}"
+        yield rf"\sbox0{{\begin{{tabular}}{{{''.join(sides(table, 'l', 'r'))}}}"
         yield r"\hline"
         yield " & ".join(map(latex, table.header)) + r" \\ \hline"
         for row in table.rows[start : start + LATEX_ROWS]:
             yield " & ".join(map(latex, row)) + r" \\"
         yield r"\hline"
-        yield r"\end{tabular}"
+        yield r"\end{tabular}}%"
+        yield LATEX_FITTED
         yield rf"\par\smallskip{{\scriptsize {latex(printable(signature))}}}"
         yield r"\end{table}"
         if len(table.rows) > LATEX_ROWS:

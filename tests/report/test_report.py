@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 import refmap
 from refmap.report.writers import WRITERS
@@ -102,6 +103,31 @@ def test_few_images_and_rare_classes_get_a_warning():
     report = refmap.make_report(truth, detections, bootstrap=40)
     assert report.rare_classes == ["four"]
     assert report.text().count("warning: ") == 2
+
+
+def test_an_interval_that_is_off_centre_is_not_offered_for_citing():
+    centred = compared(60, 68)
+    assert "model 1 50.00 [4" in centred.text()
+    first, second = centred.models
+    shifted = replace(centred, models=[replace(first, intervals={"AP": (0.49, 0.6)}), second])
+    assert "model 1 50.00; model 2 56.67; model 2 - model 1 +6.67 [+" in shifted.text()
+    assert "the AP of model 1 is far from the middle" in " ".join(shifted.text().split())
+
+
+def test_models_that_are_scored_on_different_images_are_refused(tmp_path):
+    """The name of a VOC results file says which list of images it answers."""
+    box = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>30</xmax><ymax>30</ymax></bndbox>"
+    xml = f"<annotation><object><name>cat</name>{box}</object></annotation>"
+    files = {"Annotations/a.xml": xml, "Annotations/b.xml": xml}
+    for name, images in ("val", "a"), ("test", "a\nb"):
+        files[f"ImageSets/Main/{name}.txt"] = images
+        files[f"{name}/comp4_det_{name}_cat.txt"] = "a 0.9 1 1 30 30"
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    done = run(*(tmp_path / each for each in ("Annotations", "val", "test")), "--protocol=voc2010")
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "val and test are not scored on the same objects (1 and 2)" in done.stderr
 
 
 @pytest.mark.parametrize("empty", ["detections", "objects", "everything"])
@@ -224,6 +250,10 @@ def test_refusals(words, message):
     done = run(GT, DT, *words)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_ground_truth_that_can_be_read_only_once_is_refused_for_two_models():
+    assert "cannot be a stream" in run("-", DT, DT).stderr
 
 
 def test_the_page_never_replaces_results(tmp_path):
