@@ -41,6 +41,7 @@ ANY = ("bbox", "segm", "keypoints")
 
 # For each file: the kinds of worked case that reach it, and the tests for what those leave alive.
 OWN, ARITHMETIC = "reference/test_definition.py", "specification/test_stated_arithmetic.py"
+MASKS = "reference/test_mask_search.py"
 DEFINITION = {
     "definition/records.py": (ANY, [OWN]),
     "definition/shared.py": (ANY, [OWN]),
@@ -56,8 +57,9 @@ RULES = {
     "geometry/boxes.py": (["bbox"], [STEPS, SEARCH]),
     "geometry/given.py": ([], GIVEN),
     "geometry/keypoints/overlap.py": (["keypoints"], [SHAPES]),
-    "geometry/masks/overlap.py": (["segm"], [SHAPES]),
-    "engine/pairs.py": (ANY, [SEARCH]),
+    "geometry/masks/coding.py": (["segm"], [SHAPES, MASKS]),
+    "geometry/masks/overlap.py": (["segm"], [SHAPES, MASKS]),
+    "engine/pairs.py": (ANY, [SEARCH, MASKS]),
     "protocols/__init__.py": (ANY, [STEPS, SETTINGS, *GIVEN]),
     "protocols/coco.py": (ANY, [STEPS, SETTINGS]),
     "engine/protocol.py": (ANY, [STEPS]),
@@ -66,7 +68,7 @@ RULES = {
 }
 MACHINERY = {
     "engine/evaluation.py": (ANY, [STEPS]),
-    "engine/matching.py": (ANY, [STEPS]),
+    "engine/matching.py": (ANY, [STEPS, MASKS]),
     "engine/ordering.py": (ANY, [STEPS, SEARCH, "reference/test_ordering.py"]),
     "engine/summary.py": (ANY, [STEPS, SETTINGS]),
 }

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from .errors import InputError
 
 NOT_NUMBERS = (TypeError, ValueError, OverflowError, RuntimeError)
-COMPRESSED_MASK = np.dtype([("counts", object), ("height", float), ("width", float)])
 
 
 def as_objects(values: Sequence[Any]) -> NDArray[np.object_]:

@@ -10,7 +10,7 @@ import numpy as np
 from ..dataset import Dataset, Flags, Integers
 from .cores import each
 from .ordering import order_by
-from .pairs import PAIRS_IN_A_CHUNK, Chunk, Pairs, nearby_pairs
+from .pairs import PAIRS_IN_A_CHUNK, PAIRS_WORTH_SCREENING, Chunk, Pairs, Screened, nearby_pairs
 from .protocol import Matches, Protocol
 from .steps import is_within_cap
 
@@ -32,7 +32,10 @@ def candidate_pairs(
 
     def measured(chunk: Chunk) -> Pairs:
         detections, objects = chunk.pairs()
-        pairs = Pairs(detections, objects, protocol.overlap(dataset, detections, objects))
+        overlap = protocol.overlap
+        if isinstance(overlap, Screened) and len(objects) >= PAIRS_WORTH_SCREENING:
+            overlap = partial(overlap, lowest=lowest)
+        pairs = Pairs(detections, objects, overlap(dataset, detections, objects))
         return pairs.where(pairs.overlap >= lowest)
 
     nearby = sum(int(chunk.counts.sum()) for chunk in chunks) if needs_only_best else 0

@@ -4,7 +4,9 @@ Most detections overlap nothing. Looking only inside each object's group and win
 few that may, without holding every pair in memory.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from .ordering import Groups, order_by, stretches
 
 PAIRS_IN_A_CHUNK = 16_384  # small enough for the processor's cache
 CELLS = 1024
+PAIRS_WORTH_SCREENING = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,20 @@ def everywhere(dataset: Dataset, lowest_overlap: float) -> Windows:
     """Windows that hold every detection."""
     origin = np.zeros(len(dataset.objects))
     return Windows(np.zeros(len(dataset.detections)), origin, origin)
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """A costly overlap that, told the `lowest` that matters, gives 0 for some pairs below it.
+
+    Called as any other overlap, it measures every pair. So does whatever wraps it: only the search
+    for a protocol whose overlap is this very object may skip any.
+    """
+
+    measure: Callable[..., Floats]
+
+    def __call__(self, *pairs: Any, **parts: Any) -> Floats:
+        return self.measure(*pairs, **parts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,8 +37,8 @@ def as_numbers(given: Any) -> Floats | None:
 
 
 def chunks(rows: Integers, lengths: Integers) -> list[Integers]:
-    """These rows, about CHUNK_LENGTH items at a time."""
-    return [rows[some] for some in stretches(lengths[rows], CHUNK_LENGTH)] if len(rows) else []
+    """These rows, of these lengths, about CHUNK_LENGTH items at a time."""
+    return [rows[some] for some in stretches(lengths, CHUNK_LENGTH)] if len(rows) else []
 
 
 def lengths_of(sequences: Sequence[Sized]) -> Integers:

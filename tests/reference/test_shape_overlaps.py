@@ -7,7 +7,7 @@ import pytest
 from shape_scenes import SQUARE, overlaps_in, scene, square_pixels
 
 import refmap
-from refmap.geometry.masks.overlap import bitmap, may_touch
+from refmap.geometry.masks.coding import bitmap
 
 TENFOLD_SIGMAS = [0.26, *np.repeat([0.25, 0.35, 0.79, 0.72, 0.62, 1.07, 0.87, 0.89], 2)]
 
@@ -68,11 +68,6 @@ def test_a_polygon_covers_the_pixels_whose_centres_are_inside():
     pixels = bitmap(masks().objects.shape[0])
     assert pixels.dtype == bool
     assert np.array_equal(pixels, square_pixels())
-
-
-def test_masks_in_neighbouring_columns_are_not_measured():
-    spans = np.array([(0, 4), (4, 8), (3, 8)], dtype=[("left", float), ("right", float)])
-    assert may_touch(spans, [0, 0], spans, [1, 2]).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(

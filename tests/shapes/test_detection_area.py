@@ -31,4 +31,4 @@ def test_it_is_pycocotools_without_the_boxes(literal):
 @pytest.mark.parametrize("settings", [{}, {"protocol": "voc2010", "iou_type": "segm"}])
 def test_it_is_refused_where_no_mask_is_sized(settings):
     with pytest.raises(refmap.InputError, match="detection_area needs"):
-        refmap.evaluate({}, [], detection_area="mask", **settings)
+        refmap.evaluate([], [], detection_area="mask", **settings)

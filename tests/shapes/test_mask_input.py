@@ -18,7 +18,7 @@ from shape_scenes import (
 )
 
 import refmap
-from refmap.geometry.masks.overlap import bitmap
+from refmap.geometry.masks.coding import bitmap
 
 PIXELS = square_pixels()
 TEXT = compressed(PIXELS)["counts"]

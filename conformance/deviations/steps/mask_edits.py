@@ -9,8 +9,11 @@ import numpy as np
 from pycocotools import mask as coding
 
 from refmap.dataset import Dataset, Flags, Floats, Integers
+from refmap.geometry.masks.coding import pixel_counts
+from refmap.geometry.masks.column import sources_of
 from refmap.geometry.masks.compression import text_of_pixels
-from refmap.geometry.masks.overlap import mask_overlap, pixel_counts
+from refmap.geometry.masks.overlap import mask_overlap
+from refmap.geometry.masks.reading import with_runs
 
 from .edits import Records
 
@@ -46,10 +49,8 @@ def redrawn(redraw: Redraw, source: Polygons | str, size: Size) -> str:
 
 def with_masks(rows: Records, is_chosen: Flags, redraw: Redraw) -> Records:
     assert rows.shape is not None
-    masks = rows.shape.copy()
-    for row in is_chosen.nonzero()[0]:
-        source, (height, width) = masks["source"][row], masks["size"][row].tolist()
-        key = source if isinstance(source, str) else tuple(map(tuple, source))
-        masks["source"][row] = redrawn(redraw, key, (height, width))
-    masks["left"][is_chosen], masks["right"][is_chosen] = -np.inf, np.inf
-    return replace(rows, shape=masks)
+    chosen, texts = rows.shape[is_chosen], []
+    for source, (height, width) in zip(sources_of(chosen), chosen["size"].tolist(), strict=True):
+        key = source.decode() if isinstance(source, bytes) else tuple(map(tuple, source))
+        texts.append(redrawn(redraw, key, (height, width)))
+    return replace(rows, shape=with_runs(rows.shape, is_chosen.nonzero()[0], texts))

@@ -37,6 +37,13 @@ def float_array(floats: list[float]) -> Floats:
     return unpacked(packed(floats, FLOAT))
 
 
+def float_rows(rows: list[Any], width: int) -> Floats:
+    """Of lists, or records written as lists, that each hold this many floats."""
+    marker = len(msgspec.msgpack.encode([None] * width)) - width
+    form = np.dtype([("marker", f"V{marker}"), ("floats", FLOAT, (width,))])
+    return unpacked(packed(rows, form)["floats"])
+
+
 def box_array(boxes: list[Box]) -> Floats:
     return unpacked(packed(boxes, BOX))
 

@@ -4,16 +4,19 @@ from dataclasses import replace
 from functools import partial
 
 from ...dataset import Dataset, Detections, Objects
-from ...engine.pairs import everywhere
+from ...engine.pairs import Screened, everywhere
 from ...engine.protocol import Protocol
 from ..record import Fields, IouType, Shapes
-from .overlap import encoded, mask_overlap, pixel_counts
+from .coding import encoded, pixel_counts
+from .column import sources_of
+from .overlap import mask_overlap
 from .reading import read_masks, review_masks
 
 
 def measure(boxes: Protocol, has_crowds: bool) -> Protocol:
     """M1: only the overlap changes. VOC has no extra pixel here, and (M4) no crowd overlap."""
-    masks = replace(boxes, windows=everywhere, overlap=partial(mask_overlap, crowds=has_crowds))
+    overlap = Screened(partial(mask_overlap, crowds=has_crowds))
+    masks = replace(boxes, windows=everywhere, overlap=overlap)
     if boxes.settings.detection_area == "mask":
         return replace(masks, select=lambda dataset: with_pixel_areas(boxes.select(dataset)))
     return masks
@@ -31,7 +34,7 @@ def write(records: Objects | Detections) -> Fields:
     assert records.shape is not None
     return {
         "segmentation": [
-            {"size": list(mask["size"]), "counts": as_text(mask["counts"])}
+            {"size": list(mask["size"]), "counts": mask["counts"].decode()}
             for mask in encoded(records.shape)
         ]
     }
@@ -46,17 +49,13 @@ def for_definition(records: Objects | Detections) -> Fields:
     masks = [
         Mask([list(map(float, polygon)) for polygon in source], *size)
         if isinstance(source, list)
-        else Mask({"size": size, "counts": as_text(source)}, *size)
+        else Mask({"size": size, "counts": source.decode()}, *size)
         for source, size in zip(
-            records.shape["source"].tolist(), records.shape["size"].tolist(), strict=True
+            sources_of(records.shape), records.shape["size"].tolist(), strict=True
         )
     ]
     boxes = zip((Box(*box) for box in records.box.tolist()), records.area.tolist(), strict=True)
     return {"shape": masks, "box": [box if box.area == area else None for box, area in boxes]}
-
-
-def as_text(counts: str | bytes) -> str:
-    return counts if isinstance(counts, str) else counts.decode()
 
 
 IOU_TYPE = IouType(

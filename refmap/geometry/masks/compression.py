@@ -12,13 +12,13 @@ def text_of_changes(changes: Integers, pixel_count: int) -> str:
     """M2: `changes` are the pixels that differ from the one before, background coming first."""
     runs = np.diff(np.concatenate([[0], changes, [pixel_count]]))
     runs[3:] = runs[3:] - runs[1:-2]
-    characters = bytearray()
-    for number in runs.tolist():
-        while not -16 <= number < 16:
-            characters.append(48 + 32 + (number & 31))
-            number >>= 5
-        characters.append(48 + (number & 31))
-    return characters.decode()
+    # Five bits at a time, lowest first, until what is left fits in five bits with its sign.
+    left = runs[:, None] >> np.arange(0, 35, 5)
+    has_more = (left < -16) | (left >= 16)
+    is_written = np.ones_like(has_more)
+    is_written[:, 1:] = has_more[:, :-1]
+    characters: Integers = 48 + 32 * has_more + (left & 31)
+    return characters[is_written].astype(np.uint8).tobytes().decode()
 
 
 def text_of_runs(runs: Integers) -> str:

@@ -5,31 +5,26 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...columns import COMPRESSED_MASK, as_array
+from ...columns import as_array
 from ...dataset import Flags, Floats
 from ..checks import Malformed, as_numbers
 from .compression import text_of_pixels, text_of_runs
-from .polygons import Polygons, polygons_of
+from .polygons import Polygons, are_flat, polygons_of
 from .runs import ENCODE_AGAIN, MOST_PIXELS, check_runs
 
 Size = list[Any]  # height, width
 DRAWABLE = f"a height and a width in whole pixels, from 1 to {MOST_PIXELS:,} pixels in all"
 
 
-def usual_texts(written: NDArray[Any], sizes: Floats) -> list[str | None]:
-    """The counts of each compressed mask that fits its image: nearly every detection."""
-    if written.dtype == COMPRESSED_MASK:
-        fits = (written["height"] == sizes[:, 0]) & (written["width"] == sizes[:, 1])
-        texts: list[str | None] = np.where(fits, written["counts"], np.array(None)).tolist()
-        return texts
-    return [
-        text_in(given.get("counts"))
-        if type(given) is dict and type(given.get("size")) is list and given["size"] == size
-        else None
-        for given, size in zip(written.tolist(), sizes.tolist(), strict=True)
-    ]
+def usual_source(given: Any, image_size: Size) -> str | Polygons | None:
+    """What `source_of` gives, quickly, for nearly every mask in COCO's format. None for others."""
+    if type(given) is dict:
+        fits = type(given.get("size")) is list and given["size"] == image_size
+        return text_in(given.get("counts")) if fits else None
+    # So few polygons cannot be the rows of an array.
+    is_usual = type(given) is list and 0 < len(given) < image_size[0] and image_size[1] > 0
+    return list(given) if is_usual and are_flat(given) else None
 
 
 def text_in(counts: Any) -> str | None:
@@ -40,8 +35,6 @@ def text_in(counts: Any) -> str | None:
 
 def source_of(given: Any, image_size: Size, row: int) -> tuple[str | Polygons, Size]:
     """Compressed runs or polygons, both still to be checked, and the mask's size."""
-    if isinstance(given, np.void) and given.dtype == COMPRESSED_MASK:
-        given = {"counts": given["counts"], "size": [given["height"], given["width"]]}
     if isinstance(given, Mapping):
         return from_runs(given, image_size, row)
     if given is None or (isinstance(given, list | tuple) and not given):
@@ -117,6 +110,6 @@ def checked_size(given: Any, image_size: Size, row: int) -> Size:
 
 def is_drawable(sizes: Floats) -> Flags:
     is_whole = (sizes >= 1) & (sizes <= MOST_PIXELS) & (sizes == np.floor(sizes))
-    pixels = np.where(is_whole, sizes, np.inf).prod(axis=-1)
-    is_within_limit: Flags = pixels <= MOST_PIXELS
+    height, width = np.where(is_whole, sizes, np.inf).T
+    is_within_limit: Flags = height * width <= MOST_PIXELS
     return is_within_limit

@@ -1,89 +1,102 @@
-"""The overlap of masks, which pycocotools codes and counts. Every mask here has been checked."""
+"""The overlap of masks, counted on their runs. Every mask here has been checked."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from pycocotools import mask as coding
 
 from ...dataset import Dataset, Flags, Floats, Integers
-from ...engine.ordering import by_image_and_class, order_by
-
-MASK = np.dtype(
-    [
-        ("source", object),  # compressed run lengths, or a list of polygons not yet drawn
-        ("is_uncompressed", bool),  # as it was given, which no rule reads
-        ("size", np.intp, 2),  # height, width
-        ("left", np.float64),  # no pixel is set before this x
-        ("right", np.float64),  # or after this one
-    ]
-)
-Masks = NDArray[np.void]
-Encoded = dict[str, Any]  # as pycocotools takes a mask
+from ..boxes import over_union_or_detection
+from ..checks import chunks
+from .coding import texts_of
+from .column import Masks, about_as_many_runs
+from .runs import runs_of, where_set
 
 
-def union(parts: list[Encoded]) -> Encoded:
-    """Merged by halves, since merging one after another takes quadratic time."""
-    if len(parts) == 1:
-        return parts[0]
-    half = len(parts) // 2
-    merged: Encoded = coding.merge([union(parts[:half]), union(parts[half:])])
-    return merged
+class Line(NamedTuple):
+    """Masks laid end to end, as one line of pixels."""
+
+    run_ends: Floats  # from 0
+    set_before: Floats  # each of those
+    origins: Integers  # of each mask
+    pixels: Floats  # set in each mask
 
 
-def encoded(masks: Masks) -> list[Encoded]:
-    """M2: a mask is its run lengths, or the union of its polygons as pycocotools draws them."""
-    return [
-        union(coding.frPyObjects(source, *size))
-        if isinstance(source, list)
-        else {"size": size, "counts": source}
-        for source, size in zip(masks["source"].tolist(), masks["size"].tolist(), strict=True)
-    ]
+def line_of(texts: list[bytes]) -> Line:
+    runs, firsts = runs_of(texts)
+    run_ends = np.append(0, runs.cumsum())
+    set_before = np.append(0.0, where_set(runs, firsts).cumsum())
+    pixels = np.diff(set_before[firsts], append=set_before[-1])
+    return Line(run_ends.astype(np.float64), set_before, run_ends[firsts], pixels)
 
 
-def pixel_counts(masks: Masks) -> Floats:
-    return np.array([coding.area(mask) for mask in encoded(masks)], dtype=np.float64)
+def shared_pixels(texts: list[bytes], line: Line, partners: Integers) -> tuple[Floats, Floats]:
+    """For each mask, the pixels set in both it and its partner on the line, and in itself.
+
+    Within a run of the line, the count of set pixels so far rises by 0 or by 1 a pixel. So
+    interpolating gives it exactly, and its rise over a mask's set runs is the intersection.
+    """
+    runs, firsts = runs_of(texts)
+    own = np.add.reduceat(where_set(runs, firsts), firsts)
+    # Each mask's first run also leads from where the last mask ended to its partner's origin.
+    origins = line.origins[partners]
+    runs[firsts] += origins - np.append(0, origins + np.add.reduceat(runs, firsts))[:-1]
+    set_before = np.interp(runs.cumsum(), line.run_ends, line.set_before)
+    runs[1:] = set_before[1:] - set_before[:-1]
+    shared = np.add.reduceat(where_set(runs, firsts), firsts)
+    return shared.astype(np.float64), own.astype(np.float64)
 
 
-def bitmap(mask: np.void) -> Flags:
-    """One mask's pixels, height × width."""
-    pixels: Flags = coding.decode(encoded(np.array([mask]))[0]).astype(bool)
-    return pixels
+def most_shared(found: Masks, detections: Integers, truth: Masks, objects: Integers) -> Floats:
+    """By the columns that both masks reach."""
+
+    def both(name: str) -> tuple[Floats, Floats]:
+        return found[name][detections], truth[name][objects]
+
+    columns = np.maximum(np.minimum(*both("right")) - np.maximum(*both("left")), 0)
+    most: Floats = np.floor(columns * np.minimum(*both("tallest")))
+    return most
 
 
-def may_touch(first: Masks, first_rows: Integers, second: Masks, second_rows: Integers) -> Flags:
-    left = np.maximum(first["left"][first_rows], second["left"][second_rows])
-    right = np.minimum(first["right"][first_rows], second["right"][second_rows])
-    columns_meet: Flags = left < right
-    return columns_meet
+def may_reach(lowest: float, most: Floats, found: Floats, truth: Floats, is_crowd: Flags) -> Flags:
+    """Given the most pixels that each pair can share, and its own counts, NaN where unknown.
+
+    All are whole numbers, so this bound and the overlap are rounded alike.
+    """
+    shared = np.fmin(most, np.fmin(found, truth))
+    bound = over_union_or_detection(
+        shared, np.fmax(found, shared), np.fmax(truth, shared), is_crowd
+    )
+    return (bound > 0) & (bound >= lowest)
 
 
-def split_by(group: Integers, values: Integers) -> list[Integers]:
-    order = order_by([group])
-    starts = np.diff(group[order], prepend=-1).nonzero()[0]
-    return np.split(values[order], starts)[1:]
-
-
-def distinct(values: Integers) -> tuple[Integers, Integers]:
-    """The distinct values, and the place of each value among them."""
-    ascending = np.array(sorted(set(values.tolist())))
-    return ascending, ascending.searchsorted(values)
-
-
-def mask_overlap(dataset: Dataset, detections: Integers, objects: Integers, crowds: bool) -> Floats:
+def mask_overlap(
+    dataset: Dataset, detections: Integers, objects: Integers, crowds: bool, lowest: float = 0.0
+) -> Floats:
     """M1: pixels in both, over pixels in either.
 
     M4: where there are crowds, overlap with one is over the detection's own pixels.
+    A pair that cannot reach `lowest` is not measured, and is given as 0.
     """
     found, truth = dataset.detections.shape, dataset.objects.shape
     assert found is not None and truth is not None
-    is_crowd = dataset.objects.is_crowd & crowds
+    is_crowd = dataset.objects.is_crowd[objects] & crowds
+    most, pixels = most_shared(found, detections, truth, objects), found["pixels"][detections]
+    near = may_reach(lowest, most, pixels, truth["pixels"][objects], is_crowd).nonzero()[0]
+    near = near[objects[near].argsort(kind="stable")]
+    is_new_object = np.diff(objects[near], prepend=-1) > 0
+    work = about_as_many_runs(found, detections[near])
+    work += about_as_many_runs(truth, objects[near]) * is_new_object
+
     overlaps = np.zeros(len(objects))
-    near = may_touch(found, detections, truth, objects).nonzero()[0]
-    # A call is costly, so each image and class is measured at once, as a table.
-    for pairs in split_by(by_image_and_class(dataset).objects[objects[near]], near):
-        rows, row_of = distinct(detections[pairs])
-        columns, column_of = distinct(objects[pairs])
-        table = coding.iou(encoded(found[rows]), encoded(truth[columns]), is_crowd[columns])
-        overlaps[pairs] = table[row_of, column_of]
+    for pairs in chunks(near, work):
+        rows, partners = np.unique(objects[pairs], return_inverse=True)
+        line = line_of(texts_of(truth.take(rows)))
+        # Now that polygons are drawn, their counts of pixels rule out more pairs.
+        kept = may_reach(lowest, most[pairs], pixels[pairs], line.pixels[partners], is_crowd[pairs])
+        if kept.any():
+            pairs, partners = pairs[kept], partners[kept]
+            shared, own = shared_pixels(texts_of(found.take(detections[pairs])), line, partners)
+            overlaps[pairs] = over_union_or_detection(
+                shared, own, line.pixels[partners], is_crowd[pairs]
+            )
     return overlaps

@@ -10,6 +10,7 @@ from ..checks import Malformed, as_numbers, lengths_of, refuse_first
 
 Polygons = list[list[Any]]
 
+NUMBER = (float, int)
 FARTHEST = 10**6  # pixels from the origin
 LONGEST_OUTLINE = 2 * 10**6  # pixels, over all the polygons of a mask
 LARGE_IMAGE = 80 * 10**6  # pixels
@@ -20,11 +21,16 @@ NOT_FINITE = (
 )
 
 
+def are_flat(given: Any) -> bool:
+    """As COCO writes polygons."""
+    return all(
+        type(part) is list and len(part) > 5 and isinstance(part[0], NUMBER) for part in given
+    )
+
+
 def polygons_of(given: Any, row: int) -> Polygons:
     """A flat list of coordinates for each polygon, from any nesting that has one meaning."""
-    if all(
-        type(part) is list and len(part) > 5 and isinstance(part[0], float | int) for part in given
-    ):
+    if are_flat(given):
         return list(given)
     numbers = as_numbers(given)
     is_one_polygon = numbers is not None and numbers.shape[1:] in ((), (2,))

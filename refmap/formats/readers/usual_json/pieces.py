@@ -30,11 +30,11 @@ class Piece(NamedTuple):
     end: int
 
 
-def pieces_of(stream: BinaryIO) -> list[Piece]:
+def pieces_of(stream: BinaryIO, blocks: int = 1) -> list[Piece]:
     size = stream.seek(0, io.SEEK_END)
     commas = {
         start + cut.start(1)
-        for start in range(BLOCK, size, BLOCK)
+        for start in range(blocks * BLOCK, size, blocks * BLOCK)
         if (cut := BETWEEN_RECORDS.search(content_of(stream, start, start + LOOK_AHEAD)))
     }
     mark = len(codecs.BOM_UTF8) if content_of(stream, 0, 3) == codecs.BOM_UTF8 else 0

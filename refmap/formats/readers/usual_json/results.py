@@ -3,21 +3,22 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from operator import attrgetter
 from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from ....columns import COMPRESSED_MASK, as_objects
+from ....columns import as_objects
 from ....engine.cores import each
 from ...options import Side
 from ...table import Table, keys, numbered, numeric_keys
 from ..coco import NO_BOX, add_own_lists, name_keys
-from ..packed import Box, box_array, field_arrays, float_array
+from ..packed import Box, box_array, field_arrays, float_array, float_rows
 from .pieces import NOT_DECODED, Arrays, Piece, are_exact, content_of, end_to_end, pieces_of
 
+BLOCKS_OF_SHAPES = 3  # in a piece: their records are longer, and each piece takes more steps
 ABSENT = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
 
 
@@ -39,8 +40,13 @@ class NamedBox(NamedResult, gc=False, kw_only=True):
     bbox: Box
 
 
+class Size(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    height: float
+    width: float
+
+
 class CompressedMask(msgspec.Struct, gc=False):
-    size: tuple[float, float]
+    size: Size
     counts: str
 
 
@@ -57,28 +63,43 @@ def column(results: list[Any], name: str) -> list[Any]:
 
 
 def common_fields(results: list[Any]) -> Arrays:
+    images = [result.image_id for result in results]
+    are_numbers = set(map(type, images)) == {int} and max(map(abs, images)) < 2**53
     return {
-        "image_id": as_objects(column(results, "image_id")),
-        "category_id": float_array(column(results, "category_id")),
+        "image_id": np.array(images) if are_numbers else as_objects(images),
+        "category_id": float_array([result.category_id for result in results]),
         "bbox": box_array([result.bbox or ABSENT for result in results]),
-        "score": float_array(column(results, "score")),
+        "score": float_array([result.score for result in results]),
     }
 
 
 def masks(results: list[Any]) -> Arrays:
-    shape = np.empty(len(results), COMPRESSED_MASK)
-    shape["counts"] = as_objects(column(results, "segmentation.counts"))
-    sizes = chain.from_iterable(column(results, "segmentation.size"))
-    shape["height"], shape["width"] = float_array(list(sizes)).reshape(-1, 2).T
-    return common_fields(results) | {"shape": shape}
+    """They are checked here, while their text is in the processor's cache."""
+    from ....geometry.masks.reading import usual_masks
+
+    written = [result.segmentation for result in results]
+    sizes = float_rows([mask.size for mask in written], 2)
+    fields = usual_masks([mask.counts for mask in written], sizes)
+    return common_fields(results) | {f"shape.{name}": each for name, each in fields.items()}
 
 
 def keypoints(results: list[Any]) -> Arrays:
-    poses = column(results, "keypoints")
+    poses = [result.keypoints for result in results]
     if len(set(map(len, poses))) != 1 or not poses[0]:
         raise ValueError("not one skeleton")
-    points = float_array(list(chain.from_iterable(poses)))
+    points = float_rows(poses, len(poses[0]))
     return common_fields(results) | {"shape": points.reshape(len(poses), -1, 3)}
+
+
+def shapes_in(fields: Arrays) -> NDArray[Any] | None:
+    if "shape.source" not in fields:
+        return fields.get("shape")
+    from ....geometry.masks.column import MASK, fill_in
+
+    shape = np.zeros(len(fields["score"]), MASK)
+    own = {name.removeprefix("shape."): fields[name] for name in fields if "." in name}
+    fill_in(shape, slice(None), own)
+    return shape
 
 
 Form = tuple[type[msgspec.Struct], Callable[[list[Any]], Arrays]]  # a record, and its columns
@@ -90,7 +111,7 @@ FORMS: dict[str, list[Form]] = {
 
 
 def read_usual_results(stream: BinaryIO, side: Side, source: str) -> Table | None:
-    pieces = pieces_of(stream)
+    pieces = pieces_of(stream, BLOCKS_OF_SHAPES if side.iou_type.shapes else 1)
     try:
         first = first_record(as_a_list(stream, pieces, pieces[0]))
     except NOT_DECODED:
@@ -156,7 +177,7 @@ def table_of(fields: Arrays, side: Side, source: str) -> Table:
         box,
         side.layout or "xywh",
         fields["score"],
-        shape=fields.get("shape"),
+        shape=shapes_in(fields),
         has_box=has_box,
         images_by="id",
     )
