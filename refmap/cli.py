@@ -38,6 +38,7 @@ def import_numpy_quickly() -> None:
     gc.disable()
     import_module(".api", __package__)
     gc.freeze()  # modules last to the end, so the collector need never visit them
+    gc.set_threshold(200_000)  # a file's polygons are that many lists, and none is garbage
     gc.enable()
     if not is_chosen:  # an evaluator's process must not inherit it
         del os.environ["OPENBLAS_NUM_THREADS"]

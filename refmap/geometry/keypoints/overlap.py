@@ -1,6 +1,6 @@
 """Object keypoint similarity (OKS), which stands in for overlap when poses are scored.
 
-The `shape` column has two fields: `points`, an x, y and visibility for each keypoint, and
+The `shape` column has `points`, an x, y and visibility for each keypoint. An object's also has
 `labelled`, how many of them the record says are labelled.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...dataset import Dataset, Detections, Flags, Floats, Integers, Objects
+from ..checks import chunks
 
 
 def points_of(records: Objects | Detections) -> Floats:
@@ -64,8 +65,8 @@ def mean_where(values: Floats, is_counted: Flags) -> Floats:
     counts = is_counted.sum(axis=1)
     means = np.zeros(len(values))
     for count in set(counts.tolist()):
-        rows = counts == count
-        means[rows] = values[is_counted & rows[:, None]].reshape(-1, count).sum(axis=1) / count
+        rows = (counts == count).nonzero()[0]
+        means[rows] = values[rows][is_counted[rows]].reshape(-1, count).sum(axis=1) / count
     return means
 
 
@@ -83,10 +84,22 @@ def oks(
     """
     if not len(objects):
         return np.zeros(0)
-    paired = dataset.objects.take(objects)
-    places = x_and_y(points_of(dataset.detections)[detections])
-    offsets = places - x_and_y(points_of(paired))
-    is_compared = compared(paired)
+    rows, which = np.unique(objects, return_inverse=True)
+    truth = dataset.objects.take(rows)
+    is_compared = compared(truth)
     has_none = is_compared.sum(axis=1) == 0
-    offsets[:, has_none] = offsets_from_region(places[:, has_none], paired.box[has_none])
-    return mean_where(similarity(offsets, sigmas, scale(paired)), is_compared | has_none[:, None])
+    is_compared, area = is_compared | has_none[:, None], scale(truth)
+    targets = x_and_y(points_of(truth))
+
+    def measured(pairs: Integers) -> Floats:
+        own = which[pairs]
+        places = x_and_y(points_of(dataset.detections)[detections[pairs]])
+        offsets = places - targets.take(own, axis=1)
+        around = has_none[own].nonzero()[0]
+        offsets[:, around] = offsets_from_region(
+            places.take(around, axis=1), truth.box[own[around]]
+        )
+        return mean_where(similarity(offsets, sigmas, area[own]), is_compared.take(own, axis=0))
+
+    coordinates = np.full(len(objects), 2 * len(sigmas))
+    return np.concatenate(list(map(measured, chunks(np.arange(len(objects)), coordinates))))

@@ -37,10 +37,13 @@ def read_keypoints(records: Records, image_sizes: Floats) -> Records:
         refuse_first((is_used & ~is_placed).any(axis=1), rows, message)
         points[~is_placed, :2] = 0.0
 
-    shape = np.zeros(len(rows), [("points", np.float64, points.shape[1:]), ("labelled", np.intp)])
-    shape["points"], shape["labelled"] = points, is_used.sum(axis=1)
+    fields: list[Any] = [("points", np.float64, points.shape[1:])]
     has_no_box, has_no_area = np.isnan(records.box[:, 0]), np.isnan(records.area)
-    if are_objects:
+    if not are_objects:  # a view, since there are many
+        shape = np.ascontiguousarray(points).reshape(-1).view(fields)
+    else:
+        shape = np.zeros(len(rows), [*fields, ("labelled", np.intp)])
+        shape["points"], shape["labelled"] = points, is_used.sum(axis=1)
         for row, (_, stated) in enumerate(written):
             if stated is not None:
                 shape["labelled"][row] = checked_count(stated, row)  # K2
