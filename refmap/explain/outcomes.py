@@ -61,11 +61,18 @@ def measured_pairs(focus: Focus, groups: Groups, detections: Integers) -> Iterat
 
 def best_objects(focus: Focus, groups: Groups, detections: Integers) -> tuple[Integers, Floats]:
     """The object that each overlaps most, or −1, and by how much. Ties go the protocol's way."""
-    chunks = measured_pairs(focus, groups, detections)
-    pairs = Pairs.joined([chunk.where(chunk.overlap > 0) for chunk in chunks])
     none_ignored = np.zeros(len(focus.dataset.objects), dtype=bool)
-    pairs = by_preference(focus.protocol, focus.dataset, pairs, none_ignored)
-    best = pairs.where(places_within(pairs.detection) == 0)
+
+    def best_of(parts: list[Pairs]) -> Pairs:
+        pairs = by_preference(focus.protocol, focus.dataset, Pairs.joined(parts), none_ignored)
+        return pairs.where(places_within(pairs.detection) == 0)
+
+    held: list[Pairs] = []
+    for chunk in measured_pairs(focus, groups, detections):
+        if len(held) > 8 + len(detections) // 2000:  # a pile of boxes has too many pairs to keep
+            held = [best_of(held)]
+        held.append(chunk.where(chunk.overlap > 0))
+    best = best_of(held)
     objects, overlaps = np.full(len(focus.outcomes), -1), np.zeros(len(focus.outcomes))
     objects[best.detection], overlaps[best.detection] = best.object, best.overlap
     return objects[detections], overlaps[detections]
