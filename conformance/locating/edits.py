@@ -3,16 +3,49 @@
 import ast
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from . import vocabulary
 from .expressions import Rewrites, others_in, rewrites
-from .namespaces import Namespace
-from .source import Edit, bracketed
+from .namespaces import Namespace, namespaces
+from .source import Edit, Line, Source, bracketed, edited
+from .trials import Trace
 
 SIMPLE_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue, ast.Return)
 Change = tuple[tuple[int, int], str, float]  # the span, its new text, and the cost
+
+
+def edits_of(
+    sources: Mapping[str, Source], traces: Sequence[Trace], ran: Mapping[Line, float]
+) -> Iterator[Edit]:
+    """Each once, at its lowest cost."""
+    for path, source in sources.items():
+        types: dict[int, dict[str, frozenset[str]]] = defaultdict(dict)
+        for file, line, name, seen in (row for each in traces for row in each.types):
+            if file == path:
+                types[line][name] = types[line].get(name, frozenset()) | seen
+        edits = (edit for space in namespaces(source, types) for edit in edits_in(space))
+        dearest_first = sorted(
+            (each for each in edits if each.place in ran), key=lambda each: -each.cost
+        )
+        single = {(each.start, each.end, each.new): each for each in dearest_first}.values()
+        yield from (*single, *twin_edits(single))
+
+
+def twin_edits(edits: Iterable[Edit]) -> Iterator[Edit]:
+    """The same cheap edit at each place in a line, since a slip in x is often made in y too."""
+    alike = defaultdict(list)
+    for edit in sorted(edits, key=lambda each: each.start):
+        if edit.cost < 2:
+            alike[edit.line, edit.source.text[edit.start : edit.end], edit.new].append(edit)
+    for first, *others in alike.values():
+        if others:
+            text = edited([first, *others])[first.source]
+            kept = len(first.source.text) - others[-1].end
+            new = text[first.start : len(text) - kept]
+            yield first._replace(end=others[-1].end, new=new, cost=first.cost + 0.25)
 
 
 def edits_in(space: Namespace) -> Iterator[Edit]:
@@ -110,7 +143,7 @@ def other_statements(node: ast.stmt, space: Namespace) -> Rewrites:
     if isinstance(node, ast.Break | ast.Continue):
         yield from (("break", 1), ("continue", 1))
     if isinstance(node, SIMPLE_STATEMENTS):
-        yield "pass", 2.5
+        yield "pass", 2
     if isinstance(node, ast.Pass):
         yield from ((each, 3) for each in lost_statements(space))
     elif node in space.block_ends and isinstance(node, ast.Assign | ast.AugAssign | ast.Expr):

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from . import vocabulary
 from .namespaces import Namespace, is_bound
@@ -20,6 +20,7 @@ def rewrites(node: ast.expr, space: Namespace) -> Rewrites:
     yield from reordered(node, space)
     if not is_bound(node):
         yield from own_parts(node, space)
+        yield from without_one(node, space)
         yield from other_keywords(node, space)
         yield from repaired(node, space)
         yield from other_values(node, space)
@@ -121,10 +122,17 @@ def own_parts(node: ast.expr, space: Namespace) -> Rewrites:
     elif not isinstance(node, ast.IfExp | ast.Tuple):
         return
     yield from ((bracketed(space.source.of(each)), cost) for each in inner)
-    if isinstance(node, ast.BoolOp) and len(inner) > 2:
-        word = " and " if isinstance(node.op, ast.And) else " or "
-        for kept in combinations(inner, len(inner) - 1):
-            yield word.join(bracketed(space.source.of(each)) for each in kept), cost
+
+
+def without_one(node: ast.expr, space: Namespace) -> Rewrites:
+    """An argument, an item or a term is too many."""
+    parts = node.values if isinstance(node, ast.BoolOp) else parts_of(node)
+    start, end = space.source.span(node)
+    text = space.source.text
+    spans = [space.source.span(part) for part in parts]
+    for one, other in pairwise(spans if len(spans) <= 6 else ()):
+        for side in (0, 1):  # the first with what follows it, or the second with what precedes it
+            yield text[start : one[side]] + text[other[side] : end], 2
 
 
 def called_name(node: ast.Call) -> str:
@@ -144,7 +152,7 @@ def other_keywords(node: ast.expr, space: Namespace) -> Rewrites:
 def repaired(node: ast.expr, space: Namespace) -> Rewrites:
     """Something is left out."""
     repairs: dict[str, float] = {}
-    repairs |= vocabulary.NUMBER_REPAIRS if space.may_be(node, "number", "array") else {}
+    repairs |= vocabulary.NUMBER_REPAIRS if space.may_be(node, "number", "array of numbers") else {}
     repairs |= vocabulary.ARRAY_REPAIRS if space.may_be(node, "array") else {}
     repairs |= vocabulary.LIST_REPAIRS if space.may_be(node, "list", "dict") else {}
     # A difference, or a value that stands whole, is likeliest to have lost something.
@@ -173,7 +181,7 @@ def other_values(node: ast.expr, space: Namespace) -> Rewrites:
             yield from ((f'{owner}["{key}"]', 3) for key in vocabulary.FIELD_KEYS)
     for name in space.names_before(node):
         if not isinstance(node, ast.Name):
-            yield name, 3.5
+            yield name, 3
         if isinstance(node, ast.BinOp):
             yield from ((bracketed(f"{text} {sign} {name}"), 3.5) for sign in "-+")
         if isinstance(node, ast.Name | ast.Subscript):

@@ -80,7 +80,7 @@ class Namespace:
 
     @cached_property
     def whole_values(self) -> set[ast.AST]:
-        """Those that are assigned, returned or passed, and the two sides of a division."""
+        """Those that are assigned, returned, passed, looped over, compared, or an index."""
         found: list[ast.AST | None] = []
         for node in self.nodes:
             if isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
@@ -89,6 +89,16 @@ class Namespace:
                 found += node.args
             elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
                 found += [node.left, node.right]
+            elif isinstance(node, ast.For | ast.comprehension):
+                found.append(node.iter)
+            elif isinstance(node, ast.Compare):
+                found += [node.left, *node.comparators]
+            elif isinstance(node, ast.IfExp):
+                found += [node.body, node.orelse]
+            elif isinstance(node, ast.Subscript) and not isinstance(
+                node.slice, ast.Slice | ast.Tuple
+            ):
+                found.append(node.slice)
         return {each for each in found if each}
 
     @cached_property

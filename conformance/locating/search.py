@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from typing import NamedTuple
 from refmap.plain_text import counted
 
 from ..adapters.interface import Evaluator
-from ..cases.case import Case
+from ..cases.case import Case, box_count
 from ..progress import Progress
-from .goals import Goal, Grader
+from .goals import SMALL, Goal, Grader
 from .source import Edit
-from .trials import Edited, trial
+from .trials import trial
 
 BATCH = 40  # edits between looks at the clock
 FURTHER_COST = 0.5  # after a mend, edits up to this much dearer are still tried
@@ -28,6 +28,9 @@ class Attempt(NamedTuple):
     merit: float  # the share of the failing cases that it mends, less that of those that it breaks
     meets_goal: bool
 
+    def fallen_short(self) -> "Attempt":
+        return self._replace(merit=0.99, meets_goal=False)
+
 
 @dataclass(eq=False)
 class Search:
@@ -36,23 +39,38 @@ class Search:
     goals: list[Goal]
     seconds_a_case: float
     progress: Progress
+    waiting: list[Edit]
     telling: list[Edit] = field(default_factory=list)  # those that change a wrong answer
     tried: int = 0
     attempts: list[Attempt] = field(default_factory=list)  # those that helped at all
 
-    def run(self, edits: Iterable[Edit], priority: Priority, deadline: float) -> list[Edit]:
-        """Until each goal has had its likeliest mends, or the time is up. Returns the rest."""
-        waiting = sorted(edits, key=priority)
+    def run(self, priority: Priority, deadline: float) -> None:
+        """Until each goal has had its likeliest mends, or the time is up."""
+        waiting = self.waiting
+        waiting.sort(key=priority)
         while waiting and time.monotonic() < deadline:
             if not (goals := self.goals_left(priority, priority(waiting[0]) - FURTHER_COST)):
-                return []
+                return
             self.progress(f"locating: {counted(self.tried, 'edit')} tried")
             for edit, goal in list(self.helpful(waiting[:BATCH], goals)):
                 if time.monotonic() < deadline:
                     self.attempts.append(self.attempt(edit, goal))
             self.tried += BATCH
             del waiting[:BATCH]
-        return waiting
+
+    def reject(self, mend: Sequence[Attempt], failed: Sequence[Case]) -> None:
+        """A mend failed these cases, so every other must pass the smallest of them too."""
+        self.attempts = [each.fallen_short() if each in mend else each for each in self.attempts]
+        whole, case = self.goals[0], min(failed, key=lambda each: box_count(each.question))
+        if not case.expected:
+            return
+        whole.errors[case] = math.inf
+        self.attempts = [
+            each.fallen_short()
+            if each.meets_goal and each.goal is whole and any(self.errors(each.edit, [case]))
+            else each
+            for each in self.attempts
+        ]
 
     def goals_left(self, priority: Priority, reached: float) -> list[Goal]:
         met = {
@@ -91,8 +109,13 @@ class Search:
         return Attempt(edit, goal, 1, meets_goal=True)
 
     def errors(self, edit: Edit, cases: Sequence[Case]) -> Iterator[float]:
-        edited = Edited(self.evaluator, [edit], self.seconds_a_case)
-        return map(self.grader.error, cases, edited.ask(case.question for case in cases))
+        replies = self.evaluator.ask(
+            case.question | trial([edit], self.seconds_for(case)) for case in cases
+        )
+        return map(self.grader.error, cases, replies)
+
+    def seconds_for(self, case: Case) -> float:
+        return self.seconds_a_case * max(box_count(case.question) / SMALL, 1)
 
 
 def gain(before: float, after: float) -> float:

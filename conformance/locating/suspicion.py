@@ -9,12 +9,38 @@ from refmap.engine.evaluation import run
 from refmap.protocols import build_protocol
 
 from ..adapters.standalone.tracing import DIGITS
-from ..cases.case import Case, dataset_of, settings_of
+from ..cases.case import Case, box_count, dataset_of, settings_of
+from .goals import Goal
 from .source import Line
 from .trials import Trace
 
+MOST_TRACED = 60  # boxes: a trace is slow
 NEARLY_ALL = 0.85
 LEAST_VALUES = 3  # fewer may be there by chance
+
+
+def cases_to_trace(goals: list[Goal]) -> list[Case]:
+    """The samples, and some cases of each kind that are large enough to have telling values."""
+    errors = goals[0].errors
+    traceable = [case for case in errors if box_count(case.question) <= MOST_TRACED]
+    failing = [case for case in traceable if errors[case]][-3:]
+    passing = [case for case in traceable if not errors[case]][-3:]
+    cases = [*goals[0].sample, *failing, *passing, *(goal.sample[0] for goal in goals)]
+    return list({case.name: case for case in reversed(cases)}.values())
+
+
+def suspicion_in(traces: Mapping[Case, Trace], goals: list[Goal]) -> dict[Line, float]:
+    """For each line that ran in a failing case: up to 1 by coverage, and more in the wrong step."""
+    names = {case.name for goal in goals for case in goal.failing}
+    failing = [case for case in traces if case.name in names]
+    passing = [trace for case, trace in traces.items() if case.name not in names]
+    suspicion = by_coverage([traces[case] for case in failing], passing)
+    step = first_wrong_step(traces, failing)
+    for line in suspicion.keys() & step:
+        suspicion[line] += 0.3 * (1 - len(step) / len(suspicion))
+    # An adapter only hands the data over, unless it is all that there is.
+    adapter = traces[failing[0]].adapter
+    return {line: value - (line[0] == adapter) * 0.75 for line, value in suspicion.items()}
 
 
 def by_coverage(failing: list[Trace], passing: list[Trace]) -> dict[Line, float]:
@@ -46,7 +72,7 @@ def first_wrong_step(traces: Mapping[Case, Trace], failing: Collection[Case]) ->
             if share_made(in_failing) < NEARLY_ALL * share_made(in_passing):
                 return order[start:end]
             start = end
-    return order[start:] if start else []
+    return []
 
 
 def share_made(makers: list[Line | None]) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..adapters.interface import Evaluator
+from ..cases.case import Case
 from ..certification.certificate import Certificate
 from ..certification.running import run_suite
 from ..grading.grades import Graded
@@ -15,14 +16,14 @@ from .trials import Edited
 FRESH_CASES = 60
 
 
-def is_verified(
+def unmended(
     evaluator: Evaluator,
     edits: Sequence[Edit],
     graded: Sequence[Graded],
     before: Certificate,
     progress: Progress,
-) -> bool:
-    """In a new process, no case of the suite fails or is newly declined, and no fresh one fails."""
+) -> list[Case]:
+    """The cases, of the suite and fresh ones, that fail in a new process or are newly declined."""
     scope = before.scope
     seeds = range(scope.seed + 1, scope.seed + 1 + FRESH_CASES)
     fresh = [
@@ -38,13 +39,12 @@ def is_verified(
         lambda text: progress(f"verifying the edit, {text}"),
     )
     passed = {each.case.name for each in after.graded if each.outcome in ("passed", "differs")}
-    owed = {
-        each.case.name
+    if after.certificate.metrics != before.metrics:  # to drop a wrong metric mends nothing
+        passed.clear()
+    owed = [
+        each.case
         for each in graded
         if each.outcome == "failed" or (each.outcome, each.case.tier) == ("passed", "required")
-    }
-    return (
-        not after.certificate.failures
-        and owed <= passed
-        and after.certificate.metrics == before.metrics
-    )
+    ]
+    failed = [each.case for each in after.graded if each.outcome == "failed"]
+    return failed + [case for case in owed if case.name not in passed]

@@ -54,13 +54,13 @@ NUMBER_REPAIRS = {
 }
 ARRAY_REPAIRS = {
     "np.maximum({}, 0)": 2,
-    "{}.copy()": 2.5,
-    "{}[::-1]": 3,
+    "{}.copy()": 1.5,
+    "{}[::-1]": 2.5,
     "~{}": 2.5,
     "np.maximum.accumulate({}[::-1])[::-1]": 3.5,
     "{}[~np.isnan({})]": 4,
 }
-LIST_REPAIRS = {"reversed({})": 3, "sorted({})": 3.5, "{}[:100]": 4}
+LIST_REPAIRS = {"reversed({})": 2, "sorted({})": 3.5, "{}[:100]": 4}
 KEYWORDS = {
     "argsort": ('kind="stable"',),
     "sort": ("reverse=True", "descending=True"),

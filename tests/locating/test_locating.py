@@ -65,7 +65,7 @@ def test_an_edit_that_fails_verification_is_no_patch(certified, monkeypatch):
     monkeypatch.setattr("refmap_conformance.locating.goals.SMALL", 20)
     planted(STRICT, TWENTY_IMAGES)
     certificate, notes = certified(ADAPTER, "--no-diagnosis", "--patch", "fix.patch")
-    assert certificate["diagnosis"]["locations"][0]["evidence"] == "mends"
+    assert certificate["diagnosis"]["locations"][0]["evidence"] == "helps"
     assert "no edit was verified" in notes
     assert not Path("fix.patch").exists()
 
