@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+NO_SHARED = "needs ../shared"
 IN_CI = os.environ.get("CI") == "true"
 
 settings.register_profile(
@@ -22,10 +24,9 @@ def root():
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data sets, which is kept beside the checkout."""
-    folder = ROOT.parent / "shared"
-    if not folder.is_dir():
-        pytest.skip("needs ../shared")
-    return folder
+    if not SHARED.is_dir():
+        pytest.skip(NO_SHARED)
+    return SHARED
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +38,9 @@ def bare_python(tmp_path_factory):
 
 
 def fail_a_skip_in_ci(report):
-    if IN_CI and report.skipped and not hasattr(report, "wasxfail"):
+    """.ci/run installs all that the tests need, but it cannot get the data sets."""
+    is_excused = hasattr(report, "wasxfail") or NO_SHARED in str(report.longrepr)
+    if IN_CI and report.skipped and not is_excused:
         report.outcome = "failed"
         report.longrepr = f"skipped in CI: {report.longrepr}"
     return report
