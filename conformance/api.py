@@ -1,24 +1,30 @@
 """Certifying and identifying from Python."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import asdict
 
 from refmap.errors import InputError
+from refmap.formats import ReadOptions
+from refmap.terminal import printable
 
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
 from .adapters.spec import DEFAULT_TIMEOUT
+from .cases.case import CaseInput
 from .certification.certificate import Certificate
-from .certification.running import diagnosed, run_suite
+from .certification.measuring import Diagnose, check_max_gap, explained, users_data
+from .certification.running import run_suite
 from .identification.given import as_texts
 from .identification.record import Identification
 from .identification.reported import parse_reported
 from .identification.running import identified
 from .progress import quietly
 from .reports.identification import identification_lines
+from .reports.terminal import report_lines
 from .suite import DEFAULT_SEED
 from .suite.scope import DEFAULT_TOLERANCE, Scope, checked_scope
 from .suite.selection import suite_selection
@@ -26,6 +32,12 @@ from .suite.selection import suite_selection
 NamedEvaluator = (
     Callable[..., Any] | str
 )  # an adapter, their own code, or the command line's EVALUATOR
+
+
+class Certified(Certificate, frozen=True):
+    def __str__(self) -> str:
+        """The command line's report."""
+        return "\n".join(map(printable, report_lines(self)))
 
 
 def certify(
@@ -39,15 +51,19 @@ def certify(
     seed: int = DEFAULT_SEED,
     coordinates: str | None = None,
     interpolation: str | None = None,
-    diagnose: bool | Literal["all"] = True,
+    diagnose: Diagnose = True,
+    data: tuple[Any, Any] | None = None,
+    max_gap: float | None = None,
     python: str | None = None,
     timeout: float | None = None,
-) -> Certificate:
-    """Run the suite on an evaluator, and return the certificate: see `verdict` and `failures`.
+    **reading: Any,
+) -> Certified:
+    """Run the suite on an evaluator, and return the certificate: print it, or see `verdict`.
 
     A function is called in this process. A known name, "file.py:function" or "module:function"
-    runs in a process of its own, to which `python` and `timeout` apply. The other arguments are
-    the options of `refmap certify`.
+    runs in a process of its own, to which `python` and `timeout` apply. `data` is the ground truth
+    and the detections, as `refmap.evaluate` takes them. The other arguments are the options of
+    `refmap certify`.
     """
     scope = checked_scope(
         protocol or default_protocol(evaluator),
@@ -59,11 +75,24 @@ def certify(
         tolerance=tolerance,
         seed=seed,
     )
+    check_max_gap(max_gap)
+    if unknown := sorted(reading.keys() - {*ReadOptions.__optional_keys__, "sigmas"}):
+        raise TypeError(f"certify() got an unexpected keyword argument {unknown[0]!r}")
+    if data is None and (reading or max_gap is not None):
+        raise InputError(f"{next(iter(reading), 'max_gap')} needs data=(ground_truth, detections)")
+    case_input = None if data is None else data_input(data, scope, protocol, reading)
     with opened(evaluator, scope, python, timeout) as running:
         suite_run = run_suite(running, suite_selection(scope))
-        if not diagnose:
-            return suite_run.certificate
-        return diagnosed(running, suite_run, quietly, is_thorough=diagnose == "all")
+        return Certified(**asdict(explained(suite_run, quietly, diagnose, case_input, max_gap)))
+
+
+def data_input(data: Any, scope: Scope, protocol: str | None, reading: dict[str, Any]) -> CaseInput:
+    if not (isinstance(data, tuple | list) and len(data) == 2):
+        raise InputError("data must be a pair: (ground_truth, detections)")
+    case_input, doubts = users_data(data[0], data[1], scope, protocol, **reading)
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=3)
+    return case_input
 
 
 def default_protocol(evaluator: NamedEvaluator) -> str:

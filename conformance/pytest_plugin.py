@@ -13,7 +13,8 @@ def conformance_tests(
         from my_adapter import evaluate
         test_conformance = conformance_tests(evaluate, protocol="coco")
 
-    The arguments are those of `refmap_conformance.certify`, apart from `diagnose`.
+    The arguments are those of `refmap_conformance.certify`, apart from `diagnose` and those for
+    data. With `baseline=FILE`, written by `refmap certify --update-baseline`, only a change fails.
     """
     from .pytest_cases import parametrized_test
 

@@ -18,9 +18,15 @@ SECONDS_TO_WAIT = 120
 
 
 def ask_all(
-    evaluator: Evaluator, cases: Iterable[Case], progress: Progress
+    evaluator: Evaluator,
+    cases: Iterable[Case],
+    progress: Progress,
+    seconds: dict[str, float] | None = None,
 ) -> tuple[list[CaseReply], str | None]:
-    """The replies, and the reason if it was no use going on to the last case."""
+    """The replies, and the reason if it was no use going on to the last case.
+
+    `seconds` is filled with the wait for each case's reply.
+    """
     case_replies: list[CaseReply] = []
     to_ask, asked = tee(cases)
     waits: list[float] = []  # for each time-out
@@ -29,6 +35,8 @@ def ask_all(
     for reply in evaluator.ask(case.question for case in to_ask):
         case = next(asked)
         case_replies.append((case, reply))
+        if seconds is not None:
+            seconds[case.name] = time.monotonic() - started
         progress(f"case {len(case_replies):,}: {case.name}")
         if not isinstance(reply, Failed):
             only_fails = False

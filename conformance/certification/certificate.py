@@ -81,6 +81,8 @@ class Certificate(Struct, frozen=True, kw_only=True):
     diagnosis: Diagnosis
     examples: list[Example]  # the smallest failures, in full
     data: DataGap | None = None
+    built_in_data: DataGap | None = None  # measured in place of `data`
+    patch: str | None = None  # the file that --patch wrote
     gate: Gate | None = None
     baseline: list[Change] | None = None
     cases: list[CaseResult]
@@ -91,6 +93,10 @@ class Certificate(Struct, frozen=True, kw_only=True):
 
     def results_by_case(self) -> dict[str, CaseResult]:
         return {each.case: each for each in self.cases}
+
+    @property
+    def gap(self) -> DataGap | None:
+        return self.data or self.built_in_data
 
     @property
     def is_acceptable(self) -> bool:

@@ -1,7 +1,7 @@
 """One run of the judge: cases, replies, grades, a certificate, and the causes behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -9,14 +9,13 @@ from ..adapters.asking import CaseReply, ask_all
 from ..adapters.connection import NOTHING_FITS, check_connection
 from ..adapters.export import RecordedAnswers
 from ..adapters.interface import Evaluator
-from ..cases.case import CaseInput
 from ..grading.grades import Graded, grade, widened
 from ..progress import Progress, quietly
 from ..state.driving import Driver
 from ..state.record import State
-from ..suite.scope import DEFAULT_TOLERANCE, Scope
+from ..suite.scope import Scope
 from ..suite.selection import Selection
-from .certificate import Certificate, Gate
+from .certificate import Certificate
 from .recording import certificate_of, undiagnosed
 
 
@@ -32,6 +31,7 @@ class SuiteRun:
     left_out: Sequence[str]
     certificate: Certificate
     driver: Driver
+    seconds: dict[str, float] = field(default_factory=dict)  # by case; no part of a certificate
 
 
 def started(evaluator: Evaluator, scope: Scope) -> Start:
@@ -43,8 +43,11 @@ def started(evaluator: Evaluator, scope: Scope) -> Start:
 
 def run_suite(evaluator: Evaluator, selection: Selection, progress: Progress = quietly) -> SuiteRun:
     start = started(evaluator, selection.scope)
-    case_replies, stopped = ask_all(evaluator, start.driver.set_aside(selection), progress)
-    return finished(start, selection, case_replies, stopped, progress)
+    seconds: dict[str, float] = {}
+    case_replies, stopped = ask_all(evaluator, start.driver.set_aside(selection), progress, seconds)
+    suite_run = finished(start, selection, case_replies, stopped, progress)
+    suite_run.seconds.update(seconds)
+    return suite_run
 
 
 def finished(
@@ -91,24 +94,3 @@ def diagnosed(
     is_cleared = NOTHING_FITS in (certificate.connection or "") and not diagnosis.unexplained
     connection = None if is_cleared and not diagnosis.crashes else certificate.connection
     return replace(certificate, diagnosis=diagnosis, is_diagnosed=True, connection=connection)
-
-
-def measured(
-    evaluator: Evaluator,
-    certificate: Certificate,
-    case_input: CaseInput,
-    max_gap: float | None,
-    progress: Progress,
-) -> Certificate:
-    """Adds how far the evaluator is from the reference on the user's own data."""
-    from ..diagnosis.gap import measure_gap
-
-    diagnosis = certificate.diagnosis if certificate.is_diagnosed else None
-    tolerance = certificate.scope.tolerance
-    data = measure_gap(evaluator, case_input, diagnosis, tolerance, progress)
-    gate = None
-    if max_gap is not None:
-        # Noise within the default tolerance is no gap, but a wide tolerance must not hide one.
-        allowed = max_gap + 100 * min(tolerance, DEFAULT_TOLERANCE)
-        gate = Gate(max_gap, is_met=data.gap is not None and abs(data.gap) <= allowed)
-    return replace(certificate, data=data, gate=gate)

@@ -1,6 +1,6 @@
 """refmap certify"""
 
-import math
+import time
 from typing import Any
 
 import click
@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from ..adapters import open_evaluator
 from ..certification.baseline import Baseline, check_applies, read_baseline, write_baseline
 from ..certification.changes import changes_since
-from ..certification.running import diagnosed, measured, run_suite
+from ..certification.measuring import Diagnose, check_max_gap, explained
+from ..certification.running import run_suite
 from ..certification.smallest_cases import save_smallest_cases
-from ..reports.printing import print_note, progress_line
+from ..reports.junit import Timing
+from ..reports.printing import progress_line
 from ..state.driving import state_cases
 from ..suite.replay import replay_selection
 from ..suite.scope import Scope
@@ -29,7 +31,7 @@ from .scope_options import scope_of, strict_option, target_options, tolerance_op
 @strict_option
 @without_option
 @tolerance_option
-@click.option("--no-diagnosis", is_flag=True, help="Give the verdict without its causes.")
+@click.option("--no-diagnosis", is_flag=True, help="Give the verdict without causes or gap.")
 @click.option(
     "--diagnose-all",
     is_flag=True,
@@ -69,11 +71,13 @@ def command(context: click.Context, /, **options: Any) -> None:
 
     The verdict is conforms (exit status 0), or partial or deviates (1).
     """
+    started = time.monotonic()
     spec = evaluator_spec(**options)
     scope = scope_of(options, spec.default_protocol)
     check_usage(options, adapter=spec.name.rpartition(":")[0])
     baseline = baseline_of(options, scope)
     is_locating = wants_locations(options, spec)
+    diagnose: Diagnose = "all" if options["diagnose_all"] else not options["no_diagnosis"]
     notes: list[str] = []
 
     cases = options["cases"]
@@ -83,38 +87,29 @@ def command(context: click.Context, /, **options: Any) -> None:
         case_input = data_input(options, selection.scope)
         with progress_line() as progress:
             suite_run = run_suite(evaluator, selection, progress)
-            certificate = suite_run.certificate
-            if not options["no_diagnosis"]:
-                is_thorough = options["diagnose_all"] or case_input is not None
-                certificate = diagnosed(evaluator, suite_run, progress, is_thorough=is_thorough)
-            if case_input and not certificate.stopped:
-                max_gap = options["max_gap"]
-                certificate = measured(evaluator, certificate, case_input, max_gap, progress)
+            certificate = explained(suite_run, progress, diagnose, case_input, options["max_gap"])
             if is_locating:
                 patch = options["patch"]
                 certificate, notes = located(evaluator, suite_run, certificate, patch, progress)
 
-    for note in notes:
-        print_note(note)
     certificate = replace(certificate, command=reproducing_command(context))
     if options["update_baseline"]:
         write_baseline(options["baseline"], suite_run)
-        print_note(f"wrote the baseline {options['baseline']}")
+        notes.append(f"wrote the baseline {options['baseline']}")
         certificate = replace(certificate, baseline=[])
     elif baseline and not certificate.stopped:
         certificate = replace(certificate, baseline=changes_since(baseline, suite_run))
     if options["save_cases"]:
-        for path in save_smallest_cases(certificate, suite_run, options["save_cases"]):
-            print_note(f"saved {path}; replay it with --case")
-    deliver(certificate, options)
+        paths = save_smallest_cases(certificate, suite_run, options["save_cases"])
+        notes += [f"saved {path}; replay it with --case" for path in paths]
+    timing = Timing(time.monotonic() - started, suite_run.seconds)
+    deliver(certificate, options, timing, notes)
 
 
 def check_usage(options: dict[str, Any], adapter: str) -> None:
-    if options["max_gap"] is not None:
-        if not options["data"]:
-            raise click.UsageError("--max-gap needs --data GT DT")
-        if not 0 <= options["max_gap"] < math.inf:
-            raise click.UsageError("--max-gap must be a number of points from 0 up")
+    if options["max_gap"] is not None and not options["data"]:
+        raise click.UsageError("--max-gap needs --data GT DT")
+    check_max_gap(options["max_gap"])
     if options["diagnose_all"] and options["no_diagnosis"]:
         raise click.UsageError("give --diagnose-all or --no-diagnosis, not both")
     if options["update_baseline"] and not options["baseline"]:

@@ -5,13 +5,11 @@ from typing import Any
 
 import click
 
-import refmap
 from refmap.commands.options import reading_options, together
 from refmap.formats import ReadOptions
-from refmap.protocols import DEFAULT_PROTOCOL
 
 from ..cases.case import CaseInput
-from ..cases.from_data import input_of
+from ..certification.measuring import users_data
 from ..reports.printing import print_note
 from ..suite.scope import Scope
 
@@ -37,13 +35,9 @@ def data_input(options: dict[str, Any], scope: Scope) -> CaseInput | None:
             raise click.UsageError("the options for reading files need --data GT DT")
         return None
     ground_truth, detections = options["data"]
-    settings: dict[str, Any] = {"iou_type": scope.iou_type, "sigmas": options["sigmas"]}
-    settings |= scope.variant
-    # VOC XML is refused unless the protocol was named, or is a known evaluator's VOC.
-    protocol = options["protocol"] if scope.protocol == DEFAULT_PROTOCOL else scope.protocol
-    result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
-    for warning in result.warnings:
+    case_input, warnings = users_data(
+        ground_truth, detections, scope, options["protocol"], sigmas=options["sigmas"], **reading
+    )
+    for warning in warnings:
         print_note(f"warning: {warning}")
-    sigmas = list(result.run.protocol.settings.sigmas or ()) if options["sigmas"] else None
-    dataset = result.inputs.dataset
-    return input_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)
+    return case_input

@@ -50,7 +50,7 @@ def located(
         notes.append(f"{patch} was not written: no edit was verified")
     elif patch and (content := patch_of(found.mend)):
         write_whole(patch, content)
-        notes.append(f"wrote {patch}; apply it with patch -p1")
+        certificate = replace(certificate, patch=str(patch))
     elif patch:
         notes.append(f"{patch} was not written: run refmap in a folder that holds the faulty file")
     diagnosis = replace(certificate.diagnosis, locations=found.locations)

@@ -14,17 +14,24 @@ from refmap.writing import write_whole
 
 from ..certification.certificate import Certificate
 from ..documents import json_bytes
-from ..reports.printing import print_json
+from ..reports.junit import Timing, junit_xml
+from ..reports.printing import print_json, print_note
 from ..reports.terminal import print_certificate
 
 FELL_SHORT = 1
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUTS = ("certificate", "junit", "html", "patch")
-NOT_REPRODUCED = {*OUTPUTS, "as_json", "save_cases", "update_baseline"}
+NOT_REPRODUCED = {*OUTPUTS, "as_json", "verbose", "save_cases", "update_baseline"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 output_options = together(
+    click.option(
+        "-v",
+        "--verbose",
+        is_flag=True,
+        help="Print every cause's example and rules, and all that was and was not tested.",
+    ),
     json_option,
     click.option("--certificate", type=FILE, help="Write the certificate as JSON."),
     click.option("--junit", type=FILE, help="Write it as JUnit XML."),
@@ -69,26 +76,28 @@ def words_of(parameter: click.Parameter, value: Any) -> list[str]:
     return words
 
 
-def deliver(certificate: Certificate, options: dict[str, Any]) -> None:
+def deliver(
+    certificate: Certificate, options: dict[str, Any], timing: Timing, notes: Iterable[str] = ()
+) -> None:
     """Files come first, so that a closed pipe cannot leave an older verdict in them."""
     try:
-        write_files(certificate, options)
+        write_files(certificate, options, timing)
     finally:
         if options["as_json"]:
             print_json(certificate)
         else:
-            print_certificate(certificate)
+            print_certificate(certificate, is_verbose=options["verbose"])
+        for note in notes:
+            print_note(note)
     if not certificate.is_acceptable:
         click.get_current_context().exit(FELL_SHORT)
 
 
-def write_files(certificate: Certificate, options: dict[str, Any]) -> None:
+def write_files(certificate: Certificate, options: dict[str, Any], timing: Timing) -> None:
     if options["certificate"]:
         write_whole(options["certificate"], json_bytes(certificate))
     if options["junit"]:
-        from ..reports.junit import junit_xml
-
-        write_whole(options["junit"], junit_xml(certificate))
+        write_whole(options["junit"], junit_xml(certificate, timing))
     if options["html"]:
         from ..reports.page import html_page
 

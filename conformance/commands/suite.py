@@ -16,6 +16,8 @@ from ..cases.case import TIERS, Case
 from ..cases.features import FEATURES
 from ..certification.certificate import SuiteIdentity
 from ..certification.running import run_suite
+from ..reports.junit import Timing
+from ..reports.layout import fitted
 from ..reports.printing import print_json, print_lines
 from ..reports.text import case_lines
 from ..suite.hashes import suite_hash
@@ -71,7 +73,7 @@ def summary_of(case: Case) -> dict[str, object]:
 @target_options
 def show(name: str, **options: Any) -> None:
     """Show a case with its working and its answer. NAME may be a saved case's file."""
-    print_lines(case_lines(find_case(name, scope_of(options))))
+    print_lines(fitted(case_lines(find_case(name, scope_of(options)))))
 
 
 @command.command()
@@ -111,7 +113,8 @@ def grade(context: click.Context, /, folder: Path, answers: Path | None, **optio
 
     recorded = exports.RecordedAnswers(answers or folder / exports.ANSWERS, cases)
     scope = scope_of(options | exported | {"without": manifest.without + options["without"]})
-    certificate = run_suite(recorded, Selection(scope, [*cases, *left_out])).certificate
+    suite_run = run_suite(recorded, Selection(scope, [*cases, *left_out]))
+    certificate = suite_run.certificate
     if (version := manifest.suite_version) != suite.VERSION:
         note = f"These are the cases of suite {version}: export again for the current suite."
         certificate = replace(
@@ -119,4 +122,5 @@ def grade(context: click.Context, /, folder: Path, answers: Path | None, **optio
             headline=f"{certificate.headline} {note}",
             suite=SuiteIdentity(version, manifest.cases_hash, certificate.suite.cases_hash),
         )
-    deliver(replace(certificate, command=reproducing_command(context)), options)
+    timing = Timing(sum(suite_run.seconds.values()), suite_run.seconds)
+    deliver(replace(certificate, command=reproducing_command(context)), options, timing)

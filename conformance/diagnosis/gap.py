@@ -1,7 +1,7 @@
-"""What the evaluator's mistakes cost on the user's own data."""
+"""What the evaluator's mistakes cost on a whole data set."""
 
 import math
-from itertools import pairwise
+from collections.abc import Iterable
 
 from ..adapters.interface import Evaluator, Failed
 from ..cases.case import CaseInput, reference_case
@@ -23,43 +23,48 @@ def measure_gap(
     diagnosis: Diagnosis | None,
     tolerance: float,
     progress: Progress,
+    *,
+    metric: str = "AP",
+    shrinks: bool = True,
 ) -> DataGap:
     """Causes are applied one after another, so that their effects and the rest sum to the gap."""
     progress("evaluating the data")
     evaluator.restart()  # so that nothing kept from the suite plays a part
     case = reference_case("data", case_input)
     assert case.expected
-    expected = case.expected.metrics["AP"]
+    expected = case.expected.metrics[metric]
     [reply] = evaluator.ask([case_input])
     prober = prober_from(evaluator, [(case, reply)], tolerance, progress)
     if not prober.observations:
         reason = f"{reply.cause}: {reply.message}" if isinstance(reply, Failed) else "declined"
-        return DataGap(expected, reason, None, [], None, None)
+        return DataGap(expected, reason, None, [], None, None, metric)
 
     [observation], predictor = prober.observations, prober.predictor
-    predictor.reported &= {
-        "AP"
-    }  # each cause costs an evaluation, and one size range will do for it
-    actual = observation.values.get("AP", MISSING)
-    causes = in_order(model_in(diagnosis))
-    steps = [
-        predictor.predict(frozenset(causes[:count]), case)["AP"] for count in range(len(causes) + 1)
-    ]
-    effects = [
-        Effect(cause.deviation.name, points)
-        for cause, (before, after) in zip(causes, pairwise(steps), strict=True)
-        if (points := points_between(before, after)) is not None
-    ]
+    predictor.reported &= {metric}  # each cause costs evaluations, and one size range will do
+    actual = observation.values.get(metric, MISSING)
+    model = model_in(diagnosis)
+    causes = in_order(model)
+
+    def under(some: Iterable[Instance]) -> Shown:
+        return predictor.predict(frozenset(some), case).get(metric)
+
+    gap, remaining = points_between(expected, actual), points_between(under(model), actual)
+    effects = []
+    for count, cause in enumerate(causes):
+        points = points_between(under(causes[:count]), under(causes[: count + 1]))
+        mending = points_between(under(model), under(model - {cause}))
+        if points is not None:
+            mended = None if gap is None or mending is None else gap + mending
+            effects.append(Effect(cause.deviation.name, points, mended))
 
     def is_unexplained(seen: Observation) -> bool:
-        return predictor.errors(frozenset(causes), seen).get("AP", 0) > predictor.tolerance
+        return predictor.errors(model, seen).get(metric, 0) > predictor.tolerance
 
     remainder = None
-    if is_unexplained(observation):
+    if shrinks and is_unexplained(observation):
         progress("shrinking the data")
         remainder = remainder_of(prober, [observation], is_unexplained, SECONDS_TO_SHRINK)
-    gap, remaining = points_between(expected, actual), points_between(steps[-1], actual)
-    return DataGap(expected, actual, gap, effects, remaining, remainder)
+    return DataGap(expected, actual, gap, effects, remaining, remainder, metric)
 
 
 def model_in(diagnosis: Diagnosis | None) -> Model:

@@ -97,10 +97,11 @@ class Diagnosis(Struct, frozen=True):
 class Effect(Struct, frozen=True):
     name: str
     points: float  # of AP out of 100, added (or removed) after the causes before it
+    gap_if_mended: float | None = None  # with only this cause mended
 
 
 class DataGap(Struct, frozen=True):
-    """The evaluator against the reference, on the user's own files."""
+    """The evaluator against the reference, on the user's own files or on the built-in data."""
 
     expected: float | None
     actual: float | str | None
@@ -108,3 +109,5 @@ class DataGap(Struct, frozen=True):
     effects: list[Effect]
     remaining: float | None  # the points that the effects leave
     remainder: Remainder | None
+    metric: str = "AP"  # another only for an evaluator that never returns AP
+    batch_size: int | None = None  # in images, where batches change its answer

@@ -1,6 +1,7 @@
 """The certificate as JUnit XML: one test a case, and one for the verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from refmap.terminal import printable
@@ -11,17 +12,29 @@ from .terminal import report_lines
 from .text import failure_lines, rule_lines, titled
 
 
-def junit_xml(certificate: Certificate) -> bytes:
+class Timing(NamedTuple):
+    """In seconds. It is no part of a certificate, which is the same on every run."""
+
+    total: float
+    by_case: Mapping[str, float]
+
+
+def junit_xml(certificate: Certificate, timing: Timing) -> bytes:
     """It has a failure exactly when the exit status is 1."""
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=f"refmap {certificate.scope.target}")
     properties = SubElement(suite, "properties")
-    for name, value in [("Verdict", certificate.verdict), *sentences.provenance(certificate)]:
-        SubElement(properties, "property", name=name, value=printable(value))
+    facts = [("Verdict", certificate.verdict), ("Connection", certificate.connection)]
+    for name, value in [*facts, *sentences.provenance(certificate)]:
+        if value:
+            SubElement(properties, "property", name=printable(name), value=printable(value))
 
     verdict = SubElement(suite, "testcase", classname="refmap", name="verdict")
-    report = [certificate.headline, *report_lines(certificate)]
-    add(verdict, "system-out" if certificate.is_acceptable else "failure", report)
+    # The verdict takes what the cases leave: starting, the state cases and the diagnosis.
+    verdict.set("time", f"{max(timing.total - sum(timing.by_case.values()), 0):.4f}")
+    opening = [sentences.decision(certificate) or certificate.headline, certificate.connection]
+    tag = "system-out" if certificate.is_acceptable else "failure"
+    add(verdict, tag, report_lines(certificate), " ".join(filter(None, opening)))
 
     failures = certificate.failures_by_case()
     broken = {change.case: change for change in certificate.baseline or () if change.fails}
@@ -29,12 +42,13 @@ def junit_xml(certificate: Certificate) -> bytes:
     for result in certificate.cases:
         name = printable(result.case)
         test = SubElement(suite, "testcase", classname=f"refmap.{result.tier}", name=name)
+        test.set("time", f"{timing.by_case.get(result.case, 0):.4f}")
         add_outcome(test, result, failures.get(result.case), broken.get(result.case), is_gated)
 
     counts = {"tests": ".//testcase", "failures": ".//failure", "skipped": ".//skipped"}
     for element in (root, suite):
         element.attrib |= {key: str(len(suite.findall(path))) for key, path in counts.items()}
-        element.set("errors", "0")
+        element.attrib |= {"errors": "0", "time": f"{timing.total:.4f}"}
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"
@@ -57,8 +71,9 @@ def add_outcome(
         add(test, "skipped", lines)
 
 
-def add(test: Element, tag: str, lines: Iterable[str]) -> None:
+def add(test: Element, tag: str, lines: Iterable[str], message: str = "") -> None:
     # XML cannot hold most control characters, even escaped.
     text = [printable(line) for line in lines]
-    element = SubElement(test, tag, {} if tag == "system-out" else {"message": text[0]})
+    message = printable(message) or text[0]
+    element = SubElement(test, tag, {} if tag == "system-out" else {"message": message})
     element.text = "\n".join(text)

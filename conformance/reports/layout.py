@@ -7,6 +7,7 @@ from textwrap import wrap
 from refmap.terminal import printable
 
 NARROWEST, WIDEST = 40, 120
+ELSEWHERE = 100  # in a pipe or a file
 
 
 class Styled(str):
@@ -24,7 +25,7 @@ def styled(lines: Iterable[str], colour: str | None = None, *, bold: bool = Fals
 
 
 def width() -> int:
-    return min(max(shutil.get_terminal_size().columns, NARROWEST), WIDEST)
+    return min(max(shutil.get_terminal_size((ELSEWHERE, 0)).columns, NARROWEST), WIDEST)
 
 
 def paragraph(text: str, lead: str = "", hang: int | None = None) -> list[str]:
@@ -36,6 +37,7 @@ def paragraph(text: str, lead: str = "", hang: int | None = None) -> list[str]:
         initial_indent=lead,
         subsequent_indent=rest,
         break_on_hyphens=False,
+        break_long_words=False,  # a path or a hash must stay whole
     )
     return lines or [lead.rstrip()]
 

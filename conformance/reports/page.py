@@ -9,7 +9,7 @@ from refmap.terminal import printable
 from .. import wording
 from ..cases.rules import RULES
 from ..certification.certificate import Certificate
-from . import drawing, sentences, text
+from . import drawing, findings, sentences, specification, text, working
 
 
 def html_page(certificate: Certificate) -> bytes:
@@ -21,9 +21,20 @@ def html_page(certificate: Certificate) -> bytes:
         finalize=printable_text,
     )
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
+    found, results = findings.findings_of(certificate), certificate.results_by_case()
+    is_explained = any(each.counts for each in found)
+    examples = [] if is_explained else certificate.examples
+    cited = {rule for each in found for rule in each.rules}
+    cited.update(rule for each in examples for rule in results[each.case].rules)
     return template.render(
+        found=found,
+        examples=examples,
+        cited=[rule for rule in RULES if rule in cited],
+        findings=findings,
+        specification=specification,
+        working=working,
         certificate=certificate,
-        results=certificate.results_by_case(),
+        results=results,
         failures=certificate.failures_by_case(),
         rules=RULES,
         drawing=drawing,

@@ -1,20 +1,30 @@
 """What a certificate says, in the words that every report shares."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from textwrap import shorten
+from textwrap import dedent, shorten
 
 from refmap.plain_text import counted
 
 from ..cases.case import TIERS
 from ..cases.features import FEATURES
 from ..cases.values import CLASSES
-from ..certification.certificate import Certificate, Change, Failure
-from ..diagnosis.record import Cause, Crash, DataGap, Diagnosis
+from ..certification.certificate import Certificate, Change, Failure, Gate
+from ..diagnosis.record import Cause, Crash, DataGap, Location
 from ..grading.untested import Unanswered
-from ..wording import mismatch, some_of
+from ..wording import some_of, spelt
 
 LONGEST_REASON = 80
+LEAST_POINTS = 0.005  # any less is printed as 0.00
+PYTHON_NAME = re.compile(r":[\w.<>]+$")
+EVIDENCE = {
+    "verified": "verified on the whole suite",
+    "mends": "this edit mends it on the small cases",
+    "helps": "this edit mends some of the failures",
+    "suspected": "only suspected",
+}
 NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 CHANGE_WORDS = {
     "new-difference": "New difference",
@@ -79,24 +89,32 @@ def differing(failures: Sequence[Failure]) -> str:
     return f"differs on {counted(len(failures), 'case')} ({names})"
 
 
-def diagnosis_summary(diagnosis: Diagnosis) -> str:
-    count = len(diagnosis.causes) + len(diagnosis.crashes)
-    if not diagnosis.failing:
-        return "No failure needs explaining."
+def diagnosis_summary(certificate: Certificate) -> str:
+    diagnosis = certificate.diagnosis
+    if not (diagnosis.failing and certificate.is_diagnosed):
+        return "None of these counts against the verdict."
+    count = len(diagnosis.causes) + sum(bool(crash.trigger) for crash in diagnosis.crashes)
     failures = counted(diagnosis.failing, "failure")
     explained = diagnosis.failing - diagnosis.unexplained
     if not count:
         return f"No known cause explains the {failures}."
     number = NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else str(count)
+    if not explained:
+        found = f"{number} cause is" if count == 1 else f"{number} causes are"
+        return f"{found} known, and something else is at work too in the {failures}."
     subject = f"{number} cause explains" if count == 1 else f"{number} causes explain"
     if diagnosis.unexplained:
         return f"{subject} {explained:,} of the {failures}."
     return f"{subject} {'all' if explained > 1 else 'the'} {failures}."
 
 
-def other_protocol(diagnosis: Diagnosis, protocol: str) -> str:
-    other = diagnosis.other_protocol
-    return f"It implements {other}, not {protocol}. If that is meant, certify it as {other}."
+def premises(certificate: Certificate) -> Iterator[str]:
+    """What a reader must know before believing the causes."""
+    if other := certificate.diagnosis.other_protocol:
+        protocol = certificate.scope.protocol
+        yield f"It implements {other}, not {protocol}. If that is meant, certify it as {other}."
+    if convention := certificate.evaluator.convention:
+        yield convention
 
 
 def cause_standing(cause: Cause) -> str:
@@ -109,36 +127,50 @@ def cause_standing(cause: Cause) -> str:
     return f"{cause.name}{fitted} ({cause.kind}); {counted(cause.failures, 'failure')}; {status}"
 
 
-def other_cause(cause: Cause) -> str:
-    doubt = "" if cause.status == "confirmed" else f", {cause.status}"
-    return f"Outside the verdict ({cause.name}{doubt}): {cause.mistake}"
-
-
 def crash_heading(crash: Crash) -> str:
     trigger = " and ".join(crash.trigger) or "no common trigger was found"
     return f"No answer on {counted(len(crash.cases), 'case')}: {trigger}."
 
 
-def data_summary(data: DataGap) -> str:
-    gap = "" if data.gap is None else f", a gap of {points(data.gap)}"
-    return f"On your data, {mismatch('AP', data.expected, data.actual)}{gap}."
-
-
-def data_effects(data: DataGap) -> list[tuple[str, str]]:
-    effects = [(effect.name, points(effect.points)) for effect in data.effects]
-    if data.remaining is not None and (effects or data.remainder):
-        effects.append(("unexplained", points(data.remaining)))
-    return effects
+def gap_summary(certificate: Certificate) -> str | None:
+    data = certificate.gap
+    if not data:
+        return None
+    where = "On your data" if certificate.data else "On a built-in realistic data set"
+    where += f", in batches of {data.batch_size} images" if data.batch_size else ""
+    official = "undefined" if data.expected is None else f"{100 * data.expected:.2f}"
+    if data.gap is None:
+        given = f"{100 * data.actual:.2f}" if isinstance(data.actual, float) else spelt(data.actual)
+        return f"{where}, the official {data.metric} is {official}, and its answer is: {given}."
+    if abs(data.gap) < LEAST_POINTS:
+        return f"{where}, its {data.metric} is the official {official}, to within 0.01 points."
+    assert isinstance(data.actual, int | float)
+    return (
+        f"{where}, its {data.metric} is {abs(data.gap):.2f} points too "
+        f"{'high' if data.gap > 0 else 'low'}: {100 * data.actual:.2f} for the official {official}."
+    )
 
 
 def points(value: float) -> str:
-    return f"{round(value, 4) + 0.0:+.4f} points"  # adding 0.0 turns −0.0 into 0.0
+    return f"{value:+.2f}" if abs(value) >= LEAST_POINTS else "0.00"
 
 
-def gate_summary(certificate: Certificate) -> str:
-    assert certificate.gate
-    relation = "is within" if certificate.gate.is_met else "is not within"
-    return f"The gap {relation} --max-gap {certificate.gate.max_gap:g}."
+def decision(certificate: Certificate) -> str | None:
+    """What decides the exit status in place of the verdict. Of two, the one that fails is first."""
+    checks = []
+    if (listed := certificate.baseline) is not None:
+        checks.append((not any(change.fails for change in listed), baseline_summary(listed)))
+    if (gate := certificate.gate) and certificate.data:
+        checks.append((gate.is_met, gate_summary(gate, certificate.data)))
+    return " ".join(words for _, words in sorted(checks, key=lambda each: each[0])) or None
+
+
+def gate_summary(gate: Gate, data: DataGap) -> str:
+    limit = f"--max-gap {gate.max_gap:g}"
+    if data.gap is None:
+        return f"There is no AP to compare on your data, so it is not within {limit}."
+    gap = round(data.gap, 4) + 0.0  # adding 0.0 turns −0.0 into 0.0
+    return f"The gap of {gap:+.4f} points {'is' if gate.is_met else 'is not'} within {limit}."
 
 
 def baseline_summary(changes: Sequence[Change]) -> str:
@@ -151,6 +183,39 @@ def baseline_summary(changes: Sequence[Change]) -> str:
             "If that is meant, record it with --update-baseline."
         )
     return summary + (f" The suite has {counted(added, 'new case')}." if added else "")
+
+
+def changes(certificate: Certificate) -> list[str]:
+    """Those that fail come first. A new case that passes is only counted."""
+    listed = [each for each in certificate.baseline or () if each.detail != "passed"]
+    return list(map(change_text, sorted(listed, key=lambda each: not each.fails)))
+
+
+def place_text(place: Location) -> str:
+    return f"At {place.file}:{place.line} ({EVIDENCE[place.evidence]}):"
+
+
+def edit_lines(place: Location) -> list[str]:
+    if place.edit is None:
+        return [f"  {place.code.strip()}"]
+    return [f"- {place.code.strip()}", *(f"+ {line}" for line in dedent(place.edit).splitlines())]
+
+
+def patch_summary(patch: str) -> str:
+    return f"The verified edits are in {patch}: apply them with patch -p1 < {shlex.quote(patch)}"
+
+
+def next_steps(certificate: Certificate) -> str:
+    """Options of `refmap certify` that would tell more."""
+    name, options = certificate.evaluator.name, (certificate.command or "").split()
+    is_python = PYTHON_NAME.search(name) and not any(map(options.count, ("--command", "--locate")))
+    steps = {
+        "--verbose shows every example": True,
+        "--data GT DT uses your own data": not certificate.data,
+        "--locate looks for the faulty line": is_python and not certificate.diagnosis.locations,
+    }
+    text = "; ".join(step for step, applies in steps.items() if applies) + "."
+    return text if certificate.command else f"refmap certify {text}"
 
 
 def change_text(change: Change) -> str:
@@ -166,6 +231,9 @@ def provenance(certificate: Certificate) -> list[tuple[str, str]]:
         "Evaluator": evaluator.name,
         "Evaluator's version": evaluator.version or "not given",
         "Adapter's SHA-256": evaluator.source_hash or "not known",
+        "How it was called": evaluator.convention,
+        **{f"SHA-256 of {name}": digest for name, digest in evaluator.files.items()},
+        "Missing modules, never used": ", ".join(evaluator.missing_modules) or None,
         "Protocol": scope.target,
         "Tolerance": f"{scope.tolerance:g}",
         "refmap's version": certificate.refmap_version,

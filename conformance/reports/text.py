@@ -1,16 +1,21 @@
 """A case and its failure, as lines of plain text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from refmap.plain_text import counted
-from refmap.protocols import PROTOCOLS, default_settings
+from refmap.plain_text import aligned, counted
+from refmap.protocols import default_settings
 from refmap.settings import changed_settings
 
-from ..cases.case import Case, CaseInput, Row, protocol_of, settings_of
+from ..cases.case import Case, CaseInput, Row, settings_of
+from ..cases.edits import ids_of, part_of
+from ..cases.features import features_of
 from ..cases.rules import RULES
 from ..certification.certificate import Failure
 from ..diagnosis.record import Example
 from ..wording import mismatch, some_of, spelt
+from .layout import fitted, paragraph, styled
+from .working import SIDES, Table, heading_of, note_of, tables_of
 
 MOST_ROWS = 12  # of objects, and of detections
 MOST_LISTED = 8
@@ -33,20 +38,24 @@ def rule_lines(rules: Iterable[str]) -> list[str]:
 
 
 def input_lines(case_input: CaseInput, most_rows: int | None = MOST_ROWS) -> list[str]:
+    images, classes = (
+        some_of(list(map(str, ids_of(case_input, part))), 8) for part in ("images", "categories")
+    )
+    heading = f"Input (images {images}; classes {classes}; boxes as x, y, width, height):"
+    return [heading, *indented(row_lines(case_input, most_rows))]
+
+
+def row_lines(case_input: CaseInput, most_rows: int | None) -> Iterator[str]:
     """Rows are numbered as a case's working numbers them: o1, o2... and d1, d2..."""
-    truth = case_input["ground_truth"]
-    images = some_of([str(image["id"]) for image in truth["images"]], 8)
-    classes = some_of([str(category["id"]) for category in truth["categories"]], 8)
-    lines = [f"Input (images {images}; classes {classes}; boxes as x, y, width, height):"]
-    lines += indented(setting_lines(case_input))
-    for kind, rows in (("object", truth["annotations"]), ("detection", case_input["detections"])):
+    yield from setting_lines(case_input)
+    for kind, part in (("object", "annotations"), ("detection", "detections")):
+        rows = part_of(case_input, part)
         listed = list(enumerate(rows[:most_rows], start=1))
-        lines += [f"  {kind[0]}{number:<3} {row_text(row)}" for number, row in listed]
+        yield from (f"{kind[0]}{number:<3} {row_text(row)}" for number, row in listed)
         if not rows:
-            lines.append(f"  no {kind}s")
+            yield f"no {kind}s"
         elif len(rows) > len(listed):
-            lines.append(f"  and {counted(len(rows) - len(listed), f'more {kind}')}")
-    return lines
+            yield f"and {counted(len(rows) - len(listed), f'more {kind}')}"
 
 
 def setting_lines(case_input: CaseInput) -> list[str]:
@@ -65,29 +74,73 @@ def row_text(row: Row) -> str:
         parts.append(f"score {row['score']}")
     if "area" in row and "bbox" in row and row["area"] != row["bbox"][2] * row["bbox"][3]:
         parts.append(f"area {row['area']}")
-    flags = {"iscrowd": "crowd", "difficult": "difficult"}
+    flags = {"iscrowd": "crowd", "difficult": "difficult", "ignore": "ignore"}
     parts += [word for key, word in flags.items() if row.get(key)]
-    for key in ("segmentation", "keypoints"):
+    for key in ("segmentation", "keypoints", "poly"):
         if key in row:
             text = str(row[key])
             parts.append(f"{key} {text if len(text) <= 60 else text[:57] + '...'}")
     return "  ".join(parts)
 
 
-def working_lines(working: str, case_input: CaseInput) -> list[str]:
-    """A worked case has a paragraph for each protocol, of which one applies."""
-    families = {record.family for record in PROTOCOLS.values()} - {protocol_of(case_input).family}
-    other = tuple(f"{family} overlaps" for family in families)
-    kept = "\n".join(each for each in working.split("\n\n") if not each.startswith(other))
-    return ["Working:", *indented(kept.splitlines())] if kept else []
+def working_lines(working: str, case_input: CaseInput, metric: str = "AP") -> list[str]:
+    """The working of a sequence of calls is those calls."""
+    if "calls" in case_input:
+        lines = working.splitlines()
+    else:
+        note = note_of(working, case_input)
+        lines = [note] * bool(note) + table_lines(case_input, tables_of(case_input, metric))
+    return ["Working:", *indented(lines)] if lines else []
+
+
+def table_lines(case_input: CaseInput, tables: Sequence[Table]) -> list[str]:
+    """The columns are named once, under the first caption that has rows."""
+    rows = [heading_of(case_input), *(row for table in tables for row in table.rows)]
+    heading, *texts = indented(aligned(rows, SIDES))
+    headings, rest = [heading], iter(texts)
+    lines = []
+    for table in tables:
+        lines.append(table.caption)
+        if table.rows:
+            lines += [*headings, *islice(rest, len(table.rows))]
+            headings = []
+    return lines
 
 
 def example_lines(example: Example) -> list[str]:
     return [
         *input_lines(example.question),
         mismatch(example.metric, example.expected, example.actual),
-        *working_lines(example.working, example.question),
+        *working_lines(example.working, example.question, example.metric),
     ]
+
+
+def short_example_lines(label: str, example: Example, room: int) -> list[str]:
+    """As much as fits: rows of the input go first, then its words, then the later tables."""
+    question = example.question
+    numbers = mismatch(example.metric, example.expected, example.actual)
+    heading = styled(paragraph(f"{label} ({example.case}): {numbers}"), bold=True)
+    if "calls" in question:
+        return [*heading, *fitted(indented(example.working.splitlines()))]
+    note, tables = note_of(example.working, question), tables_of(question, example.metric)
+    words = [note] * bool(note)
+    captions = [table._replace(rows=[]) for table in tables]
+    choices = [(4, words, tables), (4, [], tables), (2, words, tables[:1] + captions[1:])]
+    choices += [(2, [], tables[:1] + captions[1:]), (0, words, captions), (0, [], captions[:2])]
+    for most_rows, said, shown in choices:
+        rows = input_lines(question, most_rows) if most_rows else []
+        if is_all_in_use(question):
+            rows = [line.strip() for line in rows[1:]]
+        lines = [*heading, *fitted(indented([*rows, *said, *table_lines(question, shown)]))]
+        if len(lines) <= room:
+            break
+    return lines
+
+
+def is_all_in_use(case_input: CaseInput) -> bool:
+    """Then the rows themselves name every image and class."""
+    features = features_of(case_input)
+    return features.isdisjoint({"image-without-objects", "class-without-objects"})
 
 
 def failure_lines(failure: Failure) -> list[str]:
@@ -112,7 +165,7 @@ def failed_case_lines(
         *rule_lines(rules),
         *input_lines(case_input),
         *failure_lines(failure),
-        *working_lines(working, case_input),
+        *working_lines(working, case_input, failure.metric),
     ]
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -195,7 +196,8 @@ def test_pytest_names_a_state_fault_in_the_verdict(write, refmap):
     printed = subprocess.run(
         [sys.executable, "-m", "pytest"], capture_output=True, text=True
     ).stdout
-    assert "1 failed" in printed and "test_it[verdict]" in printed
+    failed = re.findall(r"^FAILED test_it.py::test_it\[(\w+)", printed, re.MULTILINE)
+    assert (failed[0], set(failed[1:])) == ("verdict", {"state"})
     assert "state-shared-between-instances" in printed
 
 

@@ -46,10 +46,10 @@ def refmap_cli(few_cases, monkeypatch, tmp_path):
     """Runs a command on the few cases. `judged:NAME` is called in this process, to be quick."""
     for module in (certify, compare):
 
-        def open_evaluator(spec, really=module.open_evaluator):
+        def open_evaluator(spec, scope=None, really=module.open_evaluator):
             source, _, name = spec.name.partition(":")
             if source != "judged":
-                return really(spec)
+                return really(spec, scope)
             return nullcontext(InProcess(getattr(judged, name)))
 
         monkeypatch.setattr(module, "open_evaluator", open_evaluator)

@@ -57,7 +57,7 @@ def test_failing_every_time_ends_the_run_with_one_message(refmap_cli, few_cases)
     report = refmap_cli("certify", "judged:raises", status=1)
     assert "failed on each of the first 20 cases" in report
     assert report.count("Message: RuntimeError: broken") == 1
-    assert len(report.splitlines()) < 12
+    assert len(report.splitlines()) < 14  # with two that are wrapped
 
 
 def test_hanging_every_time_ends_the_run(refmap_cli):
@@ -120,7 +120,13 @@ def test_pycocotools_conforms_to_the_whole_suite():
 def test_a_failing_verdict_is_diagnosed_and_gated_on_the_users_data(refmap_cli, example_files):
     words = ["certify", "judged:counts_crowds", "--data", *example_files]
     report = refmap_cli(*words, "--max-gap", "50", "--save-cases", "saved", status=0)
-    for expected in ("deviates", "One cause explains all 2 failures.", "Fix: ", "On your data"):
+    for expected in (
+        "is within --max-gap 50",
+        "deviates",
+        "One cause explains all 2 failures.",
+        "Fix: ",
+        "On your data",
+    ):
         assert expected in report
     [saved] = Path("saved").iterdir()
     refmap_cli("certify", "judged:counts_crowds", "--case", saved, status=1)

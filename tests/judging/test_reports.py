@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 from judged import MARKUP
+from msgspec.structs import replace
 
 from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.reports.drawing import panels
-from refmap_conformance.reports.junit import junit_xml
+from refmap_conformance.reports.junit import Timing, junit_xml
 from refmap_conformance.reports.page import html_page
 from refmap_conformance.reports.terminal import print_certificate
 from refmap_conformance.suite.worked import worked_cases
@@ -76,7 +77,7 @@ def test_the_page_holds_the_record_and_fits_the_screen(browser, open_page, certi
     text = open_page(certificate, width)
     facts = [certificate.headline, certificate.command, certificate.suite.hash, "C8 Crowds"]
     facts += [certificate.evaluator.source_hash, certificate.diagnosis.causes[0].fix]
-    for fact in (*facts, "Largest error", "Seed", "On your data"):
+    for fact in (*facts, "Largest error", "Seed", "On your data", "Always counts", "It stays free"):
         assert fact in text
     root = "document.documentElement"
     assert browser.execute_script(f"return {root}.scrollWidth <= {root}.clientWidth")
@@ -85,7 +86,7 @@ def test_the_page_holds_the_record_and_fits_the_screen(browser, open_page, certi
     assert pictures
     for picture in pictures:
         frame = picture.rect
-        for part in picture.find_elements("css selector", "rect, text"):
+        for part in picture.find_elements("css selector", "path, circle, text"):
             assert 0 <= part.rect["x"] - frame["x"] <= frame["width"] - part.rect["width"]
             assert 0 <= part.rect["y"] - frame["y"] <= frame["height"] - part.rect["height"]
 
@@ -97,7 +98,9 @@ def test_markup_stays_text_on_the_page(browser, open_page, marked_up):
 
 
 def test_markup_stays_text_in_junit(marked_up):
-    failure = ElementTree.fromstring(junit_xml(marked_up)).find(".//failure")
+    failure = ElementTree.fromstring(
+        junit_xml(replace(marked_up, gate=None, baseline=None), Timing(0, {}))
+    ).find(".//failure")
     assert failure.get("message") == SPELT_OUT
 
 
@@ -134,13 +137,12 @@ def test_junit_fails_when_the_run_does(verdict_of, few_cases, name, status, fail
 
 
 def test_a_closed_pipe_does_not_leave_an_older_certificate(verdict_of, monkeypatch):
-    def closed(certificate):
+    def closed(certificate, is_verbose):
         raise BrokenPipeError
 
     verdict_of("right", "--certificate", "certificate.json", status=0)
     monkeypatch.setattr("refmap_conformance.commands.output.print_certificate", closed)
-    with pytest.raises(BrokenPipeError):
-        verdict_of("counts_crowds", "--certificate", "certificate.json", status=1)
+    verdict_of("counts_crowds", "--certificate", "certificate.json", status=2)
     assert json.loads(Path("certificate.json").read_text())["verdict"] == "deviates"
 
 
@@ -154,9 +156,9 @@ def test_junit_passes_what_a_baseline_accepts(verdict_of):
 def test_every_worked_case_can_be_drawn(iou_type):
     for case in worked_cases("coco", iou_type):
         for panel in panels(case.question):
-            for x, y, width, height in (shape.box for shape in panel.shapes):
-                assert 0 < x < x + width < panel.width, case.name
-                assert 0 < y < y + height < panel.height, case.name
+            for x, y in (point for shape in panel.shapes for point in shape.points):
+                assert 0 < x < panel.width, case.name
+                assert 0 < y < panel.height, case.name
 
 
 def paths_in(document, prefix=""):
