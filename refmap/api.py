@@ -9,7 +9,7 @@ from .errors import InputError
 from .formats import ReadOptions, read, review
 from .geometry import GIVEN, iou_type_named
 from .geometry.given import GivenOverlaps, with_overlaps
-from .protocols import DEFAULT_PROTOCOL, build_protocol, checked_settings
+from .protocols import DEFAULT_PROTOCOL, build_protocol, checked_settings, protocols_for
 from .protocols.voc import needs_only_best
 from .result import Evaluation, evaluation_of
 
@@ -33,7 +33,7 @@ def evaluate(
     detections: Any,
     protocol: str | None = None,
     *,
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     iou_thresholds: Sequence[float] | float | str | None = None,
     max_detections: Sequence[int] | int | str | None = None,
     interpolation: str | None = None,
@@ -47,9 +47,10 @@ def evaluate(
 ) -> Result:
     """Score detections against ground truth, each given as a path or as data in memory.
 
-    The protocol is "coco", "voc2007" or "voc2010". It is "coco" if not named, except that VOC XML
-    ground truth needs one named. Every other setting defaults to the protocol's own. Input that
-    has no meaning, or more than one, raises InputError.
+    The protocol is "coco", "voc2007", "voc2010", "lvis", "lvis-fixed", "dota" or "openimages". It
+    is "coco" if not named, but ground truth that plainly belongs to another needs one named. Every
+    other setting defaults to the protocol's own. Input that has no meaning, or more than one,
+    raises InputError.
 
     `overlaps` replaces the measuring of boxes, which are then optional. It maps each image id to
     a matrix, that image's detections × its objects in input order, or is a function of a
@@ -69,7 +70,7 @@ def evaluate(
         detection_area=detection_area,
     )
     if overlaps is not None:
-        if iou_type_named(settings.iou_type).shapes or coordinates is not None:
+        if (iou_type and iou_type_named(settings.iou_type).shapes) or coordinates is not None:
             raise InputError(
                 "given overlaps are used as they are: leave out iou_type and coordinates"
             )
@@ -78,9 +79,10 @@ def evaluate(
     if sigmas is None and inputs.sigmas:
         settings = replace(settings, sigmas=inputs.sigmas)
     steps = build_protocol(settings)
-    if protocol is None and inputs.needs_named_protocol:
+    if protocol is None and (family := inputs.origins[0].made_for):
         raise InputError(
-            "VOC XML is scored under several protocols: name one (voc2007, voc2010 or coco)"
+            f"the ground truth is {family}'s, and its number depends on the protocol: name one "
+            f"({', '.join(protocols_for(family))} or {DEFAULT_PROTOCOL})"
         )
     warnings = review(inputs, steps.settings)
     if overlaps is not None:

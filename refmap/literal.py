@@ -66,10 +66,12 @@ def with_choices(settings: Any, chosen: Settings) -> Any:
 
 def objects_of(objects: Objects, iou_type: str) -> list[Object]:
     own = {
-        "area": np.nan_to_num(objects.area).tolist(),
+        "area": np.nan_to_num(objects.area, nan=1).tolist(),
         "is_crowd": objects.is_crowd.tolist(),
         "is_difficult": objects.is_difficult.tolist(),
     }
+    if objects.has_ignore_key is not None:
+        own["has_ignore_key"] = objects.has_ignore_key.tolist()
     return [Object(**fields) for fields in rows_of(objects, iou_type, own)]
 
 
@@ -83,12 +85,12 @@ def rows_of(
 ) -> list[dict[str, Any]]:
     """An image or a class goes by its index, which keeps the order of the ids (C4).
 
-    Given overlaps need no box or area. Those left out are NaN, and here 0, which ignores nothing.
+    Given overlaps need no box or area. Those left out are NaN, and here 1, which no rule drops.
     """
     columns = {
         "image": records.image.tolist(),
         "category": records.category.tolist(),
-        "box": [Box(*box) for box in np.nan_to_num(records.box).tolist()],
+        "box": [Box(*box) for box in np.nan_to_num(records.box, nan=1).tolist()],
         **own,
     }
     if shapes := iou_type_named(iou_type).shapes:

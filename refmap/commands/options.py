@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from ..engine.curves import INTERPOLATIONS
-from ..formats.options import CONFIDENCE_COLUMNS, IMAGES_BY, LAYOUTS
+from ..formats.options import ANGLES, CONFIDENCE_COLUMNS, IMAGES_BY, LAYOUTS
 from ..geometry import IOU_TYPES
 from ..protocols import PROTOCOLS
 from ..settings import COORDINATES, DETECTION_AREAS
@@ -30,8 +30,8 @@ def choice(name: str, values: Any, help: str, **settings: Any) -> Callable[[Any]
 
 
 setting_options = together(
-    choice("--protocol", PROTOCOLS, "coco if not named; VOC XML needs one named."),
-    choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default.", default="bbox"),
+    choice("--protocol", PROTOCOLS, "coco if not named. The files of the others need one named."),
+    choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default, and obb under dota."),
     click.option(
         "--iou",
         "iou_thresholds",
@@ -60,6 +60,7 @@ reading_options = together(
     ),
     click.option("--dt-layout", metavar="LAYOUT", help="The same for detections."),
     choice("--confidence", CONFIDENCE_COLUMNS, "In text rows: before the box, or after it."),
+    click.option("--angles", metavar="KIND", help=f"Of oriented boxes: {', '.join(ANGLES)}."),
     click.option(
         "--class-names",
         metavar="FILE|LIST",
@@ -83,6 +84,8 @@ reading_options = together(
         help="For normalised boxes: the images' folder, a JSON file of sizes, or 640x480.",
     ),
     click.option("--image-set", metavar="FILE", help="Score the images named, one a line."),
+    click.option("--image-labels", metavar="FILE", help="Open Images' verified labels, as CSV."),
+    click.option("--hierarchy", metavar="FILE", help="Open Images' classes, to expand GT by."),
     choice("--images-by", IMAGES_BY, "What the detections call their images by."),
     click.option(
         "--ignore-unknown",

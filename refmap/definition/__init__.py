@@ -2,14 +2,18 @@
 
 Each function is one rule, and opens with that rule's id. Read the files in this order:
 
-    records.py     S1, S9        what goes in
-    shared.py      S2-S8, S10    ranking, precision and recall, the envelope, means
-    voc.py         V1-V11        PASCAL VOC 2007, and 2010 to 2012
-    coco.py        C1-C13        COCO
-    masks.py       M1-M4         masks in place of boxes
-    keypoints.py   K1-K4         keypoints in place of boxes
-    variants.py                  changes that a caller may declare
-    coco_json.py                 records from COCO's two files
+    records.py         S1, S9      what goes in
+    shared.py          S2-S8, S10  ranking, precision and recall, the envelope, means
+    voc.py             V1-V11      PASCAL VOC 2007, and 2010 to 2012
+    coco.py            C1-C13      COCO
+    masks.py           M1-M4       masks in place of boxes
+    keypoints.py       K1-K4       keypoints in place of boxes
+    quadrilaterals.py  Q1-Q3       oriented boxes
+    lvis.py            L1-L7       LVIS, and its fixed AP
+    dota.py            D1-D3       DOTA
+    open_images.py     O1-O6       the Open Images Challenge
+    variants.py                    changes that a caller may declare
+    coco_json.py                   records from COCO's two files
 
 Nothing here is tuned for speed. The folder needs only Python's standard library, so you can copy it
 out, and call it from beside the copy:

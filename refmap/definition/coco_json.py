@@ -10,7 +10,7 @@ from typing import Any
 
 from .keypoints import Keypoint
 from .masks import Mask
-from .records import Box, Detection, Object
+from .records import Box, Detection, ImageLabels, Object
 
 Json = dict[str, Any]
 
@@ -38,11 +38,25 @@ def records(
             area=entry.get("area"),
             is_crowd=bool(entry.get("iscrowd")),
             is_difficult=bool(entry.get("difficult")),
+            has_ignore_key=bool(entry.get("ignore")),
             num_keypoints=entry.get("num_keypoints"),
         )
         for entry in ground_truth["annotations"]
     ]
     return objects, [Detection(**common_fields(entry), score=entry["score"]) for entry in results]
+
+
+def image_labels(ground_truth: Json) -> ImageLabels:
+    """As LVIS's file lists them, beside each image."""
+
+    def listed(key: str) -> set[tuple[Any, Any]]:
+        return {(each["id"], c) for each in ground_truth["images"] for c in each.get(key, [])}
+
+    return ImageLabels(
+        positive=listed("pos_category_ids"),
+        negative=listed("neg_category_ids"),
+        not_exhaustive=listed("not_exhaustive_category_ids"),
+    )
 
 
 def mask(segmentation: Any, image: Json) -> Mask:

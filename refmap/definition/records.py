@@ -1,5 +1,6 @@
 """What goes in: a list of ground-truth objects, and a list of detections."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any
@@ -35,11 +36,12 @@ class Object:
     image: Id
     category: Id  # its class
     box: Box | None = None
-    shape: Any = None  # a mask or keypoints, if those are scored
+    shape: Any = None  # a mask, keypoints or a quadrilateral, if those are scored
     area: float | None = None  # C9
-    is_crowd: bool = False  # C8
+    is_crowd: bool = False  # C8; under Open Images, a group (O6)
     is_difficult: bool = False  # V6
     num_keypoints: int | None = None  # K2
+    has_ignore_key: bool = False  # L5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +58,15 @@ class Detection:
         """S9: a score is finite."""
         if not isfinite(self.score):
             raise ValueError(f"the score {self.score} must be finite")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageLabels:
+    """L3, O2: what the annotators say of whole images. Each label is (image, class)."""
+
+    positive: Set[tuple[Id, Id]] = frozenset()  # the class is there
+    negative: Set[tuple[Id, Id]] = frozenset()  # it is not there
+    not_exhaustive: Set[tuple[Id, Id]] = frozenset()  # not every object of it is annotated (L4)
 
 
 def box_of(record: Object | Detection) -> Box:

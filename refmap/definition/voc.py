@@ -1,6 +1,6 @@
 """PASCAL VOC: rules V1 to V11. `evaluate`, at the end, puts them together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -16,6 +16,7 @@ class Settings:
 
     iou: IoU
     iou_thresholds: Sequence[float]
+    passes: Callable[[float, float], bool]
     max_detections: Sequence[int]
     interpolation: Interpolation
 
@@ -53,15 +54,15 @@ def rank(detections: Iterable[Detection]) -> list[Detection]:
 
 
 def match(
-    ranking: list[Detection], objects: list[Object], threshold: float, iou: IoU
+    ranking: list[Detection], objects: list[Object], threshold: float, settings: Settings
 ) -> list[Outcome]:
     """V4: a detection has one try, at its best object."""
     objects_in = shared.by_image(objects)
     taken: set[Object] = set()
     outcomes = []
     for detection in ranking:
-        best = best_object(detection, objects_in[detection.image], iou)
-        if best is None or not passes(iou(detection, best), threshold):
+        best = best_object(detection, objects_in[detection.image], settings.iou)
+        if best is None or not settings.passes(settings.iou(detection, best), threshold):
             outcomes.append(Outcome.FALSE_POSITIVE)
         elif is_difficult(best):
             outcomes.append(Outcome.IGNORED)
@@ -100,7 +101,7 @@ def all_point_ap(curve: Curve) -> float:
     return sum(shared.envelope(curve, recall) for recall in recalls) / curve.object_count
 
 
-VOC2007 = Settings(box_iou, IOU_THRESHOLDS, MAX_DETECTIONS, eleven_point_ap)
+VOC2007 = Settings(box_iou, IOU_THRESHOLDS, passes, MAX_DETECTIONS, eleven_point_ap)
 VOC2010 = replace(VOC2007, interpolation=all_point_ap)
 
 
@@ -116,7 +117,7 @@ def measure(
         ranking = keep_max_detections(ranking, max(settings.max_detections))
     values = []
     for threshold in shared.thresholds_for(named, settings.iou_thresholds):
-        outcomes = match(ranking, objects, threshold, settings.iou)
+        outcomes = match(ranking, objects, threshold, settings)
         curve = shared.precision_recall_curve(outcomes, object_count)
         values.append(settings.interpolation(curve))
     return shared.mean_of_defined(values)

@@ -16,10 +16,11 @@ from ..protocols import PROTOCOLS
 from ..settings import Settings
 from .check import checked
 from .check.sample import Reading
+from .federated import as_open_images, with_labels
 from .inputs import Inputs, origin_of
 from .joining import Joins, Rows, assemble, prepared
-from .oddities import oddities, refuse_extra_pixel
-from .options import ReadOptions, ignored_unknowns, sides
+from .oddities import oddities, refuse_extra_pixel, unread_ignore_keys
+from .options import ReadOptions, ignored_unknowns, option, sides
 from .readers import read_side
 from .readers.class_names import Description, given_description
 from .shapes import review_shapes, with_shapes
@@ -43,13 +44,16 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
         from .readers.yolo import with_visibilities
 
         found.shape = with_visibilities(found.shape, shared.skeleton)
+    truth = as_open_images(truth, found, both, options)
     dataset, joins = assemble(truth, found, both, options, described.classes)
     if geometry.shapes:
         dataset = with_shapes(dataset, geometry.shapes, truth.locate, found.locate)
     cited, doubts = choices(dataset, options, joins), list[str]()
     if not (both[0].is_as_given or both[0].has_given_overlaps):
         dataset, doubts = checked(Reading(dataset, (truth, found), both, joins, options))
-    if not both[0].needs_classes:
+    if both[0].needs_classes:
+        dataset = with_labels(dataset, truth)
+    else:
         objects, detections = in_one_class(dataset.objects), in_one_class(dataset.detections)
         dataset = replace(
             dataset, classes=Classes((1,), ("all",)), objects=objects, detections=detections
@@ -75,6 +79,8 @@ def in_one_class(rows: Rows) -> Rows:
 def choices(dataset: Dataset, options: ReadOptions, joins: Joins) -> tuple[str, ...]:
     """The options that change what is scored, as opposed to saying how it was saved."""
     cited = ["class_agnostic"] if options.get("class_agnostic") else []
+    if options.get("hierarchy") is not None:
+        cited.append("hierarchy")
     if options.get("classes") is not None:
         cited.append(f"classes={briefly(dataset.classes.names)}")
     if joins.image_set or any(options.get(key) is not None for key in ("images", "image_set")):
@@ -99,11 +105,16 @@ def review(inputs: Inputs, settings: Settings) -> list[str]:
     """Refuses what has no meaning under these settings, and lists what is odd."""
     dataset, sources = inputs.dataset, [origin.source for origin in inputs.origins]
     geometry = iou_type_named(settings.iou_type)
+    record = PROTOCOLS[settings.protocol]
+    if lack := record.lacks(dataset):
+        agnostic = f"{record.family} needs classes: leave out {option('class_agnostic')}"
+        raise InputError(agnostic if "class_agnostic" in inputs.choices else lack)
     if settings.coordinates == "pixel" and geometry.scores_boxes:
         refuse_extra_pixel(dataset, sources, inputs.is_as_given)
     return [
         *inputs.warnings,
         *(oddities(dataset, *sources) if geometry.scores_boxes or geometry.shapes else ()),
-        *PROTOCOLS[settings.protocol].review(dataset),
+        *unread_ignore_keys(dataset, record),
+        *record.review(dataset),
         *review_shapes(dataset, settings),
     ]

@@ -16,13 +16,16 @@ class Origin(NamedTuple):
     layout: str
     confidence: str | None  # "first" or "last", where only its place tells it from the box
     seen: Seen  # no file, for data in memory
+    made_for: str | None  # the family of protocols that it plainly belongs to
 
 
 def origin_of(table: Table, side: Side) -> Origin:
     layout = "normalised-cxcywh" if table.layout == "yolo" else table.layout
     if table.format == "YOLO" and (table.has_polygons or table.skeleton):
         layout = "normalised polygons" if table.has_polygons else f"{layout}, poses"
-    return Origin(table.source, table.format, layout, table.confidence, side.seen)
+    if side.iou_type.is_oriented:
+        layout = "normalised " * table.is_normalised + "quadrilaterals"
+    return Origin(table.source, table.format, layout, table.confidence, side.seen, table.made_for)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +37,6 @@ class Inputs:
     is_as_given: bool
     sigmas: tuple[float, ...] | None  # if the data set states its own
     warnings: tuple[str, ...]  # from reading; review() gives these and more
-
-    @property
-    def needs_named_protocol(self) -> bool:
-        return self.origins[0].format == "VOC XML"
 
     def counts(self) -> dict[str, int]:
         """Of what is scored."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..dataset import Dataset, Detections, Objects
 from ..errors import InputError
+from ..protocols.record import ProtocolRecord
 from .check.structure import ABOUT_ONE, are_fractions
 from .options import option
 
@@ -52,6 +53,20 @@ def oddities(dataset: Dataset, truth: str, found: str) -> Iterator[str]:
         yield (
             f"{truth} gives most objects an area of 1 or less, far under their boxes', and the "
             "area decides an object's size and scales OKS: correct it, or leave it out"
+        )
+
+
+def unread_ignore_keys(dataset: Dataset, record: ProtocolRecord) -> Iterator[str]:
+    objects = dataset.objects
+    if objects.has_ignore_key is None or record.ignore_flag == "ignore":
+        return
+    if len(
+        marked := objects.where(objects.has_ignore_key & ~(objects.is_crowd | objects.is_difficult))
+    ):
+        yield (
+            f"the ignore key has no effect, as in pycocotools, so the objects that carry it "
+            f"({len(marked)}, from annotation {marked.position[0] + 1}) count; use iscrowd to "
+            "leave one out"
         )
 
 

@@ -16,6 +16,13 @@ PLAIN_LAYOUTS = ("xyxy", "xywh", "cxcywh", "yxyx")
 TOOLS = {"yolo": "cxcywh", "voc-results": "xyxy"}  # these also say how text rows are arranged
 LAYOUTS = (*PLAIN_LAYOUTS, *(f"normalised-{layout}" for layout in PLAIN_LAYOUTS), *TOOLS)
 CONFIDENCE_COLUMNS = ("first", "last")  # before the box, or after it
+# Clockwise is as seen in the image, where y points down.
+ANGLES = (
+    "radians-clockwise",
+    "degrees-clockwise",
+    "radians-anticlockwise",
+    "degrees-anticlockwise",
+)
 IMAGES_BY = ("id", "name")
 IGNORABLE = ("classes", "images")
 SWAPPED = "if the two inputs are swapped, give the ground truth first"
@@ -27,12 +34,15 @@ class ReadOptions(TypedDict, total=False):
     gt_layout: str | None
     dt_layout: str | None
     confidence: str | None
+    angles: str | None
     class_names: PathText | Sequence[str] | Mapping[int, str] | None
     class_offset: int | None
     class_map: str | Mapping[int | str, int | str] | None
     class_agnostic: bool | None
     image_sizes: PathText | Sequence[float] | Mapping[Any, Any] | None
     image_set: PathText | None
+    image_labels: PathText | None
+    hierarchy: PathText | Mapping[str, Any] | None
     images_by: str | None
     ignore_unknown: str | Iterable[str] | None
     classes: str | Iterable[int | str] | None
@@ -47,6 +57,7 @@ class Side(NamedTuple):
     iou_type: IouType
     layout: str | None
     confidence: str | None
+    angles: str | None
     needs_classes: bool
     is_as_given: bool  # what the data merely suggests is not refused
     seen: Seen  # the files read so far
@@ -109,7 +120,10 @@ def sides(options: ReadOptions, iou_type: IouType) -> tuple[Side, Side]:
     for name in options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"evaluate() got an unexpected keyword argument {name!r}")
     confidence = chosen(options.get("confidence"), CONFIDENCE_COLUMNS, "confidence")
-    shared = confidence, not is_set(options, "class_agnostic"), is_set(options, "as_given")
+    angles = chosen(options.get("angles"), ANGLES, "angles")
+    if angles and not iou_type.is_oriented:
+        raise InputError(f"{option('angles')} needs {option('iou_type')} to be obb")
+    shared = confidence, angles, not is_set(options, "class_agnostic"), is_set(options, "as_given")
     return (
         Side(False, iou_type, chosen(options.get("gt_layout"), LAYOUTS, "gt_layout"), *shared, {}),
         Side(True, iou_type, chosen(options.get("dt_layout"), LAYOUTS, "dt_layout"), *shared, {}),

@@ -49,6 +49,14 @@ class Skeleton(NamedTuple):
         return self.points * self.numbers
 
 
+class WrittenLabels(NamedTuple):
+    """Of whole images, as LVIS and Open Images have them."""
+
+    image: Keys
+    category: Keys
+    label: Integers  # a Label
+
+
 @dataclass(eq=False)
 class Table:
     source: str
@@ -62,6 +70,7 @@ class Table:
     area: Floats | None = None  # NaN where a record has none
     is_crowd: Flags | None = None
     is_difficult: Flags | None = None
+    has_ignore_key: Flags | None = None
     shape: NDArray[Any] | None = None  # masks or keypoints as written, if those are scored
     shapes_in: Callable[[Floats], NDArray[Any]] | None = None  # the same, given each image's size
     identifier: Integers | None = None  # COCO's annotation ids, if all are integers
@@ -72,6 +81,9 @@ class Table:
     image_parts: dict[str, Keys] = field(default_factory=dict)  # such as video, beside frame
     image_folder: Path | None = None  # where the format keeps the images themselves
     image_set: str | None = None  # the name of the set of images that it says it covers
+    made_for: str | None = None  # the family of protocols that it plainly belongs to
+    labels: WrittenLabels | None = None
+    frequencies: dict[Any, str] | None = None  # by class id
     skeleton: Skeleton | None = None
     has_polygons: bool = False
     # "names": the input names each number, so no option can say otherwise. "habit": nothing does.

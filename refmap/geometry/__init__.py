@@ -6,7 +6,12 @@ from importlib import import_module
 from .record import IouType
 
 # A module is imported when it is first used, so that scoring boxes never waits for pycocotools.
-IOU_TYPES = {"bbox": ".boxes", "segm": ".masks", "keypoints": ".keypoints"}
+IOU_TYPES = {
+    "bbox": ".boxes",
+    "segm": ".masks",
+    "keypoints": ".keypoints",
+    "obb": ".quadrilaterals",
+}
 DEFAULT_IOU_TYPE = "bbox"
 GIVEN = "given"  # chosen by passing overlaps, and not by name
 

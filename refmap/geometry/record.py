@@ -36,3 +36,8 @@ class IouType:
     shapes: Shapes | None = None
     scores_boxes: bool = False  # if not, a record needs no box
     counts_pixels: bool = False  # an overlap is a ratio of whole numbers, so no rounding moves it
+
+    @property
+    def has_boxes(self) -> bool:
+        """Upright or oriented."""
+        return self.scores_boxes or self.is_oriented

@@ -6,13 +6,24 @@ from typing import Any
 
 from ..engine.protocol import Protocol
 from ..errors import InputError
-from ..geometry import DEFAULT_IOU_TYPE, IOU_TYPES, iou_type_named
+from ..geometry import IOU_TYPES, iou_type_named
 from ..settings import Settings, one_of
-from . import coco, voc
+from . import coco, dota, lvis, open_images, voc
 from .checks import CHECKS
 from .record import ProtocolRecord
 
-PROTOCOLS = {record.name: record for record in (coco.COCO, voc.VOC2007, voc.VOC2010)}
+PROTOCOLS = {
+    record.name: record
+    for record in (
+        coco.COCO,
+        voc.VOC2007,
+        voc.VOC2010,
+        lvis.LVIS,
+        lvis.FIXED,
+        dota.DOTA,
+        open_images.OPEN_IMAGES,
+    )
+}
 DEFAULT_PROTOCOL = coco.COCO.name
 
 
@@ -23,19 +34,26 @@ def register(record: ProtocolRecord) -> None:
     PROTOCOLS[record.name] = record
 
 
+def protocols_for(made_for: str | None) -> list[str]:
+    """Those that ground truth plainly belongs to, as its reader says: LVIS has two."""
+    return [name for name, each in PROTOCOLS.items() if made_for and made_for in each.family]
+
+
 def checked_settings(
-    protocol: str = DEFAULT_PROTOCOL, iou_type: str = DEFAULT_IOU_TYPE, **chosen: Any
+    protocol: str = DEFAULT_PROTOCOL, iou_type: str | None = None, **chosen: Any
 ) -> Settings:
     """Settings from values as a caller, a case or the command line gives them."""
+    record = PROTOCOLS[one_of(protocol, PROTOCOLS, "protocol")]
     return Settings(
-        one_of(protocol, PROTOCOLS, "protocol"),
-        one_of(iou_type, IOU_TYPES, "iou_type"),
+        record.name,
+        record.own_iou_type if iou_type is None else one_of(iou_type, IOU_TYPES, "iou_type"),
         **{name: CHECKS[name](value) for name, value in chosen.items() if value is not None},
     )
 
 
-def default_settings(name: str, iou_type: str = DEFAULT_IOU_TYPE) -> Settings:
+def default_settings(name: str, iou_type: str | None = None) -> Settings:
     record = PROTOCOLS[name]
+    iou_type = iou_type or record.own_iou_type
     if iou_type not in record.defaults:
         others = " or ".join(each.name for each in PROTOCOLS.values() if iou_type in each.defaults)
         raise InputError(

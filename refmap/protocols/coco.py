@@ -162,8 +162,8 @@ def review(dataset: Dataset) -> Iterator[str]:
 COCO = ProtocolRecord(
     name="coco",
     family="COCO",
-    rules=numbered_rules(S=10, C=13, M=4, K=4),
-    defaults={**for_each(SETTINGS, "bbox", "segm"), "keypoints": KEYPOINT_SETTINGS},
+    rules=numbered_rules(S=10, C=13, M=4, K=4, Q=3),
+    defaults={**for_each(SETTINGS, "bbox", "segm", "obb"), "keypoints": KEYPOINT_SETTINGS},
     build=protocol,
     ignore_flag="iscrowd",
     review=review,
@@ -174,6 +174,7 @@ COCO = ProtocolRecord(
             GIVEN: "coco.COCO",
             "segm": "masks.COCO",
             "keypoints": "keypoints.COCO",
+            "obb": "quadrilaterals.COCO",
         },
     ),
 )

@@ -100,12 +100,15 @@ def record(name: str, interpolation: str, other_years_rules: set[str]) -> Protoc
     return ProtocolRecord(
         name=name,
         family="VOC",
-        rules=numbered_rules(S=10, V=11, M=4) - other_years_rules,
-        defaults=for_each(settings, "bbox", "segm"),
+        rules=numbered_rules(S=10, V=11, M=4, Q=3) - other_years_rules,
+        defaults=for_each(settings, "bbox", "segm", "obb"),
         build=protocol,
         ignore_flag="difficult",
         review=review,
-        definition=Definition("voc.evaluate", {"bbox": boxes, GIVEN: boxes, "segm": masks}),
+        definition=Definition(
+            "voc.evaluate",
+            {"bbox": boxes, GIVEN: boxes, "segm": masks, "obb": f"quadrilaterals.{name.upper()}"},
+        ),
     )
 
 

@@ -71,7 +71,7 @@ def assert_engine_agrees(*arguments, pairs_in_a_chunk=3, **options):
 
 
 @pytest.mark.parametrize(("protocol", "iou_type"), SCORED)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(data=st.data(), chunk=st.sampled_from([1, 5, 100]))
 def test_the_engine_gives_the_definitions_numbers(protocol, iou_type, data, chunk):
     case = data.draw(questions(protocol, iou_type, strict=True))

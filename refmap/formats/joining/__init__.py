@@ -64,6 +64,9 @@ def assemble(
     if is_in_pixels:
         object_box = in_pixels(truth, object_box, object_image, images)
         detection_box = in_pixels(found, detection_box, detection_image, images)
+        for table, image in ((truth, object_image), (found, detection_image)):
+            if sides[0].iou_type.is_oriented and table.is_normalised and table.shape is not None:
+                table.shape = table.shape * sizes_of(table, image, images)[:, None]
     object_area = object_box[:, 2] * object_box[:, 3]
     if truth.area is not None and is_in_pixels and not truth.is_normalised:
         object_area = np.where(np.isnan(truth.area), object_area, truth.area)
@@ -77,6 +80,7 @@ def assemble(
         unmarked if truth.is_crowd is None else truth.is_crowd,
         unmarked if truth.is_difficult is None else truth.is_difficult,
         identifier=truth.identifier,
+        has_ignore_key=truth.has_ignore_key,
     )
     assert found.score is not None
     detections = Detections(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dataset import Flags, Identifier
+from ...dataset import Flags, Identifier, Integers
 from ...errors import InputError
 from ..names import canonical, plain_class, stem
 from ..table import Keys, Listing, Table, brief
@@ -62,7 +62,11 @@ def names_in(table: Table, of_images: bool) -> list[Identifier | None]:
 
 
 def rows_of(table: Table, is_kept: Flags) -> Table:
-    rows, locate = is_kept.nonzero()[0], table.locate
+    return taken(table, is_kept.nonzero()[0])
+
+
+def taken(table: Table, rows: Integers) -> Table:
+    locate = table.locate
     columns: dict[str, Any] = {
         name: each[rows] for name, each in vars(table).items() if isinstance(each, np.ndarray)
     }

@@ -31,6 +31,10 @@ def read_side(given: Any, side: Side, described: Description) -> Table:
             f"{table.source} is read as {table.format}, which gives only boxes: "
             f"{side.iou_type.name} needs COCO's format, YOLO's, or a dict for each image"
         )
+    if side.iou_type.is_oriented:
+        from .oriented import with_corners
+
+        return with_corners(table, side)
     return table
 
 
@@ -41,8 +45,11 @@ def read_file(path: Path, side: Side) -> Table:
 
         return read_voc_xml(path, [path], side)
     if suffix == ".txt" and side.is_detections:
+        from .dota import RESULTS_NAME, read_dota
         from .voc_results import is_named_as_results, read_voc_results
 
+        if RESULTS_NAME.fullmatch(path.stem):
+            return read_dota(path, [path], side)
         if side.layout == "voc-results" or is_named_as_results(path):
             return read_voc_results(path, [path], side)
     is_text = suffix in (".txt", *SPREADSHEETS)

@@ -26,6 +26,7 @@ from ..table import (
     own_list,
     wrong,
 )
+from .image_labels import add_listed_labels
 from .rotated import RECORD_KEYS, refuse_rotated
 
 Column = Callable[[str], list[Any]]  # each record's value for a key; None where it has none
@@ -156,6 +157,8 @@ def refuse_rotated_record(record: Mapping[str, Any], box_key: str, where: str) -
 
 def is_box(box: Any, side: Side) -> bool:
     """Where overlaps are given, a box may be of any kind, such as rotated, and is not read."""
+    if side.iou_type.is_oriented:
+        return False
     if side.has_given_overlaps:
         return isinstance(box, Sized) and len(box) == 4
     return not is_absent(box)
@@ -182,12 +185,8 @@ def add_object_fields(table: Table, column: Column) -> None:
             raise InputError(f"{table.locate(row)}: area is NaN; correct it, or leave it out")
     table.is_crowd = flags(column("iscrowd"), "iscrowd", table.locate)
     table.is_difficult = flags(column("difficult"), "difficult", table.locate)
-    marked = [row for row, mark in enumerate(column("ignore")) if mark is not None and flag(mark)]
-    if counted := [row for row in marked if not (table.is_crowd[row] or table.is_difficult[row])]:
-        table.warnings.append(
-            f"{table.locate(counted[0])}: the ignore key has no effect, as in pycocotools, so the "
-            f"objects that carry it ({len(counted)}) count; use iscrowd to leave one out"
-        )
+    if any(marks := [mark is not None and bool(flag(mark)) for mark in column("ignore")]):
+        table.has_ignore_key = np.array(marks)
 
 
 def read_data_set(data: Mapping[str, Any], side: Side, source: str) -> Table:
@@ -204,6 +203,8 @@ def add_lists(table: Table, images: Any, categories: Any) -> None:
     if categories is not None:
         column, locate = columns_of(categories, table.source, "category")
         table.classes = Listing(listed_ids(column, locate), as_names(column("name")))
+    if images and table.score is None:
+        add_listed_labels(table, images, categories)
 
 
 def listed_ids(column: Column, locate: Locate) -> list[Any]:

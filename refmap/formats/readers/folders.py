@@ -7,6 +7,7 @@ from ..files import contents_of, files_below
 from ..options import Side, option
 from ..table import Table
 from .class_names import Description
+from .dota import are_dota_files, read_dota
 from .json_file import read_json_file
 from .memory import read_memory
 from .other_formats import READ_FORMATS
@@ -26,6 +27,9 @@ def read_folder(folder: Path, side: Side, given: Description) -> Table:
     below = ending_in(".txt", list(files_below(subfolders)))
     if below and are_part_of_the_labels(below, text, folder, side):
         return read_text_folder(folder, sorted(files + below), side, given)
+    if text and are_dota_files(text, side):
+        refuse_files_below(below, folder, side)
+        return read_dota(folder, text, side)
     if text:
         results = without_other_tasks(text) if side.is_detections else []
         if results and (side.layout == "voc-results" or all(map(is_named_as_results, results))):

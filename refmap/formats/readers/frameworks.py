@@ -56,6 +56,8 @@ def unpacked(item: Any, side: Side, source: str) -> Iterator[dict[str, Any]]:
     if isinstance(extra := field(item, "data"), Mapping):  # supervision's
         if "xyxyxyxy" in extra and side.iou_type.scores_boxes:
             refuse_rotated(source, "their data has xyxyxyxy")
+        if "xyxyxyxy" in extra and side.iou_type.is_oriented:
+            image["boxes"] = as_array(extra["xyxyxyxy"], source).reshape(-1, 8)
         image |= columns_in(extra, {"class_names": ("class_name",)})
     if not side.is_detections:
         ignored = columns_in(field(item, "ignored_instances"), KEYS) or columns_in(

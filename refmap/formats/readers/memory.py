@@ -57,7 +57,7 @@ def read_dicts(records: list[Any], side: Side, source: str) -> Table:
 
         if table := read_flat_records(records, side, source):
             return table
-    if first.keys().isdisjoint(("image_id", *BOX_KEYS, side.shape_key)):
+    if first.keys().isdisjoint(("image_id", *BOX_KEYS, side.shape_key, "rbox")):
         raise unknown_json(source, first)
     return read_records(records, side, source)
 

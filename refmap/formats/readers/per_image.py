@@ -58,7 +58,9 @@ def read_per_image(images: Sequence[dict[str, Any]], side: Side, source: str) ->
     ids = [listed.values[code] for code in listed.codes] if has_ids else list(range(len(images)))
     boxes = end_to_end(parts("boxes", side.iou_type.scores_boxes, fill=NO_BOX))
     has_box = np.array([each.get("boxes") is not None for each in images])[image]
-    if side.has_given_overlaps and not all(is_box(box, side) for box in boxes):
+    if (side.has_given_overlaps or side.iou_type.is_oriented) and not all(
+        is_box(box, side) for box in boxes
+    ):
         boxes, has_box = np.zeros((len(image), 4)), np.zeros(len(image), dtype=bool)
     table = Table(
         source,

@@ -32,7 +32,11 @@ def read_text_folder(folder: Path, files: list[Path], side: Side, given: Descrip
             if given.is_yaml and not side.is_detections
             else places.description_of(folder, files)
         )
-    is_labels = places.is_place_of_labels(folder) or (any(own) and not side.is_detections)
+    is_labels = (
+        side.iou_type.is_oriented
+        or places.is_place_of_labels(folder)
+        or (any(own) and not side.is_detections)
+    )
     if side.layout == "yolo" or (side.layout is None and is_labels and begin_as_yolo_rows(rows)):
         described = Description(None, given.skeleton or own.skeleton, given.is_yaml or own.is_yaml)
         table = read_yolo(folder, rows, side, described)

@@ -60,6 +60,7 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
         side.layout_that_fits("xyxy", str(source)),
         is_difficult=flags(difficult, "<difficult>", locate),
         images_by="name",
+        made_for="VOC",
         images=Listing(stems, [None] * len(stems), optional_numbers(sizes), is_complete=False),
         layout_from="names",
     )

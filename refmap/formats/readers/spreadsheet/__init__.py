@@ -31,7 +31,7 @@ from .named_columns import table_of
 DELIMITERS = ",;\t| "
 MOST_TITLE_LINES = 50
 MOST_COLUMNS = 1000
-TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "difficult")
+TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "group", "difficult")
 
 
 def is_text(role: str) -> bool:
@@ -40,6 +40,10 @@ def is_text(role: str) -> bool:
 
 def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
     lines = text.split("\n")
+    if "predictionstring" in lines[0][:100].lower():
+        from ..prediction_strings import read_prediction_strings
+
+        return read_prediction_strings(lines, side, path)
     start, delimiter, header = find_header(lines, path)
     positions = positions_of(header, side, str(path))
     body = lines[start:]

@@ -35,9 +35,11 @@ SPELLINGS = {
     "image_height": "imageheight imgheight imageh imgh frameheight",
     "area": "area",
     "iscrowd": "iscrowd crowd",
+    "group": "isgroupof groupof",
     "difficult": "difficult isdifficult",
     "angle": "angle rotation theta",
     "corner": "x3",
+    **{name: name for name in ("y3", "x4", "y4")},
 }
 ROLES = {spelling: role for role, spellings in SPELLINGS.items() for spelling in spellings.split()}
 OF_THE_BOX = {"w": "box_width", "width": "box_width", "h": "box_height", "height": "box_height"}
@@ -50,6 +52,7 @@ WITHIN = re.compile(
     r"session|episode|flight|drive|site)(?:id|name|no|num|number|idx|index|file|path)?"
 )
 COULD_BE_A_SIDE = re.compile(r"width|height|(?:^|[\W_])[wh](?:$|[\W_])", re.IGNORECASE)
+LAST_CORNERS = ("corner", "y3", "x4", "y4")
 IMAGE_ROLES = ("image_id", "image", "image_name")
 CLASS_ROLES = ("class_id", "class", "class_name")
 BOXES = {  # None: x and y may be the corner or the centre
@@ -96,7 +99,7 @@ def positions_of(names: Sequence[object], side: Side, source: str) -> dict[str, 
     for at, role in enumerate(map(role_of, names)):
         if role and positions.setdefault(role, at) != at and not is_within(role):
             raise same_meaning(names[positions[role]], names[at], source)
-    if "corner" in positions:
+    if "corner" in positions and not side.iou_type.is_oriented:
         refuse_rotated(source, f"it has a third corner, {names[positions['corner']]!r}")
     box = box_roles(list(positions))
     for length in ("width", "height"):
@@ -105,12 +108,13 @@ def positions_of(names: Sequence[object], side: Side, source: str) -> dict[str, 
         raise InputError(f"{source} has no column named score or confidence: add one; {SWAPPED}")
     if side.needs_classes and positions.keys().isdisjoint(CLASS_ROLES):
         raise no_class(f"{source}, by its header,")
-    extras = ["area", "iscrowd", "difficult", "image_width", "image_height"]
+    extras = ["area", "iscrowd", "group", "difficult", "image_width", "image_height"]
     read = [
         *IMAGE_ROLES,
         *CLASS_ROLES,
         *box,
         "angle",
+        *LAST_CORNERS,
         *(["score"] if side.is_detections else extras),
     ]
     read += filter(is_within, positions)

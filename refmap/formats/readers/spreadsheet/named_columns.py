@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 
 from ....dataset import Floats
+from ....errors import InputError
 from ...names import canonical
-from ...options import Side
+from ...options import Side, plain_layout
 from ...table import (
     Keys,
     Listing,
@@ -23,7 +24,7 @@ from ...table import (
 )
 from ..packed import Box, box_array
 from ..rotated import refuse_rotated
-from .headers import BOXES, CLASS_ROLES, IMAGE_ROLES, box_roles, is_within, layout_of
+from .headers import BOXES, CLASS_ROLES, IMAGE_ROLES, LAST_CORNERS, box_roles, is_within, layout_of
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
@@ -52,6 +53,7 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
 
     if (
         "angle" in columns
+        and not side.iou_type.is_oriented
         and (turned := np.nan_to_num(optional_numbers([columns["angle"]])[0])).any()
     ):
         if_not = "; if that is not the box's angle, rename its column"
@@ -83,7 +85,23 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
         flags(list(columns[role]), role, locate) if role in columns else None
         for role in ("iscrowd", "difficult")
     )
+    if "group" in columns:
+        table.is_crowd = flags(list(columns["group"]), "IsGroupOf", locate)
+        table.made_for = "Open Images"
+    if side.iou_type.is_oriented:
+        table.shape = oriented_boxes(columns, table)
     return table
+
+
+def oriented_boxes(columns: dict[str, Any], table: Table) -> Floats:
+    """The box's four numbers, and then the other two corners or the angle."""
+    more = {"xyxy": LAST_CORNERS, "cxcywh": ("angle",)}.get(plain_layout(table.layout), ())
+    if not more or not columns.keys() >= set(more):
+        raise InputError(
+            f"{table.source} has no oriented boxes: it needs the columns x1, y1, ..., x4, y4, or "
+            "cx, cy, width, height and angle"
+        )
+    return np.column_stack([table.box, *(numbers(columns[r], r, table.locate) for r in more)])
 
 
 def is_empty(cell: Any) -> bool:

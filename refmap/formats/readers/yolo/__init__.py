@@ -71,6 +71,9 @@ def read_yolo(folder: Path, rows: TextRows, side: Side, described: Description) 
         refuse_shapeless(rows, ~is_polygon, "polygon", side)
         table.has_box = np.zeros(len(box), dtype=bool)  # so its size is its mask's
         table.shapes_in = partial(polygons, numbers)
+    elif side.iou_type.is_oriented:
+        refuse_shapeless(rows, numbers.counts != 8, "four corners", side)
+        table.shape = numbers.table(8)
     elif side.shape_key == "keypoints":
         refuse_shapeless(rows, ~is_pose, "keypoints", side)
         table.shapes_in = partial(poses, numbers, skeleton or Skeleton(1, 3))

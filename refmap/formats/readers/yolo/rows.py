@@ -51,6 +51,8 @@ def skeleton_in(
     numbers: Numbers, described: Description, side: Side, where: str
 ) -> Skeleton | None:
     """None unless the rows are poses. Rows that could as well be polygons are not guessed."""
+    if side.iou_type.is_oriented:
+        return None
     if described.skeleton:
         return described.skeleton
     width = int(numbers.counts[0])
