@@ -44,7 +44,7 @@ def certify(
     evaluator: NamedEvaluator,
     protocol: str | None = None,
     *,
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     strict: bool = False,
     without: Iterable[str] = (),
     tolerance: float = DEFAULT_TOLERANCE,

@@ -7,11 +7,11 @@ from reprlib import Repr
 from ..cases.case import Answer
 from .interface import Declined, Failed, Reply
 
-METRIC = re.compile(r"A[PR](50|75|s|m|l)?|AR[1-9][0-9]*")
+METRIC = re.compile(r"A[PR](50|75|s|m|l)?|AP[rcf]|AR[1-9][0-9]*")
 NOT_FINITE = ("NaN", "Infinity", "-Infinity")  # as strings, for languages with strict JSON
 LONGEST_MESSAGE = 1000
 
-USUAL_METRICS = "AP AP50 AP75 APs APm APl AR AR1 AR10 AR100 AR50 AR75 ARs ARm ARl"
+USUAL_METRICS = "AP AP50 AP75 APs APm APl APr APc APf AR AR1 AR10 AR100 AR50 AR75 ARs ARm ARl"
 SPELLINGS = {name.lower(): name for name in USUAL_METRICS.split()} | {
     "ap5095": "AP",
     "ap5": "AP50",

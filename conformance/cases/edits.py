@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from .case import CaseInput, Row
+from .labels import labels_of, relabelled, with_labels
+from .quadrilaterals import stretched_to
 
 Box = Sequence[float]
 PARTS = ("images", "categories", "annotations", "detections")
@@ -44,6 +46,8 @@ def keeping(case_input: CaseInput, part: str, rows: Sequence[Row]) -> CaseInput:
         ids = {row["id"] for row in rows}
         for boxes in ("annotations", "detections"):
             parts[boxes] = [row for row in part_of(case_input, boxes) if row[key] in ids]
+        if part == "categories":
+            case_input = relabelled(case_input, {each: each for each in ids})
     return with_parts(case_input, **parts)
 
 
@@ -65,7 +69,8 @@ def with_ids(case_input: CaseInput, part: str, ids: Sequence[int]) -> CaseInput:
         return with_parts(referring(case_input, "image_id", new_id), images=rows)
     if part == "categories":
         rows = [row | {"id": new, "name": f"class{new}"} for row, new in listed]
-        return with_parts(referring(case_input, "category_id", new_id), categories=rows)
+        case_input = referring(relabelled(case_input, new_id), "category_id", new_id)
+        return with_parts(case_input, categories=rows)
     return with_parts(case_input, annotations=[row | {"id": new} for row, new in listed])
 
 
@@ -82,7 +87,8 @@ def numbered_after(case_input: CaseInput, other: CaseInput, parts: Sequence[str]
 def joined(case_input: CaseInput, other: CaseInput, parts: Sequence[str] = PARTS) -> CaseInput:
     """The other's rows of these parts follow the input's own."""
     both = {part: part_of(case_input, part) + part_of(other, part) for part in parts}
-    return with_parts(case_input, **both)
+    labels = {key: places | labels_of(other)[key] for key, places in labels_of(case_input).items()}
+    return with_labels(with_parts(case_input, **both), labels)
 
 
 def referring(case_input: CaseInput, key: str, new_id: Mapping[int, int]) -> CaseInput:
@@ -94,6 +100,8 @@ def referring(case_input: CaseInput, key: str, new_id: Mapping[int, int]) -> Cas
 
 def with_box(row: Row, box: Box) -> Row:
     """An area that was the box's own follows the box."""
+    if "poly" in row:
+        return stretched_to(row, box)
     follows = row.get("area") == row["bbox"][2] * row["bbox"][3]
     return row | {"bbox": list(box)} | ({"area": box[2] * box[3]} if follows else {})
 

@@ -6,11 +6,18 @@ from typing import Any
 
 from refmap.geometry import iou_type_named
 from refmap.geometry.record import IouType
-from refmap.protocols import default_settings
+from refmap.protocols import PROTOCOLS, default_settings
+
+from .labels import NOT_EXHAUSTIVE, has_unverified, labels_of
+from .quadrilaterals import is_rectangle
 
 FEATURES = {
-    "crowd": "a crowd region",
+    "crowd": "a crowd region, or a group",
     "difficult": "a difficult object",
+    "ignore": "an object with LVIS's ignore key",
+    "unverified": "a detection of a class that is not verified in its image",
+    "not-exhaustive": "a class that is not exhaustive in an image",
+    "non-rectangles": "a quadrilateral that is not a rectangle",
     "area": "an object whose area is not its box's",
     "unlabelled-keypoints": "an object with no labelled keypoints",
     "polygons": "a mask given as polygons",
@@ -71,6 +78,8 @@ def shape_features(case_input: Mapping[str, Any]) -> Checks:
 
     yield "crowd", any(row.get("iscrowd") for row in objects)
     yield "difficult", any(row.get("difficult") for row in objects)
+    yield "ignore", any(row.get("ignore") for row in objects)
+    yield "non-rectangles", iou_type.is_oriented and not all(is_rectangle(r["poly"]) for r in rows)
     # A mask's area, or a pose's, is hardly ever its box's.
     boxes_only = objects if iou_type.scores_boxes else []
     yield "area", any(row["area"] != row["bbox"][2] * row["bbox"][3] for row in boxes_only)
@@ -87,7 +96,7 @@ def shape_features(case_input: Mapping[str, Any]) -> Checks:
 def points_of(row: Mapping[str, Any], iou_type: IouType) -> Iterator[list[float]]:
     """A row's vertices or keypoints, each as a box of no size."""
     keys = iou_type.shapes.keys if iou_type.shapes else ()
-    polygons = row.get("segmentation") if "segmentation" in keys else None
+    polygons = row.get("segmentation") if iou_type.counts_pixels else None
     for polygon in polygons if isinstance(polygons, list) else ():
         yield from ([x, y, 0, 0] for x, y in zip(polygon[::2], polygon[1::2], strict=False))
     keypoints = row.get("keypoints", ()) if "keypoints" in keys else ()
@@ -109,12 +118,16 @@ def score_features(case_input: Mapping[str, Any]) -> Checks:
 def label_features(case_input: Mapping[str, Any]) -> Checks:
     truth, detections = case_input["ground_truth"], case_input["detections"]
     objects = truth["annotations"]
-    counted = [row for row in objects if not (row.get("iscrowd") or row.get("difficult"))]
+    has_own_flags = PROTOCOLS[case_input["protocol"]].follows("L5 O6")  # and counts a crowd
+    flags = ("ignore",) if has_own_flags else ("iscrowd", "difficult")
+    counted = [row for row in objects if not any(map(row.get, flags))]
     images = {image["id"] for image in truth["images"]}
     classes = [category["id"] for category in truth["categories"]]
     ids = {*images, *classes, *(row["id"] for row in objects)}
     detections_by_image = Counter(row["image_id"] for row in detections)
 
+    yield "unverified", has_unverified(case_input)
+    yield "not-exhaustive", bool(labels_of(case_input).get(NOT_EXHAUSTIVE))
     yield "zero-ids", 0 in ids
     yield "large-ids", any(abs(each) >= 2**31 for each in ids)
     yield "negative-ids", has_negative_ids(case_input)

@@ -13,6 +13,7 @@ from refmap.protocols import PROTOCOLS
 
 from .case import CaseInput, Row
 from .inputs import make_input
+from .labels import LABEL_KEYS, Labels, with_frequencies
 
 
 def input_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any) -> CaseInput:
@@ -39,12 +40,23 @@ def input_of(dataset: Dataset, protocol: str, iou_type: str, **settings: Any) ->
         detection_rows,
         images=[image_ids[index] for index in listed],
         classes=class_ids,
+        labels=labels_in(dataset, image_ids, class_ids),
         **settings,
     )
+    frequencies = dict(zip(class_ids, dataset.classes.frequencies or (), strict=False))
+    case_input = with_frequencies(case_input, frequencies)
     sizes = image_sizes(dataset)
     for image, index in zip(case_input["ground_truth"]["images"], listed, strict=True):
         image["width"], image["height"] = sizes[index]
     return case_input
+
+
+def labels_in(dataset: Dataset, image_ids: list[int], class_ids: list[int]) -> Labels:
+    labels: dict[str, list[tuple[int, int]]] = {key: [] for key in LABEL_KEYS}
+    columns = vars(dataset.labels).values() if dataset.labels else ()
+    for image, category, label in zip(*(each.tolist() for each in columns), strict=True):
+        labels[LABEL_KEYS[label]].append((image_ids[image], class_ids[category]))
+    return labels
 
 
 def numeric_ids(ids: Sequence[Identifier]) -> list[int]:
@@ -77,6 +89,9 @@ def object_fields(objects: Objects, protocol: str) -> list[Row]:
         columns["id"] = objects.identifier.tolist()
     flag = PROTOCOLS[protocol].ignore_flag
     is_marked = objects.is_crowd | (objects.is_difficult & (flag == "difficult"))
+    if flag == "ignore":
+        columns["iscrowd"] = objects.is_crowd.astype(int).tolist()
+        is_marked = is_marked & False if objects.has_ignore_key is None else objects.has_ignore_key
     columns[flag] = is_marked.astype(int).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 

@@ -6,7 +6,7 @@ import click
 
 from refmap.commands.options import choice, reading_options
 from refmap.geometry import IOU_TYPES
-from refmap.protocols import PROTOCOLS
+from refmap.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from refmap.terminal import printable
 
 from ..identification.reported import parse_reported
@@ -28,7 +28,7 @@ from .output import FELL_SHORT, json_option
 )
 @choice("--protocol", PROTOCOLS, "Try only this protocol.")
 @click.option("--metric", metavar="NAME", help="The metric of a number that has no name.")
-@choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default.", default="bbox")
+@choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default, and obb under dota.")
 @click.option("--iou", metavar="LIST", help="The IoU thresholds, if they are known.")
 @click.option("--verbose", is_flag=True, help="Try and list every way, and what the data hides.")
 @json_option
@@ -39,7 +39,7 @@ def command(
     reported: tuple[str, ...],
     protocol: str | None,
     metric: str | None,
-    iou_type: str,
+    iou_type: str | None,
     iou: str | None,
     verbose: bool,
     as_json: bool,
@@ -50,6 +50,7 @@ def command(
     For when you have their files and numbers, but not their code. A way must fit every number
     given. A fit means "consistent with", never "certified". Exits 1 if nothing fits.
     """
+    iou_type = iou_type or PROTOCOLS[protocol or DEFAULT_PROTOCOL].own_iou_type
     numbers = parse_reported(reported, metric, iou_type)
     with progress_line() as progress:
         found = identified(

@@ -17,7 +17,7 @@ SCOPE = ("iou_type", "coordinates", "interpolation", "without", "strict", "toler
 
 target_options = together(
     choice("--protocol", PROTOCOLS, "By default coco, or a known evaluator's own."),
-    choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default.", default="bbox"),
+    choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default, and obb under dota."),
     choice("--coordinates", COORDINATES, "A declared variant: continuous has no extra pixel."),
     choice("--interpolation", INTERPOLATIONS, "A declared variant: how the curve is integrated."),
     click.option("--seed", default=DEFAULT_SEED, help="Of the generated cases.", show_default=True),

@@ -15,6 +15,7 @@ from ..cases.rules import rules_under
 BOXES = frozenset({"bbox"})
 MASKS = frozenset({"segm"})
 KEYPOINTS = frozenset({"keypoints"})
+ORIENTED = frozenset({"obb"})
 EVERY_IOU_TYPE = frozenset(IOU_TYPES)
 
 Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
@@ -49,6 +50,7 @@ class Deviation:
     may_be_required: bool = False
     # It is a mistake under each protocol that follows one of its rules, or of these if given.
     only_under: str | None = None
+    never_under: str = ""  # but not under one that follows any of these, where it has no effect
     # Under these rules it changes nothing alone, but does in the company of another deviation.
     latent_under: str = ""
     iou_types: frozenset[str] = EVERY_IOU_TYPE
@@ -62,7 +64,11 @@ class Deviation:
     @property
     def protocols(self) -> frozenset[str]:
         rules = self.rules if self.only_under is None else self.only_under
-        return frozenset(name for name, record in PROTOCOLS.items() if record.follows(rules))
+        return frozenset(
+            name
+            for name, record in PROTOCOLS.items()
+            if record.follows(rules) and not record.follows(self.never_under)
+        )
 
     def applies_to(self, protocol: str, iou_type: str) -> bool:
         return protocol in self.protocols and iou_type in self.iou_types

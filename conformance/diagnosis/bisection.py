@@ -16,7 +16,7 @@ def pinned(prober: Prober, model: Model) -> Model:
 def bisected(prober: Prober, model: Model, rough: Instance) -> Instance:
     """The rough value stands if the answers to the probes favour neither side."""
     parameter, asked = rough.deviation.parameter, prober.observations[0].case.question
-    if not (parameter and parameter.separate) or not iou_type_of(asked).scores_boxes:
+    if not (parameter and parameter.separate and iou_type_of(asked).has_boxes):
         return rough
     values = parameter.every
     low, high = 0, len(values) - 1
@@ -27,7 +27,7 @@ def bisected(prober: Prober, model: Model, rough: Instance) -> Instance:
         if not low <= split < high:
             continue
         objects, detections = parameter.separate(values[split], values[split + 1])
-        case_input = make_input(asked["protocol"], "bbox", objects, detections)
+        case_input = make_input(asked["protocol"], asked["iou_type"], objects, detections)
         observation = prober.look(reference_case("diagnosis/bisection", case_input))
         if not observation:
             return rough

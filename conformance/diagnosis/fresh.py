@@ -109,6 +109,8 @@ class FreshCases:
 
     def one_pair(self, side: float, iou: float) -> Iterator[Case]:
         """A square and a part of it, with this IoU without the extra pixel, and with it."""
+        if not iou_type_named(self.scope.iou_type).scores_boxes:
+            return
         for pixel in (0, 1) if side >= 2 else (0,):
             whole, part = ([0, 0, side - pixel, each - pixel] for each in (side, side * iou))
             case_input = make_input(
@@ -118,10 +120,7 @@ class FreshCases:
                 [{"image_id": 1, "category_id": 1, "bbox": part, "score": 0.9}],
                 image_size=(int(max(side, 640)), int(max(side, 480))),
             )
-            if (
-                iou_type_named(self.scope.iou_type).scores_boxes
-                and features_of(case_input) <= self.features
-            ):
+            if features_of(case_input) <= self.features:
                 yield reference_case(f"diagnosis/side-{side:g}", self.in_variant(case_input))
 
     def in_variant(self, case_input: CaseInput) -> CaseInput:

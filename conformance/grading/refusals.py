@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from ..adapters.interface import Declined, Failed
-from ..cases.case import Case, CaseInput
+from ..cases.case import Case, CaseInput, protocol_of
 from ..cases.features import UNUSUAL, has_negative_ids
 
 ID_WIDTHS = (31, 32, 53, 63)  # the bits of the number types that an evaluator may keep ids in
@@ -24,9 +24,10 @@ def unusual_traits(case: Case) -> frozenset[str]:
     An evaluator that takes a score of 2 may still refuse one of −1 on purpose. One that has
     answered a case with each of a case's traits did not refuse it for any of them.
     """
-    if UNUSUAL.isdisjoint(case.features):
-        return frozenset()
-    return frozenset(traits(case.question))
+    found = set() if UNUSUAL.isdisjoint(case.features) else set(traits(case.question))
+    if protocol_of(case.question).follows("D3"):  # the kit raises an error on such a class
+        found |= case.features & {"class-without-detections"}
+    return frozenset(found)
 
 
 def traits(case_input: CaseInput) -> Iterator[str]:

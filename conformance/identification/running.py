@@ -5,7 +5,7 @@ from typing import Any
 
 from refmap.errors import InputError
 from refmap.formats import Inputs, ReadOptions, read, review
-from refmap.protocols import PROTOCOLS, build_protocol, checked_settings
+from refmap.protocols import PROTOCOLS, build_protocol, checked_settings, protocols_for
 from refmap.settings import Settings
 
 from ..progress import Progress
@@ -47,10 +47,8 @@ def those_that_apply(chosen: list[Settings], inputs: Inputs) -> tuple[list[Setti
 
     Raises the first refusal if every protocol refuses the data.
     """
-    if inputs.needs_named_protocol:  # it is VOC XML, which marks difficult objects
-        chosen = sorted(
-            chosen, key=lambda each: PROTOCOLS[each.protocol].ignore_flag != "difficult"
-        )
+    own = protocols_for(inputs.origins[0].made_for)
+    chosen = sorted(chosen, key=lambda each: each.protocol not in own)
     warnings, refusals = {}, []
     for settings in chosen:
         try:

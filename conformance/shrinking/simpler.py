@@ -21,6 +21,7 @@ from ..cases.edits import (
 )
 from ..cases.features import features_of
 from ..cases.inputs import own_settings
+from ..cases.labels import verifying_everything, with_frequencies, with_labels
 
 Step = Callable[[CaseInput], CaseInput]
 MOST_ROWS_ONE_BY_ONE = 40
@@ -29,6 +30,7 @@ MOST_ROWS_ONE_BY_ONE = 40
 def simplifying_steps(case_input: CaseInput) -> Iterator[Step]:
     """Each step, if taken again and again, ends at an input that it leaves as it is."""
     yield with_own_settings
+    yield with_plain_labels
     yield from (partial(at_one_threshold, end=end) for end in (min, max))
     yield from (partial(in_one, part=part) for part in ("images", "categories"))
     for part in ("images", "categories", "annotations"):
@@ -69,7 +71,12 @@ def in_one(case_input: CaseInput, part: str) -> CaseInput:
     merged = with_each(
         case_input, annotations=lambda row: row | moved, detections=lambda row: row | moved
     )
-    return with_parts(merged, **{part: [first]})
+    return with_plain_labels(with_parts(merged, **{part: [first]}))
+
+
+def with_plain_labels(case_input: CaseInput) -> CaseInput:
+    """Every class is verified, exhaustive and frequent."""
+    return with_frequencies(with_labels(case_input, verifying_everything(case_input)), {})
 
 
 def renumbered(case_input: CaseInput, part: str) -> CaseInput:
@@ -90,7 +97,7 @@ def best_first(case_input: CaseInput) -> CaseInput:
 
 
 def unflagged(row: Row) -> Row:
-    return row | {flag: 0 for flag in ("iscrowd", "difficult") if flag in row}
+    return row | {flag: 0 for flag in ("iscrowd", "difficult", "ignore") if flag in row}
 
 
 def with_own_area(row: Row) -> Row:

@@ -29,7 +29,7 @@ __all__ = ["boxes", "cases", "questions"]
 
 def questions(
     protocol: str = "coco",
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     *,
     strict: bool = False,
     without: Iterable[str] = (),
@@ -45,7 +45,7 @@ def questions(
 
 def cases(
     protocol: str = "coco",
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     *,
     strict: bool = False,
     without: Iterable[str] = (),

@@ -34,7 +34,7 @@ def drawn_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:
             adders.get(kind, draft.add_detection)(place, near)
     if not draft.detections:
         draft.add_detection(place, [unit * each for each in box])
-    return draft.finished(images=images, classes=classes)
+    return draft.finished(is_loose=True, images=images, classes=classes)
 
 
 def small_scene(draw: st.DrawFn, draft: Draft, strict: bool) -> CaseInput:

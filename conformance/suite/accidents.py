@@ -1,11 +1,22 @@
 """What puts an input in the robustness tier: the authority itself is no guide there."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from refmap.engine.curves import IGNORED
 from refmap.engine.evaluation import classify_each_size
+from refmap.engine.matching import candidate_pairs
+from refmap.engine.ordering import order_by
 from refmap.protocols import build_protocol, default_settings
 
 from ..cases.case import CaseInput, dataset_of, iou_type_of, protocol_of, settings_of
 from ..cases.edits import ids_of
+from ..cases.features import features_of
+from ..cases.labels import has_contradictory_labels
+from ..cases.quadrilaterals import area_of
+
+CLIPPING_ERROR = 1e-7  # well above that of DOTA's kit
 
 
 def accidents_in(case_input: CaseInput) -> list[str]:
@@ -13,7 +24,9 @@ def accidents_in(case_input: CaseInput) -> list[str]:
     objects, detections = case_input["ground_truth"]["annotations"], case_input["detections"]
     ids = ids_of(case_input, "annotations")
     record = protocol_of(case_input)
-    [foreign] = {"difficult", "iscrowd"} - {record.ignore_flag}
+    foreign = "iscrowd" if record.ignore_flag == "difficult" else "difficult"
+    has_groups = record.follows("O6") and any(row["iscrowd"] for row in objects)
+    lowest_score = min((row["score"] for row in detections), default=1)
     areas = [row["area"] for row in objects]
     areas += [row["bbox"][2] * row["bbox"][3] for row in detections if "bbox" in row]
     checks = {
@@ -25,8 +38,36 @@ def accidents_in(case_input: CaseInput) -> list[str]:
         "an area of 1e10 or more": record.follows("C13") and max(areas, default=0) >= 1e10,
         "boxes within 0 to 1, under VOC": record.follows("V1") and has_normalised_boxes(case_input),
         "a class whose every detection is ignored": has_only_ignored_detections(case_input),
+        "a class both present and absent in an image": has_contradictory_labels(case_input),
+        "tied scores, which have no order": record.follows("D2 O5") and has_ties(case_input),
+        "a score of 0 or less, beside a group": has_groups and lowest_score <= 0,
+        "a score of −10 or less": record.follows("O5") and lowest_score <= -10,
+        "a class with no counted object, under DOTA": record.follows("D3")
+        and "class-without-objects" in features_of(case_input),
+        "quadrilaterals whose IoU depends on the way of clipping": depends_on_clipping(case_input),
     }
     return [accident for accident, holds in checks.items() if holds]
+
+
+def has_ties(case_input: CaseInput) -> bool:
+    detections = case_input["detections"]
+    return len({(row["category_id"], row["score"]) for row in detections}) < len(detections)
+
+
+def depends_on_clipping(case_input: CaseInput) -> bool:
+    """No way of clipping is exact: not at a threshold, not in a tie, and not on two flat shapes."""
+    if not iou_type_of(case_input).is_oriented:
+        return False
+    sides = case_input["ground_truth"]["annotations"], case_input["detections"]
+    if all(any(area_of(row["poly"]) == 0 for row in rows) for rows in sides):
+        return True
+    protocol, dataset = build_protocol(settings_of(case_input)), dataset_of(case_input)
+    wider = replace(protocol, lowest_overlap=lambda each: min(each) - CLIPPING_ERROR, cap=None)
+    pairs = candidate_pairs(wider, dataset, dataset.detections.position)
+    pairs = pairs.take(order_by([pairs.detection, pairs.overlap]))
+    is_tied = (np.diff(pairs.detection) == 0) & (np.diff(pairs.overlap) < CLIPPING_ERROR)
+    is_near = np.abs(pairs.overlap[:, None] - protocol.thresholds) < CLIPPING_ERROR
+    return bool(is_tied.any() or is_near.any())
 
 
 def has_other_caps(case_input: CaseInput) -> bool:

@@ -16,11 +16,11 @@ from refmap.engine.matching import candidate_pairs
 from refmap.engine.ordering import order_by
 from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Protocol
-from refmap.engine.steps import is_outside
+from refmap.engine.steps import is_outside, is_within_cap
 from refmap.errors import InputError
 from refmap.protocols import build_protocol
 
-from ..cases.case import CaseInput, Tier, dataset_of, iou_type_of, settings_of
+from ..cases.case import CaseInput, Tier, dataset_of, iou_type_of, protocol_of, settings_of
 from ..cases.edits import part_of, with_parts, without_rows
 from .accidents import accidents_in
 from .rounding import (
@@ -74,7 +74,9 @@ def tier_of(case_input: CaseInput) -> Tier:
 def blames(case_input: CaseInput) -> list[Blame]:
     protocol = build_protocol(settings_of(case_input))
     dataset = rank(protocol, dataset_of(case_input))
-    checks = (score_blames, overlap_blames, rounding_blames, recall_blames)
+    checks = [score_blames, overlap_blames, rounding_blames, recall_blames]
+    checks += [lvis_blames] * protocol_of(case_input).follows("L2")
+    checks += [limit_blames] * protocol_of(case_input).follows("O5")
     found = [blame for check in checks for blame in check(protocol, dataset)]
     found += [*size_blames(case_input, protocol, dataset), *polygon_blames(case_input)]
     return [blame for blame in found if len(blame.positions)]
@@ -96,7 +98,7 @@ def has_tied_vertex(polygon: list[float]) -> bool:
 def size_blames(case_input: CaseInput, protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
     """M3 and K3 size a detection by its box. COCO's results format has none beside a shape."""
     rows = case_input["detections"]
-    if iou_type_of(case_input).scores_boxes or not any("bbox" in row for row in rows):
+    if iou_type_of(case_input).has_boxes or not any("bbox" in row for row in rows):
         return
     bare = [{key: value for key, value in row.items() if key != "bbox"} for row in rows]
     own_areas = dataset_of(with_parts(case_input, detections=bare)).detections.area
@@ -105,6 +107,29 @@ def size_blames(case_input: CaseInput, protocol: Protocol, dataset: Dataset) -> 
         by_box, by_shape = is_outside(np.array([ranked.area, own_areas[ranked.position]]), size)
         positions = ranked.position[by_box != by_shape]
         yield Blame("a detection whose box and shape differ in size", "detections", positions)
+
+
+def lvis_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    dataset = protocol.select(dataset)
+    objects, detections = dataset.objects, dataset.detections
+    yield Blame("a record of no area", "annotations", objects.position[objects.area <= 0])
+    yield Blame("a record of no area", "detections", detections.position[detections.area <= 0])
+    yield Blame(
+        "iscrowd, which LVIS does not read", "annotations", objects.position[objects.is_crowd]
+    )
+    # L1 compares the scores of different classes. Does their order in the list decide anything?
+    rounded = replace(detections, score=in_float32(detections.score).astype(float))
+    forwards, backwards = (
+        protocol.drops[0].is_dropped(replace(dataset, detections=rounded.take(rows)))
+        for rows in (np.arange(len(rounded)), np.arange(len(rounded))[::-1])
+    )
+    yield Blame("tied scores", "detections", detections.position[forwards != backwards[::-1]])
+
+
+def limit_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
+    """O5's limit only guards the authority's memory, and no real detector reaches it."""
+    is_past = ~is_within_cap(protocol.places(dataset), protocol.cap)
+    yield Blame("detections past the limit", "detections", dataset.detections.position[is_past])
 
 
 def score_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
@@ -139,7 +164,8 @@ def overlap_blames(protocol: Protocol, dataset: Dataset) -> Iterator[Blame]:
         is_near &= ~(is_sure & (distance == 0))
     yield Blame("an overlap at or near a threshold", "detections", position[is_near.any(axis=1)])
 
-    is_reusable = protocol.reusable(dataset)[pairs.object]
+    is_reusable = protocol.reusable(dataset) & protocol.ignored(dataset, protocol.metrics[0].size)
+    is_reusable = is_reusable[pairs.object]
     is_tied = (
         (pairs.detection[1:] == pairs.detection[:-1])
         & (np.diff(pairs.overlap) < np.maximum(blur[1:] + blur[:-1], MARGIN))

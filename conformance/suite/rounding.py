@@ -14,8 +14,9 @@ FLOAT32_ERROR = 2.0**-23  # relative
 def is_in_whole_pixels(protocol: Protocol) -> bool:
     """VOC's boxes, and masks. Anything else a sound evaluator may divide by the image's size."""
     settings = protocol.settings
-    is_under_voc = PROTOCOLS[settings.protocol].follows("V2")
-    return is_under_voc or iou_type_named(settings.iou_type).counts_pixels
+    iou_type = iou_type_named(settings.iou_type)
+    is_under_voc = PROTOCOLS[settings.protocol].follows("V1") and not iou_type.is_oriented
+    return is_under_voc or iou_type.counts_pixels
 
 
 def slack(protocol: Protocol, rows: Objects | Detections, is_scaled: bool) -> Floats:

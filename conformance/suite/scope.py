@@ -40,7 +40,7 @@ class Scope(Struct, frozen=True):
 
 def checked_scope(
     protocol: str,
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     *,
     coordinates: str | None = None,
     interpolation: str | None = None,

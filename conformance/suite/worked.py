@@ -13,7 +13,9 @@ from refmap.protocols import PROTOCOLS
 
 from ..cases.case import Answer, Case, Row, Tier
 from ..cases.inputs import make_input
+from ..cases.labels import LABEL_KEYS, with_frequencies
 from ..cases.rules import rules_under
+from .borrowed import borrowed, lender_of
 
 Number = int | float  # whole numbers stay whole, for evaluators that need them so
 
@@ -29,6 +31,8 @@ class WrittenRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     area: Number | None = None
     crowd: bool = False
     difficult: bool = False
+    ignore: bool = False
+    corners: list[Number] | None = None
     segmentation: list[list[Number]] | dict[str, Any] | None = None
     keypoints: list[Number] | None = None
     copies: int = 1
@@ -53,12 +57,19 @@ class WrittenCase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     images: list[int] | None = None
     classes: list[int] | None = None
     image_size: tuple[int, int] = (640, 480)
+    # Labels, each an image and a class. With none of the three, every class is verified.
+    negative: list[tuple[int, int]] | None = None
+    positive: list[tuple[int, int]] | None = None
+    not_exhaustive: list[tuple[int, int]] | None = None
+    frequencies: dict[int, Literal["r", "c", "f"]] = {}
     invalid: bool = False
+    valid_under: str = ""  # rules: a protocol that follows one does not refuse it
     answers: dict[str, dict[str, str | dict[int, str]]] = {}
 
     def applies_to(self, protocol: str) -> bool:
         if self.invalid:
-            return self.iou_type in PROTOCOLS[protocol].defaults
+            record = PROTOCOLS[protocol]
+            return self.iou_type in record.defaults and not record.follows(self.valid_under)
         return protocol in self.answers
 
 
@@ -76,14 +87,26 @@ def written_cases() -> dict[str, WrittenCase]:
 
 @cache
 def worked_cases(protocol: str, iou_type: str = "bbox") -> tuple[Case, ...]:
-    return tuple(
+    return (*borrowed_cases(protocol, iou_type), *own_cases(protocol, iou_type))
+
+
+def own_cases(protocol: str, iou_type: str) -> list[Case]:
+    return [
         worked_case(name, written, protocol)
         for name, written in written_cases().items()
         if written.iou_type == iou_type and written.applies_to(protocol)
-    )
+    ]
+
+
+def borrowed_cases(protocol: str, iou_type: str) -> list[Case]:
+    lender = lender_of(protocol, iou_type)
+    lent = (borrowed(case, protocol, iou_type) for case in worked_cases(*lender)) if lender else ()
+    return list(filter(None, lent))
 
 
 def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
+    places = (written.negative, written.positive, written.not_exhaustive)
+    labels = {key: each for key, each in zip(LABEL_KEYS, places, strict=True) if each is not None}
     case_input = make_input(
         protocol,
         written.iou_type,
@@ -92,6 +115,7 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
         images=written.images,
         classes=written.classes,
         image_size=written.image_size,
+        labels=labels or None,
         iou_thresholds=written.iou_thresholds,
         max_detections=written.max_detections,
         sigmas=written.sigmas,
@@ -106,7 +130,7 @@ def worked_case(name: str, written: WrittenCase, protocol: str) -> Case:
     return Case(
         name,
         "convention" if PROTOCOLS[protocol].follows(written.convention_under) else written.tier,
-        case_input,
+        with_frequencies(case_input, written.frequencies),
         expected=None if written.invalid else expected,
         title=written.title,
         catches=written.catches,
@@ -135,6 +159,8 @@ def copies(row: WrittenRow) -> Iterator[Row]:
             "area": row.area,
             "iscrowd": 1 if row.crowd else None,
             "difficult": 1 if row.difficult else None,
+            "ignore": 1 if row.ignore else None,
+            "poly": row.corners,
             "segmentation": row.segmentation,
             "keypoints": row.keypoints,
         }

@@ -8,17 +8,13 @@ import pytest
 
 import refmap
 from refmap.engine import matching
-from refmap.geometry import IOU_TYPES
 from refmap.protocols import PROTOCOLS
 from refmap_conformance.cases.case import reference_answer
-from refmap_conformance.suite.worked import worked_cases, written_cases
+from refmap_conformance.suite.borrowed import lender_of
+from refmap_conformance.suite.hashes import SUITES
+from refmap_conformance.suite.worked import borrowed_cases, own_cases, worked_cases, written_cases
 
-CASES = [
-    case
-    for protocol in PROTOCOLS
-    for iou_type in IOU_TYPES
-    for case in worked_cases(protocol, iou_type)
-]
+CASES = [case for suite in SUITES for case in own_cases(*suite)]
 VALID = [case for case in CASES if case.expected]
 
 
@@ -67,6 +63,16 @@ def test_refmap_gives_the_worked_answer(case):
         assert evaluate(case.question, literal=literal).metrics == close_to(case.expected.metrics)
 
 
+@pytest.mark.parametrize("suite", [each for each in SUITES if lender_of(*each)], ids="-".join)
+def test_a_borrowed_answer_holds_under_its_new_protocol(suite):
+    cases = borrowed_cases(*suite)
+    assert len(cases) >= 10
+    for case in cases:
+        answer = reference_answer(case.question)
+        assert answer.metrics == close_to(case.expected.metrics), case.name
+        assert answer.classes == close_to(case.expected.classes), case.name
+
+
 @each(
     [c for c in CASES if (c.question["protocol"], c.question["iou_type"]) in by_definition.DEFINED]
 )
@@ -99,7 +105,14 @@ def test_refmap_refuses_invalid_input(case):
         reference_answer(case.question)
 
 
-@each([c for c in VALID if c.question["protocol"] == "coco" and c.tier != "robustness"])
+@each(
+    [
+        case
+        for iou_type in ("bbox", "segm", "keypoints")
+        for case in own_cases("coco", iou_type)
+        if case.tier != "robustness"
+    ]
+)
 def test_pycocotools_gives_the_worked_answer(case, authority):
     evaluation = authority(deepcopy(case.question))
     # A case lists its metrics in the order of pycocotools' own summary.
@@ -141,7 +154,8 @@ def test_the_24_detections_lose_their_last_hit_without_the_extra_pixel():
 )
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_declared_interpolations_on_hit_false_hit(protocol, interpolation, expected):
-    case = next(c for c in worked_cases(protocol) if c.name == "integration/hit-false-hit")
+    cases = worked_cases(protocol, PROTOCOLS[protocol].own_iou_type)
+    case = next(each for each in cases if each.name == "integration/hit-false-hit")
     result = evaluate(case.question, interpolation=interpolation)
     assert result.metrics["AP"] == close_to(float(expected))
 

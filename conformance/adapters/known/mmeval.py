@@ -1,11 +1,11 @@
-"""mmeval's VOCMeanAP, with its default coordinates, and its COCODetection."""
+"""mmeval's VOCMeanAP, with its default coordinates, its COCODetection and its OIDMeanAP."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-from mmeval import COCODetection, VOCMeanAP
+from mmeval import COCODetection, OIDMeanAP, VOCMeanAP
 
 from ..standalone.images import Image
 from ..standalone.views import CaseViews
@@ -18,12 +18,13 @@ KEYS = {"AP": "mAP", **{f"AP{each}": f"mAP_{each}" for each in (50, 75, "s", "m"
 
 class Metric:
     def __init__(self, case: CaseViews) -> None:
-        self.inner = Coco(case) if case["protocol"] == "coco" else Voc(case)
+        kinds: dict[str, Any] = {"coco": Coco, "openimages": OpenImages}
+        self.inner = kinds.get(case["protocol"], Voc)(case)
 
     def update(self, batch: CaseViews) -> None:
         self.inner.update(batch)
 
-    def compute(self) -> dict[str, Any]:
+    def compute(self) -> Any:
         return self.inner.compute()
 
     def reset(self) -> None:
@@ -86,6 +87,27 @@ class Voc:
 
     def reset(self) -> None:
         self.metric.reset()
+
+
+class OpenImages(Voc):
+    """The ground truth is expanded already, so each class is related only to itself."""
+
+    def __init__(self, case: CaseViews) -> None:
+        offering(case, "openimages", "bbox")
+        count = len(case.class_ids)
+        self.metric = OIDMeanAP(num_classes=count, class_relation_matrix=np.eye(count), nproc=1)
+
+    def update(self, batch: CaseViews) -> None:
+        for image in batch.images():
+            held = image.objects
+            instances = [
+                {"bbox": box, "bbox_label": held.labels[at], "is_group_of": held.crowd[at]}
+                for at, box in enumerate(held.boxes)
+            ]
+            labels = np.array(image.negative + image.positive, dtype=int)
+            self.metric.add(
+                [found_in(image)], [{"instances": instances, "image_level_labels": labels}]
+            )
 
 
 def found_in(image: Image) -> dict[str, Any]:

@@ -10,14 +10,19 @@ from ..standalone.views import CaseViews
 
 COCO_THRESHOLDS = np.linspace(0.5, 0.95, 10).tolist()
 VOC = "voc2007 voc2010"
+OWN_SETTINGS = {
+    "coco": (COCO_THRESHOLDS, [1, 10, 100]),
+    "lvis": (COCO_THRESHOLDS, [300]),
+    "lvis-fixed": (COCO_THRESHOLDS, [10_000]),
+    "openimages": ([0.5], [10_000]),
+}
 
 
 def changed_settings(case: CaseViews) -> dict[str, Any]:
     """Those that are not the protocol's own. For the rest, a package keeps its own defaults."""
-    own: dict[str, Any] = {"iou_thresholds": [0.5], "max_detections": None}
-    if case["protocol"] == "coco":
-        caps = [20] if case["iou_type"] == "keypoints" else [1, 10, 100]
-        own = {"iou_thresholds": COCO_THRESHOLDS, "max_detections": caps}
+    thresholds, caps = OWN_SETTINGS.get(case["protocol"], ([0.5], None))
+    caps = [20] if case["iou_type"] == "keypoints" else caps
+    own: dict[str, Any] = {"iou_thresholds": thresholds, "max_detections": caps}
     return {name: value for name, value in case["settings"].items() if value != own.get(name)}
 
 

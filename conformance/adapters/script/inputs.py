@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...cases.inputs import own_settings
-from ..standalone import files
+from ..standalone import files, official_files
 from .plan import Plan
 
 TEXT_LAYOUTS = {"text": "xyxy", "text-xywh": "xywh"}
@@ -36,6 +36,8 @@ def fill(folder: Path, case: dict[str, Any], plan: Plan) -> dict[str, Path]:
     write_detections(case, plan.views[1], paths["dt"], results_name)
     if "images" in paths:
         files.write_lines(paths["images"], files.image_stems(case))
+    if "labels" in paths:
+        official_files.write_open_images_labels(case, paths["labels"])
     if "settings" in paths:
         named = {"protocol": case["protocol"], "iou_type": case["iou_type"]}
         files.write_json(paths["settings"], named | case["settings"])
@@ -65,6 +67,10 @@ def write_objects(case: dict[str, Any], view: str, path: Path) -> None:
         files.write_json(path, case["ground_truth"])
     elif view == "voc":
         files.write_voc_objects(case, path)
+    elif view == "dota":
+        official_files.write_dota_objects(case, path)
+    elif view == "openimages":
+        official_files.write_open_images_objects(case, path)
     else:
         files.write_text_objects(case, path, TEXT_LAYOUTS[view])
 
@@ -74,5 +80,9 @@ def write_detections(case: dict[str, Any], view: str, path: Path, results_name: 
         files.write_json(path, case["detections"])
     elif view == "voc":
         files.write_voc_detections(case, path, results_name)
+    elif view == "dota":
+        official_files.write_dota_detections(case, path)
+    elif view == "openimages":
+        official_files.write_open_images_detections(case, path)
     else:
         files.write_text_detections(case, path, TEXT_LAYOUTS[view])

@@ -10,15 +10,22 @@ from refmap.errors import CannotRun
 from ..replies import METRIC
 from ..spec import ScriptOptions
 
-PLACEHOLDER = re.compile(r"\{(gt|dt|out|images|settings)\}")
+PLACEHOLDER = re.compile(r"\{(gt|dt|out|images|labels|settings)\}")
 # Where a view's ground truth and detections go, unless --place says otherwise.
 VIEWS = {
     "coco": ("ground_truth.json", "detections.json"),
     "voc": ("Annotations", "results"),
     "text": ("ground-truth", "detections"),
     "text-xywh": ("ground-truth", "detections"),
+    "dota": ("labelTxt", "results"),
+    "openimages": ("boxes.csv", "predictions.csv"),
 }
-OTHER_PLACES = {"out": "out.json", "images": "images.txt", "settings": "settings.json"}
+OTHER_PLACES = {
+    "out": "out.json",
+    "images": "images.txt",
+    "labels": "labels.csv",
+    "settings": "settings.json",
+}
 CODE = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".r", ".m", ".jl", ".rb", ".pl", ".lua", ".jar"}
 
 

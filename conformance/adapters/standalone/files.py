@@ -76,6 +76,8 @@ def spelt(values: list[float]) -> list[str]:
 def require_plain_boxes(case: dict[str, Any]) -> None:
     if case["iou_type"] != "bbox":
         raise NotImplementedError("VOC and text files hold only boxes")
+    if any("neg_category_ids" in image for image in case["ground_truth"]["images"]):
+        raise NotImplementedError("VOC and text files cannot say which classes are verified")
     objects = case["ground_truth"]["annotations"]
     if case["protocol"] == "coco" and any(row.get("iscrowd") for row in objects):
         raise NotImplementedError("VOC and text files cannot mark a crowd")

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import files
+from . import files, official_files
 from .groups import Group, grouped
 from .images import Image, ids_of, images_of, index_in, indices_of, is_difficult, laid_out
 
@@ -38,6 +38,12 @@ class VocPaths(NamedTuple):
 
     def __getitem__(self, key: Any) -> Any:
         return by_place_or_key(self, key)
+
+
+class OpenImagesPaths(NamedTuple):
+    boxes: str
+    image_labels: str
+    predictions: str
 
 
 class CaseViews(JsonObject):
@@ -126,6 +132,23 @@ class CaseViews(JsonObject):
         return Paths(
             str(files.write_text_objects(self, folder / "ground-truth", layout)),
             str(files.write_text_detections(self, folder / "detections", layout)),
+        )
+
+    def dota_folders(self) -> VocPaths:
+        """labelTxt, a folder of Task1_<class>.txt, and the list of images."""
+        folder = self.new_folder()
+        return VocPaths(
+            str(official_files.write_dota_objects(self, folder / "labelTxt")),
+            str(official_files.write_dota_detections(self, folder / "results")),
+            str(files.write_lines(folder / "images.txt", files.image_stems(self))),
+        )
+
+    def open_images_files(self) -> OpenImagesPaths:
+        folder = self.new_folder()
+        return OpenImagesPaths(
+            str(official_files.write_open_images_objects(self, folder / "boxes.csv")),
+            str(official_files.write_open_images_labels(self, folder / "labels.csv")),
+            str(official_files.write_open_images_detections(self, folder / "predictions.csv")),
         )
 
     def new_folder(self) -> Path:

@@ -15,12 +15,16 @@ from .averaging import averaging
 from .candidates import candidates
 from .cap import cap
 from .denominators import denominators
+from .federated import federated
 from .filters import filters
 from .flags import flags
 from .geometry import geometry
+from .groups import groups
 from .ignore_rules import ignore_rules
 from .integration import integration
+from .limits import limits
 from .matching import matching
+from .oriented import oriented
 from .overlap_ties import overlap_ties
 from .quirks import quirks
 from .ranking import ranking
@@ -41,12 +45,15 @@ KINDS = (
     shape_geometry,
     masks,
     keypoints,
+    oriented,
     thresholds,
     score_ties,
     ranking,
     filters,
     scores,
     overlap_ties,
+    federated,
+    groups,
     matching,
     candidates,
     ignore_rules,
@@ -58,6 +65,7 @@ KINDS = (
     fields,
     shape_ignore_rules,
     cap,
+    limits,
     integration,
     denominators,
     curves,

@@ -16,14 +16,14 @@ geometry = Kind("geometry", iou_types=BOXES)
 
 SIDES = {
     "V1": "Take every side as max − min + 1, in the areas and in the intersection.",
-    "C1": "Take every side as max − min, in the areas and in the intersection.",
+    "C1 O3": "Take every side as max − min, in the areas and in the intersection.",
 }
 
 
 @geometry(
     "A pixel is added to every side, as VOC does.",
     "Use widths and heights as they are given.",
-    "C1",
+    "C1 O3",
     replaces="pixel",
 )
 def extra_pixel_added(protocol: Protocol) -> Protocol:
@@ -41,7 +41,10 @@ def extra_pixel_left_out(protocol: Protocol) -> Protocol:
 
 
 @geometry(
-    "The extra pixel is in the intersection but not in the areas.", SIDES, "C1 V1", replaces="pixel"
+    "The extra pixel is in the intersection but not in the areas.",
+    SIDES,
+    "C1 V1 O3",
+    replaces="pixel",
 )
 def extra_pixel_in_intersection_only(protocol: Protocol) -> Protocol:
     mistaken = computing(protocol, pixel_in_intersection=1, pixel_in_areas=0, when_empty=math.inf)
@@ -49,7 +52,10 @@ def extra_pixel_in_intersection_only(protocol: Protocol) -> Protocol:
 
 
 @geometry(
-    "The extra pixel is in the areas but not in the intersection.", SIDES, "C1 V1", replaces="pixel"
+    "The extra pixel is in the areas but not in the intersection.",
+    SIDES,
+    "C1 V1 O3",
+    replaces="pixel",
 )
 def extra_pixel_in_areas_only(protocol: Protocol) -> Protocol:
     return computing(protocol, pixel_in_intersection=0, pixel_in_areas=1)
@@ -58,7 +64,7 @@ def extra_pixel_in_areas_only(protocol: Protocol) -> Protocol:
 @geometry(
     "The intersection's sides are not clamped at 0, so boxes apart on a diagonal overlap.",
     "Take max(0, side) of the intersection's width and of its height before multiplying.",
-    "C1 V1",
+    "C1 V1 O3",
 )
 def sides_not_clamped(protocol: Protocol) -> Protocol:
     return replace(computing(protocol, clamp=np.asarray), windows=everywhere)
@@ -67,7 +73,7 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
 @geometry(
     "About {} is added to the union, so an IoU that equals a threshold falls short of it.",
     "Divide by the union itself, and give 0 where the intersection is 0.",
-    "C1 V1",
+    "C1 V1 O3",
     tier="convention",
     may_be_required=True,  # unless it is near 1e-16
     hides="float32-iou",  # in which the epsilon is lost on all but tiny boxes
@@ -84,6 +90,7 @@ def epsilon_in_union(protocol: Protocol, epsilon: float) -> Protocol:
     latent_under="V1",
     replaces="empty",
     only_under="C1",
+    never_under="L2",
 )
 def empty_boxes_match(protocol: Protocol) -> Protocol:
     return replace(computing(protocol, when_empty=1.0), windows=everywhere)
@@ -96,6 +103,7 @@ def empty_boxes_match(protocol: Protocol) -> Protocol:
     latent_under="V1",
     replaces="empty",
     only_under="C1",
+    never_under="L2",
 )
 def touching_empty_boxes_match(protocol: Protocol) -> Protocol:
     return computing(empty_boxes_match(protocol), checks_apart=True)

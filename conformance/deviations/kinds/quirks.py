@@ -53,6 +53,7 @@ def duplicate_ids_overwrite(protocol: Protocol) -> Protocol:
     "AP is read at a cap of 100, and is missing when the caps do not include it.",
     "Read AP at the largest cap.",
     "C5",
+    only_under="C5",
 )
 def ap_needs_cap_of_100(protocol: Protocol) -> Protocol:
     def without_ap(numbers: Numbers) -> Numbers:

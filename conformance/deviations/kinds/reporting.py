@@ -49,7 +49,11 @@ def swapping(protocol: Protocol, *pairs: tuple[str, str]) -> Protocol:
 
 
 @reporting(
-    "AP and AP50 are under each other's names.", NAMES, "S8 C12", only_under="C12", replaces="names"
+    "AP and AP50 are under each other's names.",
+    NAMES,
+    "S8 C12 L6",
+    only_under="C12 L6",
+    replaces="names",
 )
 def ap_and_ap50_swapped(protocol: Protocol) -> Protocol:
     return swapping(protocol, ("AP", "AP50"))
@@ -58,8 +62,8 @@ def ap_and_ap50_swapped(protocol: Protocol) -> Protocol:
 @reporting(
     "AP50 and AP75 are under each other's names.",
     NAMES,
-    "S8 C12",
-    only_under="C12",
+    "S8 C12 L6",
+    only_under="C12 L6",
     replaces="names",
 )
 def ap50_and_ap75_swapped(protocol: Protocol) -> Protocol:
@@ -69,8 +73,8 @@ def ap50_and_ap75_swapped(protocol: Protocol) -> Protocol:
 @reporting(
     "The values for small and large objects are under each other's names.",
     NAMES,
-    "S8 C12",
-    only_under="C12",
+    "S8 C12 L6",
+    only_under="C12 L6",
     iou_types=BOXES | MASKS,
     replaces="names",
 )
@@ -81,8 +85,8 @@ def small_and_large_swapped(protocol: Protocol) -> Protocol:
 @reporting(
     "The values for medium and large objects are under each other's names.",
     NAMES,
-    "S8 C12",
-    only_under="C12",
+    "S8 C12 L6",
+    only_under="C12 L6",
     replaces="names",
 )
 def medium_and_large_swapped(protocol: Protocol) -> Protocol:
@@ -101,7 +105,9 @@ def recall_caps_ignored(protocol: Protocol) -> Protocol:
     return replace(protocol, metrics=tuple(each._replace(cap=None) for each in protocol.metrics))
 
 
-@reporting("The AR metrics hold AP values.", NAMES, "S8 C12", only_under="C12", replaces="names")
+@reporting(
+    "The AR metrics hold AP values.", NAMES, "S8 C12 L6", only_under="C12 L1", replaces="names"
+)
 def ap_reported_as_ar(protocol: Protocol) -> Protocol:
     metrics = (each._replace(kind="precision") for each in protocol.metrics)
     return replace(protocol, metrics=tuple(metrics))
@@ -110,8 +116,8 @@ def ap_reported_as_ar(protocol: Protocol) -> Protocol:
 @reporting(
     "AP75 is read at the threshold {}.",
     NAMES,
-    "S8 C12",
-    only_under="C12",
+    "S8 C12 L6",
+    only_under="C12 L6",
     replaces="names",
     parameter=Parameter((0.7, 0.8)),
 )

@@ -54,7 +54,7 @@ def float16_scores(protocol: Protocol) -> Protocol:
 @scores(
     "Scores are held in float32, so very close ones tie.",
     EXACT,
-    "C4 V3",
+    "C4 V3 D2 O5",
     tier="convention",
     replaces="score-digits",
 )

@@ -96,7 +96,7 @@ def only_first_threshold_evaluated(protocol: Protocol) -> Protocol:
 @thresholds(
     "AP is averaged over COCO's ten thresholds.",
     "Use the one threshold 0.5.",
-    "V2",
+    "V2 D1",
     replaces="thresholds",
 )
 def coco_thresholds(protocol: Protocol) -> Protocol:

@@ -62,6 +62,11 @@ def keeping_detections(protocol: Protocol, is_kept: Callable[[Dataset], Flags]) 
     )
 
 
+def without_drops(protocol: Protocol, reason: str, of: str = "detections") -> Protocol:
+    kept = (drop for drop in protocol.drops if (drop.reason, drop.of) != (reason, of))
+    return replace(protocol, drops=tuple(kept))
+
+
 def measuring(protocol: Protocol, edit: Callable[[Dataset], Dataset]) -> Protocol:
     """Only the overlaps are measured on edited data."""
     return replace(protocol, overlap=lambda data, *pairs: protocol.overlap(edit(data), *pairs))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from refmap.geometry import iou_type_named
-from refmap.protocols import PROTOCOLS
 
 from ...cases.case import Case, Tier
 from ...cases.rules import rules_under
@@ -30,7 +29,7 @@ def generated_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
     yield from invariant_cases(protocol, iou_type, seed)
     for topic in (scores, labels, coordinates, sequences, ordinary, shaped, realistic, counts):
         for recipe in topic.RECIPES:
-            if PROTOCOLS[protocol].follows(recipe.only_under) and iou_type in recipe.iou_types:
+            if recipe.is_for(protocol, iou_type):
                 yield case_from(recipe, protocol, iou_type, seed)
 
 
@@ -61,7 +60,7 @@ def invariant_cases(protocol: str, iou_type: str, seed: int) -> Iterator[Case]:
     assert original.expected
     yield original
     for invariant in INVARIANTS:
-        if iou_type_named(iou_type).scores_boxes or not invariant.needs_boxes:
+        if iou_type_named(iou_type).has_boxes or not invariant.needs_boxes:
             case_input = invariant.change(original.question, RandomSource(invariant.name, seed))
             yield replace(
                 original,

@@ -171,7 +171,7 @@ RECIPES = (
         "Every coordinate is between 0 and 1",
         "An epsilon or a least area that is large beside the boxes.",
         moved(lambda box: [each / 1024 for each in box]),
-        "C1",
+        "C1 O3",
     ),
     recipe(
         "decimal-detections",

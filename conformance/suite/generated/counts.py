@@ -178,7 +178,10 @@ RECIPES = (
     recipe("100-images", "Exactly 100 images and 1,000 detections", partial(full_batches, 100, 10)),
     recipe("128-images", "Exactly 128 images and 1,024 detections", partial(full_batches, 128, 8)),
     recipe("263-classes", "263 classes", partial(many_classes, 263)),
-    recipe("1031-classes-listed", "1,031 classes, most without boxes", mostly_empty_classes),
+    replace(
+        recipe("1031-classes-listed", "1,031 classes, most without boxes", mostly_empty_classes),
+        never_under="D3",
+    ),
     *under_voc(
         recipe("1031-classes", "1,031 classes", partial(many_classes, 1031)),
         recipe("300-repeats", "300 detections of one object", partial(many_repeats, 300), MATCHING),

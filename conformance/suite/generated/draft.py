@@ -11,6 +11,7 @@ from refmap.settings import Settings
 from ...cases.case import CaseInput, Row
 from ...cases.edits import Box, short_score
 from ...cases.inputs import make_input
+from .beyond_boxes import turned, twisted, with_drawn_labels, with_only_counted_classes
 from .random_source import RandomSource
 from .shapes import with_shapes
 
@@ -34,7 +35,12 @@ class Draft:
 
     @property
     def has_boxes(self) -> bool:
-        return iou_type_named(self.iou_type).scores_boxes
+        """Oriented boxes are drawn upright, and turned at the end."""
+        return iou_type_named(self.iou_type).has_boxes
+
+    @property
+    def is_oriented(self) -> bool:
+        return iou_type_named(self.iou_type).is_oriented
 
     @property
     def has_area_ranges(self) -> bool:
@@ -43,7 +49,7 @@ class Draft:
     @property
     def extra_pixel(self) -> int:
         """What the protocol adds to each side of a box."""
-        return int(self.has_boxes and self.defaults.coordinates == "pixel")
+        return int(self.has_boxes and not self.is_oriented and self.defaults.coordinates == "pixel")
 
     def add_object(self, place: Place, box: Box, **fields: Any) -> None:
         row = {"image_id": place.image, "category_id": place.category, "bbox": list(box)}
@@ -65,9 +71,16 @@ class Draft:
         )
 
     def finished(
-        self, image_size: tuple[int, int] = (640, 480), is_drawn: bool = False, **options: Any
+        self,
+        image_size: tuple[int, int] = (640, 480),
+        is_drawn: bool = False,
+        is_loose: bool = False,
+        **options: Any,
     ) -> CaseInput:
-        """Merits become distinct scores, and boxes become masks or keypoints if those are asked."""
+        """Merits become distinct scores, and boxes become masks or keypoints if those are asked.
+
+        A loose scene needs no IoU or outcome to stay as drawn, so labels and angles vary in it.
+        """
         ascending = sorted(self.detections, key=lambda row: row["score"])
         for place, row in enumerate(ascending):
             row["score"] = short_score(place, len(ascending))
@@ -75,9 +88,15 @@ class Draft:
         objects, detections = (
             rows if is_drawn else with_shapes(self.iou_type, self.random, *rows, image_size)
         )
-        return make_input(
+        case_input = make_input(
             self.protocol, self.iou_type, objects, detections, image_size=image_size, **options
         )
+        if self.is_oriented and not is_drawn:
+            case_input = twisted(case_input, self.random) if is_loose else case_input
+            case_input = turned(case_input, self.random)
+        if PROTOCOLS[self.protocol].follows("D3"):
+            case_input = with_only_counted_classes(case_input)
+        return with_drawn_labels(case_input, self.random) if is_loose else case_input
 
 
 def numbered(count: int) -> Sequence[int]:

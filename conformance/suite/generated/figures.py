@@ -10,6 +10,7 @@ from typing import NamedTuple
 from refmap.definition.masks import runs_of_string
 
 from ...cases.case import Row
+from ...cases.quadrilaterals import extent
 from .random_source import RandomSource
 from .shapes import POSE
 
@@ -107,6 +108,25 @@ def detected_pose(figure: Figure, size: Size) -> Row:
     return {"keypoints": [each for point in points for each in point]}
 
 
+def slanted(random: RandomSource) -> Figure:
+    """Four corners, one on each side of the unit square."""
+    along, down = random.between(0.1, 0.9), random.between(0.1, 0.9)
+    return [[(along, 0), (1, down), (1 - along, 1), (0, 1 - down)]]
+
+
+def quadrilateral_fields(figure: Figure) -> Row:
+    """The corners go round their centre, so that no sides cross wherever they have strayed."""
+    corners = [(round(x, 2), round(y, 2)) for x, y in figure[0]]
+    x, y = (sum(each) / 4 for each in zip(*corners, strict=True))
+
+    def around(corner: Point) -> tuple[bool, float]:
+        across, down = corner[0] - x, corner[1] - y
+        return down < 0, across / (abs(across) + abs(down) or 1) * (1 if down < 0 else -1)
+
+    poly = [each for corner in sorted(corners, key=around) for each in corner]
+    return {"poly": poly, "bbox": extent(poly)}
+
+
 ARTISTS = {
     "bbox": Artist(
         sketch=lambda random: [[(0, 0), (1, 1)]],
@@ -121,4 +141,10 @@ ARTISTS = {
         scatter=0.4,
     ),
     "keypoints": Artist(pose, pose_fields, detected_pose, scatter=0.8),
+    "obb": Artist(
+        sketch=slanted,
+        as_object=lambda figure, size, random: quadrilateral_fields(figure),
+        as_detection=lambda figure, size: quadrilateral_fields(figure),
+        scatter=0.2,
+    ),
 }

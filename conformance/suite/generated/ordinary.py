@@ -146,6 +146,7 @@ RECIPES = (
         "V3 C4",
         with_coarse_scores,
         ANY_SHAPE,
+        only_under="V3 C4",
         tier="convention",
     ),
     Recipe(

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from refmap.engine.curves import RECALL_POINTS
-from refmap.protocols import build_protocol
+from refmap.geometry import DEFAULT_IOU_TYPE, iou_type_named
+from refmap.protocols import PROTOCOLS, build_protocol
 
 from ...cases.case import Case, CaseInput, Tier, reference_answer, settings_of
 from ...cases.edits import with_settings
@@ -27,8 +28,16 @@ class Recipe:
     make: Make
     iou_types: tuple[str, ...] = ("bbox",)
     only_under: str = "S1"  # it is for each protocol that follows one of these rules
+    never_under: str = ""  # and that follows none of these, where its authority would trip on it
     tier: Tier = "required"
     shares_seed_with: str = ""  # another recipe's name, to start from the same scene
+
+    def is_for(self, protocol: str, iou_type: str) -> bool:
+        """Any scene of boxes can be turned into oriented boxes."""
+        drawn_as = DEFAULT_IOU_TYPE if iou_type_named(iou_type).is_oriented else iou_type
+        follows = PROTOCOLS[protocol].follows
+        is_wanted = follows(self.only_under) and not follows(self.never_under)
+        return is_wanted and drawn_as in self.iou_types
 
 
 def case_from(recipe: Recipe, protocol: str, iou_type: str, seed: int) -> Case:

@@ -37,7 +37,9 @@ def clutter(draft: Draft, scenery: Scenery, clusters: int) -> CaseInput:
 def image_by_image(draft: Draft, scenery: Scenery) -> CaseInput:
     for rows in (draft.objects, draft.detections):
         rows.sort(key=lambda row: row["image_id"])
-    return draft.finished(scenery.image_size, images=scenery.images, classes=scenery.classes)
+    return draft.finished(
+        scenery.image_size, is_loose=True, images=scenery.images, classes=scenery.classes
+    )
 
 
 def plain(draft: Draft, **changes: Any) -> CaseInput:

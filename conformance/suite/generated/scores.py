@@ -23,11 +23,17 @@ def ranked_scene(draft: Draft) -> CaseInput:
     return draft.finished(room_for(2 * HITS))
 
 
-def recipe(name: str, title: str, catches: str, score_at: Callable[[int, int], float]) -> Recipe:
+def recipe(
+    name: str,
+    title: str,
+    catches: str,
+    score_at: Callable[[int, int], float],
+    never_under: str = "",
+) -> Recipe:
     def make(draft: Draft) -> CaseInput:
         return with_scores(ranked_scene(draft), score_at)
 
-    return Recipe(f"scores-{name}", title, catches, "S3", make, ANY_SHAPE)
+    return Recipe(f"scores-{name}", title, catches, "S3", make, ANY_SHAPE, never_under=never_under)
 
 
 RECIPES = (
@@ -48,6 +54,7 @@ RECIPES = (
         "Every score is far below 0",
         "A search for the best score that starts from 0 or −1.",
         lambda place, count: 50.0 * (place - count),
+        never_under="O5",
     ),
     recipe(
         "above-one",

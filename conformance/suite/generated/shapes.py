@@ -23,7 +23,7 @@ def with_shapes(
     image_size: tuple[int, int],
 ) -> tuple[Sequence[Row], Sequence[Row]]:
     """A detection loses its box, so that its size is that of its shape for every evaluator."""
-    if iou_type_named(iou_type).scores_boxes:
+    if iou_type_named(iou_type).has_boxes:
         return objects, detections
     draw = DRAWINGS[iou_type]
     objects = [row | draw(row, random, image_size, is_object=True) for row in objects]

@@ -40,7 +40,10 @@ def small_input(draft: Draft, tier: Tier) -> CaseInput:
     draft.objects = random.shuffled(draft.objects[-(MOST_BOXES // 2) :])
     draft.detections = random.shuffled(draft.detections)[: MOST_BOXES - len(draft.objects)]
     case_input = draft.finished(
-        scenery.image_size, images=random.shuffled(scenery.images), classes=scenery.classes
+        scenery.image_size,
+        is_loose=True,
+        images=random.shuffled(scenery.images),
+        classes=scenery.classes,
     )
     if has_boxes:
         case_input = with_other_coordinates(case_input, random, tier)

@@ -75,7 +75,7 @@ def finished(draft: Draft, sizes: dict[int, Size], classes: Sequence[int] | None
     def sized(image: Row) -> Row:
         return image | dict(zip(("width", "height"), sizes[image["id"]], strict=True))
 
-    case_input = draft.finished(images=list(sizes), classes=classes, is_drawn=True)
+    case_input = draft.finished(images=list(sizes), classes=classes, is_drawn=True, is_loose=True)
     return with_each(case_input, images=sized)
 
 
