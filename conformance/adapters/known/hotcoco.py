@@ -25,7 +25,7 @@ def evaluate_lvis(case: CaseViews) -> dict[str, Any]:
     ground_truth_file, detections_file = case.coco_files()
     ground_truth = COCO(ground_truth_file)
     detections = LVISResults(ground_truth, detections_file, max_dets=limit_of(case))
-    evaluation = LVISEval(ground_truth, detections, case["iou_type"])
+    evaluation: Any = LVISEval(ground_truth, detections, case["iou_type"])
     evaluation.run()
     return reply_of(case, evaluation.stats, evaluation.eval["precision"][..., 0, -1])
 

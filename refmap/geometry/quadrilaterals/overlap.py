@@ -31,8 +31,9 @@ def signed_area_between(first: Floats, second: Floats, a: int, b: int) -> Floats
     gaps = np.abs(at_left) + np.abs(at_right)
     # A trapezoid, which is less where the sides cross, and make two triangles.
     mean_gap = gaps / 2 + np.minimum(at_left * at_right, 0) / np.where(gaps > 0, gaps, 1)
-    area: Floats = np.maximum(right - left, 0) * mean_gap
-    return np.copysign(area, (a_end - a_start) * (b_end - b_start))
+    directions = np.sign(a_end - a_start) * np.sign(b_end - b_start)
+    area: Floats = np.maximum(right - left, 0) * mean_gap * directions
+    return area
 
 
 def shared_areas(first: Floats, second: Floats) -> Floats:
