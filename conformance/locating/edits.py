@@ -127,16 +127,32 @@ def is_condition(node: ast.expr) -> bool:
 def other_conditions(test: ast.expr, space: Namespace) -> Rewrites:
     """The opposite, none at all, or with a further flag."""
     text = bracketed(space.source.of(test))
-    yield from ((f"not {text}", 2), ("True", 3), ("False", 3))
-    flags = [each for each in space.values if re.search("crowd|ign|difficult|hard", each)]
-    records = dict.fromkeys(re.findall(r"([\w\[\]]+)\[['\"]", " ".join(space.values)))
-    flags += [f'{record}["{key}"]' for record in records for key in vocabulary.FIELD_FLAGS]
-    for flag in [*space.names_of("flag"), *flags]:
+    # True and False are seldom the mend, but they soon show whether the line matters.
+    yield from ((f"not {text}", 2), ("True", 1.75), ("False", 1.75))
+    for flag, cost in flags_near(test, space):
         for template in ("{} and {}", "{} and not {}", "{} or {}", "{} or not {}"):
-            yield template.format(text, flag), 3.5
+            yield template.format(text, flag), cost
     for flags_name in space.names_of("array of bool"):
         for template in ("{} & {}", "{} & ~{}", "{} | {}", "{} | ~{}"):
             yield template.format(text, flags_name), 3.5
+
+
+def flags_near(test: ast.expr, space: Namespace) -> Rewrites:
+    """The function's flags, and those of each record or index that the condition names."""
+    own = [each for each in space.values if re.search(vocabulary.FLAG_WORDS, each)]
+    yield from ((each, 3) for each in (*space.names_of("flag"), *own))
+    named = {each.id for each in ast.walk(test) if isinstance(each, ast.Name)}
+    items = [
+        f"{sequence}[{index}]"
+        for index in space.names_of("number int")
+        for sequence in space.names_of("list", "array")
+        if index in named
+    ]
+    yield from ((each, 2.5) for each in items if re.search(vocabulary.FLAG_WORDS, each))
+    records = [*items, *space.names_of("dict")]
+    for key in vocabulary.FIELD_FLAGS:
+        cost = 2.5 if key in space.constants else 3.5
+        yield from ((f'{record}["{key}"]', cost) for record in records)
 
 
 def other_statements(node: ast.stmt, space: Namespace) -> Rewrites:

@@ -1,6 +1,7 @@
 """What a right edit would make the evaluator answer."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -45,6 +46,16 @@ class Goal:
 
 def spread(cases: Sequence[Case], count: int) -> list[Case]:
     return list(cases[:: max(len(cases) // count, 1)][:count])
+
+
+def like_the_failing(goal: Goal, count: int) -> list[Case]:
+    """Passing cases that are rich in the failing ones' features, and so run the same lines."""
+    counts = Counter(feature for case in goal.failing for feature in case.features)
+    passing = [
+        case for case, error in goal.errors.items() if not error and box_count(case.question) <= 25
+    ]
+    passing.sort(key=lambda case: -sum(counts[feature] for feature in case.features))
+    return spread(passing[: 3 * count], count)
 
 
 def goals_of(graded: Sequence[Graded], model: Model, grader: Grader) -> list[Goal]:

@@ -6,14 +6,13 @@ the fault does. So this can name a line that no edit mends.
 
 import math
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..adapters.interface import Reply
-from ..cases.case import Answer, Case, box_count
+from ..cases.case import Answer, Case
 from ..cases.values import distance, values_of
-from .goals import Goal, spread
+from .goals import like_the_failing, spread
 from .search import Search
 from .source import Edit, Line
 from .trials import Edited
@@ -26,7 +25,7 @@ Cell = tuple[Case, str]  # one metric of one case
 def reach_of_lines(search: Search, deadline: float) -> dict[Line, float]:
     """For each line, Ochiai's measure of the best of a few edits: 1 if it changes just those."""
     goal, tolerance = search.goals[0], search.grader.tolerance
-    cases = spread(goal.failing, FAILING) + like_the_failing(goal)
+    cases = spread(goal.failing, FAILING) + like_the_failing(goal, PASSING)
     before = replies_with(search, [], cases)
     wrong = {
         cell
@@ -47,16 +46,6 @@ def reach_of_lines(search: Search, deadline: float) -> dict[Line, float]:
         likeness = len(cells & wrong) / math.sqrt(len(cells) * len(wrong) or 1)
         reach[edit.place] = max(reach.get(edit.place, 0), likeness)
     return reach
-
-
-def like_the_failing(goal: Goal) -> list[Case]:
-    """Passing cases that are rich in the failing ones' features, and so run the same lines."""
-    counts = Counter(feature for case in goal.failing for feature in case.features)
-    passing = [
-        case for case, error in goal.errors.items() if not error and box_count(case.question) <= 25
-    ]
-    passing.sort(key=lambda case: -sum(counts[feature] for feature in case.features))
-    return spread(passing[: 3 * PASSING], PASSING)
 
 
 def replies_with(search: Search, edits: list[Edit], cases: list[Case]) -> list[Reply]:

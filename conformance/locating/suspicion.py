@@ -10,7 +10,7 @@ from refmap.protocols import build_protocol
 
 from ..adapters.standalone.tracing import DIGITS
 from ..cases.case import Case, box_count, dataset_of, settings_of
-from .goals import Goal
+from .goals import Goal, like_the_failing
 from .source import Line
 from .trials import Trace
 
@@ -24,7 +24,7 @@ def cases_to_trace(goals: list[Goal]) -> list[Case]:
     errors = goals[0].errors
     traceable = [case for case in errors if box_count(case.question) <= MOST_TRACED]
     failing = [case for case in traceable if errors[case]][-3:]
-    passing = [case for case in traceable if not errors[case]][-3:]
+    passing = like_the_failing(goals[0], 6)
     cases = [*goals[0].sample, *failing, *passing, *(goal.sample[0] for goal in goals)]
     return list({case.name: case for case in reversed(cases)}.values())
 
@@ -44,13 +44,14 @@ def suspicion_in(traces: Mapping[Case, Trace], goals: list[Goal]) -> dict[Line, 
 
 
 def by_coverage(failing: list[Trace], passing: list[Trace]) -> dict[Line, float]:
-    """Ochiai's measure: 1 for a line that runs in every failing case and in no other."""
-    in_failing = Counter(line for each in failing for line in each.lines)
-    in_passing = Counter(line for each in passing for line in each.lines)
-    return {
-        line: count / math.sqrt(len(failing) * (count + in_passing[line]))
-        for line, count in in_failing.items()
-    }
+    """Ochiai's measure: 1 for a line that goes one way in every failing case and in no other."""
+    in_failing = Counter(jump for each in failing for jump in each.jumps)
+    in_passing = Counter(jump for each in passing for jump in each.jumps)
+    suspicion = {line: 0.0 for each in failing for line in each.lines}
+    for jump, count in in_failing.items():
+        measure = count / math.sqrt(len(failing) * (count + in_passing[jump]))
+        suspicion[jump[:2]] = max(suspicion[jump[:2]], measure)
+    return suspicion
 
 
 def first_wrong_step(traces: Mapping[Case, Trace], failing: Collection[Case]) -> list[Line]:

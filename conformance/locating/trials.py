@@ -17,6 +17,7 @@ from .source import Edit, Line, edited
 class Trace(msgspec.Struct):
     adapter: str | None  # its file
     lines: list[Line]  # in the order in which they first ran
+    jumps: list[tuple[str, int, int]]  # a file, a line, and one that ran next
     types: list[tuple[str, int, str, frozenset[str]]]  # file, function's first line, name, types
     origins: list[tuple[float, Line]]  # each fraction, and the line that first made it
 
@@ -28,7 +29,7 @@ def trace_of(evaluator: Evaluator, case: Case) -> Trace:
         return (
             msgspec.convert(json.loads(path.read_bytes()), Trace)
             if path.exists()
-            else Trace(None, [], [], [])
+            else Trace(None, [], [], [], [])
         )
 
 

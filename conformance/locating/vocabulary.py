@@ -31,6 +31,7 @@ WIDE_TYPES = ("float", "float64", "int64")
 # The numbers of the protocols: thresholds, recall levels, max detections and area ranges.
 FIELD_NUMBERS = (0, 1, 2, -1, 0.5, 0.75, 0.95, 0.05, 10, 11, 100, 101, 32, 96, 1024, 9216, 1e10)
 FIELD_FLAGS = ("iscrowd", "difficult", "num_keypoints")
+FLAG_WORDS = "crowd|ign|difficult|hard"  # a pattern for the names of their own flags
 FIELD_KEYS = ("area", "score", "bbox", *FIELD_FLAGS)
 # Whole expressions. `np` stands for the file's own name for numpy.
 GRIDS = (

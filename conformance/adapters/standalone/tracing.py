@@ -30,6 +30,7 @@ TYPES = {
 class Tracer:
     def __init__(self) -> None:
         self.visits: dict[tuple[str, int], int] = defaultdict(int)  # in order of the first
+        self.jumps: set[tuple[str, int, int]] = set()  # a file, a line, and the next line or 0
         self.types: dict[Name, set[str]] = defaultdict(set)
         self.stamps: dict[Name, tuple[Any, int]] = {}  # the value last read, and its length
         self.origins: dict[float, tuple[str, int]] = {}  # the line that first made each fraction
@@ -48,6 +49,8 @@ class Tracer:
             for name, value in [*frame.f_locals.items(), ("return", returned)]:
                 with suppress(Exception):  # a lazy object, or an array on another device
                     self.note((finished[0], code.co_firstlineno, name), value, finished, event)
+        if finished:
+            self.jumps.add((*finished, frame.f_lineno if event == "line" else 0))
         if event == "line":
             self.last_line[frame] = resolved(code.co_filename), frame.f_lineno
             self.visits[self.last_line[frame]] += 1
@@ -66,6 +69,7 @@ class Tracer:
     def record(self) -> dict[str, Any]:
         return {
             "lines": list(self.visits),
+            "jumps": list(self.jumps),
             "types": [[*key, sorted(seen)] for key, seen in self.types.items()],
             "origins": list(self.origins.items()),
         }
