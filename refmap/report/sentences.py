@@ -66,8 +66,8 @@ def warnings(findings: Findings) -> Iterator[str]:
         scored = sum(count > 0 for count in findings.object_counts.values())
         yield (
             f"{len(findings.rare_classes):,} of the {scored:,} classes scored are in fewer than "
-            f"{RARE_BELOW} images each. Resamples often leave such a class out, so the intervals "
-            "are less sure than they claim"
+            f"{RARE_BELOW} images each. Resamples often leave such a class out, so a model's "
+            "own interval is less sure than it claims"
         )
     if names := [model.name for model in models if is_off_centre(model)]:
         yield (

@@ -1,8 +1,16 @@
 """The kinds of error and the confusion matrix, on scenes worked from the specification."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import refmap
+from refmap.geometry import IOU_TYPES
+from refmap.protocols import PROTOCOLS
+from refmap.report.writers import WRITERS
+from refmap_conformance.cases.inputs import make_input
+from refmap_conformance.cases.labels import NEGATIVE, NOT_EXHAUSTIVE
+from refmap_conformance.strategies import questions
 
 CAT, DOG = 1, 2
 
@@ -12,22 +20,27 @@ def box(slot, height=20):
     return [100 * slot, 0, 20, height]
 
 
-def model_of(objects, detections, **options):
+def model_of(objects, detections, protocol="coco", labels=None, **options):
     """Detections are listed best first."""
-    truth = {
-        "images": [{"id": 1}],
-        "categories": [{"id": CAT, "name": "cat"}, {"id": DOG, "name": "dog"}],
-        "annotations": [
-            {"image_id": 1, "category_id": category, "bbox": bbox, "iscrowd": len(crowd)}
-            for category, bbox, *crowd in objects
-        ],
-    }
+    annotations = [
+        {"image_id": 1, "category_id": category, "bbox": bbox, "iscrowd": len(crowd)}
+        for category, bbox, *crowd in objects
+    ]
     results = [
         {"image_id": 1, "category_id": category, "bbox": bbox, "score": (20 - rank) / 20}
         for rank, (category, bbox) in enumerate(detections)
     ]
-    options = {"bootstrap": 0, "interpolation": "all-point"} | options
-    return refmap.make_report(truth, results, **options).models[0]
+    iou_type = PROTOCOLS[protocol].own_iou_type
+    case = make_input(protocol, iou_type, annotations, results, classes=[CAT, DOG], labels=labels)
+    for category, name in zip(case["ground_truth"]["categories"], ("cat", "dog"), strict=True):
+        category["name"] = name
+    return report_on(case, interpolation="all-point", **options).models[0]
+
+
+def report_on(case, **options):
+    chosen = case["settings"] | {key: case[key] for key in ("protocol", "iou_type")} | options
+    files = case["ground_truth"], case["detections"]
+    return refmap.make_report(*files, bootstrap=0, as_given=True, **chosen)
 
 
 def errors_in(model):
@@ -92,6 +105,62 @@ def test_what_is_ignored_is_no_error_and_excuses_none():
     objects = [(CAT, box(0)), (CAT, box(1), "crowd")]
     model = model_of(objects, [(CAT, box(1)), (DOG, box(1)), (CAT, box(0))])
     assert errors_in(model) == {"background": (1, 0)}
+
+
+def test_under_dota_an_iou_of_one_half_is_too_low():
+    model = model_of([(CAT, box(0))], [(CAT, box(0, 10)), (DOG, box(0, 10))], "dota")
+    assert errors_in(model) == {"localisation": (1, 1), "both": (1, 0)}
+
+
+@pytest.mark.parametrize("protocol", ["lvis", "lvis-fixed"])
+def test_under_lvis_only_a_verified_and_exhaustive_class_has_errors(protocol):
+    def errors(labels):
+        return errors_in(
+            model_of([(CAT, box(0))], [(CAT, box(9)), (DOG, box(0))], protocol, labels)
+        )
+
+    assert errors({NEGATIVE: [(1, DOG)]}) == {"background": (1, 0), "classification": (1, 1 / 2)}
+    assert errors({}) == {"background": (1, 0), "missed": (1, None)}
+    assert errors({NOT_EXHAUSTIVE: [(1, CAT)]}) == {"missed": (1, None)}
+
+
+def test_an_open_images_group_is_one_object_to_find():
+    objects = [(CAT, box(0), "group"), (CAT, box(1), "group")]
+    detections = [(CAT, box(0, 1)), (CAT, box(0, 3)), (DOG, box(1, 1)), (DOG, box(1, 3))]
+    model = model_of(objects, detections, "openimages", at_confidence=0)
+    assert errors_in(model) == {"classification": (2, 1 / 2)}
+    assert cells_in(model) == {("cat", "cat"): 1, ("cat", "dog"): 1, (None, "dog"): 1}
+
+
+def test_without_classes_tied_scores_keep_the_protocols_order():
+    """They are listed class by class, so the true positive comes first."""
+    rows = [{"image_id": 1, "category_id": DOG, "bbox": box(9), "score": 0.5}]
+    rows += [{"image_id": 1, "category_id": CAT, "bbox": box(0), "score": 0.5}]
+    report = report_on(make_input("coco", "bbox", rows[1:], rows), class_agnostic=True)
+    assert report.models[0].errors.ap == 1
+
+
+@pytest.mark.parametrize(
+    ("protocol", "iou_type"),
+    [(name, each) for name in PROTOCOLS for each in IOU_TYPES if each in PROTOCOLS[name].defaults],
+)
+@settings(max_examples=4)
+@given(data=st.data())
+def test_every_object_and_false_positive_is_accounted_for(protocol, iou_type, data):
+    case = data.draw(questions(protocol, iou_type, strict=True))
+    options = {"iou_type": iou_type, "iou_thresholds": 0.5, "coordinates": "continuous"}
+    report = report_on(case, at_confidence=-1e308, **options)
+    [model] = report.models
+    files, chosen = (case["ground_truth"], case["detections"]), case["settings"] | options
+    total = refmap.evaluate(*files, protocol, as_given=True, **chosen).explain.at_confidence(-1e308)
+    assert model.errors.ap == pytest.approx(model.metrics["AP"], abs=1e-12)
+    kinds = model.errors.kinds
+    assert sum(kinds[kind].count for kind in kinds if kind != "missed") == total.false
+    cells = cells_in(model)
+    assert sum(n for (row, column), n in cells.items() if row == column) == total.true
+    assert sum(n for (_, column), n in cells.items() if column) == total.true + total.false
+    assert sum(n for (row, _), n in cells.items() if row) == total.true + total.missed
+    assert all(protocol in report.text(format).replace("-{}", "-") for format in WRITERS)
 
 
 def test_with_every_object_missed_nothing_is_left_to_score():

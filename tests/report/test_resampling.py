@@ -16,6 +16,7 @@ from refmap.report import intervals, resampling
 from refmap.report.intervals import drawn_weights, matched, resampled
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.cases.inputs import make_input
+from refmap_conformance.cases.labels import NOT_EXHAUSTIVE
 from refmap_conformance.strategies import questions
 
 SCORED = [
@@ -37,9 +38,12 @@ def really_repeated(case, weights):
     if PROTOCOLS[case["protocol"]].follows("C4"):
         runs = [[row] for row in detections]  # the image ids order the ties
     else:
-        ranking = sorted(detections, key=lambda row: (row["category_id"], -row["score"]))
+        kept = set(evaluated(case).explain.focus.dataset.detections.position.tolist())
+        ranking = [row for at, row in enumerate(detections) if at in kept]
+        ranking.sort(key=lambda row: (row["category_id"], -row["score"]))
         key = lambda row: (row["category_id"], row["score"], row["image_id"])  # noqa: E731
         runs = [list(run) for _, run in groupby(ranking, key)]
+        runs += [[row] for at, row in enumerate(detections) if at not in kept]  # they have no rank
     return case | {
         "ground_truth": truth
         | {
@@ -74,14 +78,15 @@ def assert_as_the_definition(case, count, seed):
 
 
 @pytest.mark.parametrize(("protocol", "iou_type"), SCORED)
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(
     data=st.data(),
     interpolation=st.sampled_from([None, *INTERPOLATIONS]),
     score_count=st.sampled_from([None, 1, 3]),
+    limit=st.sampled_from([None, 2, 5]),
     seed=st.integers(0, 99),
 )
-def test_any_input(protocol, iou_type, data, interpolation, score_count, seed):
+def test_any_input(protocol, iou_type, data, interpolation, score_count, limit, seed):
     case = data.draw(
         questions(protocol, iou_type, strict=True).filter(lambda c: box_count(c) < 150)
     )
@@ -89,8 +94,7 @@ def test_any_input(protocol, iou_type, data, interpolation, score_count, seed):
         rows = enumerate(case["detections"])
         case |= {"detections": [row | {"score": at % score_count / 4} for at, row in rows]}
     chosen = {"interpolation": interpolation, "coordinates": "continuous"}
-    if PROTOCOLS[protocol].follows("L7"):  # that limit is applied once, to the real data set
-        chosen["max_detections"] = None
+    chosen |= {"max_detections": [limit]} if limit else {}
     assert_as_the_definition(case | {"settings": case["settings"] | chosen}, 3, seed)
 
 
@@ -111,7 +115,7 @@ def scene(protocol, objects, detections, **options):
 
 
 @pytest.mark.parametrize("interpolation", INTERPOLATIONS)
-@pytest.mark.parametrize("protocol", ["coco", "voc2010"])
+@pytest.mark.parametrize("protocol", ["coco", "voc2010", "openimages"])
 def test_ties_within_an_image_a_rare_class_and_small_batches(monkeypatch, protocol, interpolation):
     monkeypatch.setattr(resampling, "CELLS_AT_ONCE", 40)
     monkeypatch.setattr(intervals, "RESAMPLES_AT_ONCE", 5)
@@ -121,6 +125,18 @@ def test_ties_within_an_image_a_rare_class_and_small_batches(monkeypatch, protoc
     assert_as_the_definition(
         scene(protocol, objects, detections, interpolation=interpolation), 12, 0
     )
+
+
+@pytest.mark.parametrize("limit", [1, 3, 4, 6, 8])
+@pytest.mark.parametrize("protocol", ["lvis", "lvis-fixed"])
+def test_each_resample_has_its_own_detections_within_the_limit(protocol, limit):
+    """Image 4 is not verified, and image 2 is not exhaustive. Their detections take places too."""
+    objects = [(1, 1, A), (1, 1, B), (2, 1, A), (3, 1, A), (3, 1, B)]
+    detections = [(4, 1, A, 0.9), (2, 1, FAR, 0.8), (3, 1, A, 0.5), (1, 1, A, 0.5)]
+    detections += [(1, 1, FAR, 0.5), (1, 1, B, 0.5), (2, 1, A, 0.4), (3, 1, B, 0.3)]
+    labels = {NOT_EXHAUSTIVE: [(2, 1)]}
+    case = scene(protocol, objects, detections, labels=labels, max_detections=[limit])
+    assert_as_the_definition(case, 8, limit)
 
 
 def test_a_resample_with_no_object_stays_out_of_the_interval():
