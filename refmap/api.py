@@ -75,10 +75,11 @@ def evaluate(
                 "given overlaps are used as they are: leave out iou_type and coordinates"
             )
         settings = replace(settings, iou_type=GIVEN)
+    steps = build_protocol(settings)  # refuses settings before any file is read
     inputs = read(ground_truth, detections, settings.iou_type, reading)
     if sigmas is None and inputs.sigmas:
         settings = replace(settings, sigmas=inputs.sigmas)
-    steps = build_protocol(settings)
+        steps = build_protocol(settings)
     if protocol is None and (family := inputs.origins[0].made_for):
         raise InputError(
             f"the ground truth is {family}'s, and its number depends on the protocol: name one "
