@@ -70,7 +70,8 @@ def classify(matching: Matching) -> Outcomes:
 
 
 def ignored_or(outcome: int, is_ignored: Flags) -> Outcomes:
-    return np.array([outcome, IGNORED], dtype=np.int8).take(is_ignored)
+    outcomes: Outcomes = is_ignored * np.int8(IGNORED - outcome) + np.int8(outcome)
+    return outcomes
 
 
 def counted_objects(matching: Matching) -> Flags:

@@ -1,7 +1,8 @@
-"""A file that is decoded by type, in pieces, gives what the same data gives in memory."""
+"""Data that are decoded by type, in pieces, give what they give when read record by record."""
 
 import json
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,7 +10,12 @@ from saved_formats import write
 
 import refmap
 from refmap.formats.options import sides
-from refmap.formats.readers.usual_json import pieces, read_usual_data_set, read_usual_results
+from refmap.formats.readers.usual_json import (
+    in_memory,
+    pieces,
+    read_usual_data_set,
+    read_usual_results,
+)
 from refmap.geometry import iou_type_named
 
 NESTED = [{"note": "}, {" * 9}, {"parts": [{"a": 1}, {"a": 2}] * 3}]
@@ -18,6 +24,7 @@ NESTED = [{"note": "}, {" * 9}, {"parts": [{"a": 1}, {"a": 2}] * 3}]
 @pytest.fixture(autouse=True, params=[7, 100, 1000, 10**6])
 def block(request, monkeypatch):
     monkeypatch.setattr(pieces, "BLOCK", request.param)
+    monkeypatch.setattr(in_memory, "RECORDS_IN_A_PIECE", request.param)
 
 
 def outcome(truth, results):
@@ -35,7 +42,9 @@ def assert_same_from_files(truth, results, folder):
     files = [
         write(folder / f"{at}.json", json.dumps(each)) for at, each in enumerate((truth, results))
     ]
-    np.testing.assert_equal(outcome(*files), outcome(truth, results))
+    typed = outcome(*files), outcome(truth, results)
+    with mock.patch.object(in_memory, "converted", return_value=None):
+        np.testing.assert_equal(typed, (outcome(truth, results),) * 2)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +61,13 @@ def test_usual_files_take_this_way(written, example, tmp_path):
         assert table.box.tolist() == [row["bbox"] for row in rows]
 
 
+def test_plain_values_take_this_way(example):
+    truth, results = example
+    both = sides({}, iou_type_named("bbox"))
+    assert len(in_memory.read_plain_data_set(truth, both[0], "").box) == len(truth["annotations"])
+    assert len(in_memory.read_plain_results(results, both[1], "").box) == len(results)
+
+
 @pytest.mark.parametrize("rows", [slice(None), slice(20, 21)], ids=["all", "one"])
 @pytest.mark.parametrize(
     "change",
@@ -60,6 +76,8 @@ def test_usual_files_take_this_way(written, example, tmp_path):
         *NESTED,
         *({"iscrowd": each} for each in (1, True, 2, None, "1")),
         *({"difficult": each} for each in (1, 0.5)),
+        *({key: np.nan} for key in ("area", "score", "id")),
+        *({"bbox": each} for each in ([np.nan, 2, 3, 4], [1, 2, np.inf, 4])),
         *({"ignore": each} for each in (0, 1)),
         *({"area": each} for each in (0, -1, None, "7")),
         *({"id": each} for each in (0, 2**53 + 1, 2**70, "a", 1.5, None)),

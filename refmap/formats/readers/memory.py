@@ -14,13 +14,14 @@ from .coco import BOX_KEYS, read_data_set, read_records
 from .frameworks import images_in, is_of_an_image
 from .other_formats import unknown_json
 from .per_image import read_per_image
+from .usual_json import read_plain_data_set, read_plain_results
 
 
 def read_memory(data: Any, side: Side, source: str) -> Table:
     if isinstance(getattr(data, "dataset", None), dict):  # a pycocotools COCO object
         data = data.dataset
     if isinstance(data, Mapping) and is_data_set(data):
-        return read_data_set(data, side, source)
+        return read_plain_data_set(data, side, source) or read_data_set(data, side, source)
     if hasattr(data, "columns") and hasattr(data, "to_dict"):  # a data frame
         from .spreadsheet import read_frame
 
@@ -59,7 +60,7 @@ def read_dicts(records: list[Any], side: Side, source: str) -> Table:
             return table
     if first.keys().isdisjoint(("image_id", *BOX_KEYS, side.shape_key, "rbox")):
         raise unknown_json(source, first)
-    return read_records(records, side, source)
+    return read_plain_results(records, side, source) or read_records(records, side, source)
 
 
 def read_rows(rows: Any, side: Side, source: str) -> Table:

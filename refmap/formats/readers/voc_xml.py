@@ -1,11 +1,13 @@
 """PASCAL VOC's annotations: an XML file for each image, which is known by the file's name."""
 
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from lxml import etree
 
+from ...engine.cores import each
 from ...errors import InputError
 from ..files import LARGEST_SMALL_FILE, opened
 from ..names import label_stems
@@ -16,9 +18,21 @@ from .other_formats import not_read
 from .rotated import refuse_rotated
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
+FILES_IN_A_PIECE = 32
 
 
-def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
+class Written(NamedTuple):
+    """The texts of some files."""
+
+    counts: list[int]  # of objects, for each file
+    sizes: list[list[str | None]]
+    names: list[str]  # for each object
+    difficult: list[str]
+    corners: list[str]  # four for each object
+    hashes: list[Any]  # for each file
+
+
+def written_in(files: list[Path], side: Side) -> Written:
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -42,6 +56,18 @@ def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
             difficult.append(own.get("difficult", ""))
             box = texts(boxes[0])
             corners += [box.get(corner, "") for corner in CORNERS]
+    return Written(counts, sizes, names, difficult, corners, [side.seen[path] for path in files])
+
+
+def read_voc_xml(source: Path, files: list[Path], side: Side) -> Table:
+    starts = range(0, len(files) or 1, FILES_IN_A_PIECE)
+    pieces = each(lambda start: written_in(files[start : start + FILES_IN_A_PIECE], side), starts)
+    counts, sizes, names, difficult, corners, hashes = (
+        list(chain.from_iterable(column)) for column in zip(*pieces, strict=True)
+    )
+    for path in files:  # in order, whichever process read them
+        side.seen.pop(path, None)
+    side.seen.update(zip(files, hashes, strict=True))
     image = np.arange(len(files)).repeat(counts)
 
     def locate(row: int) -> str:
@@ -90,4 +116,4 @@ def parsed(path: Path, parser: Any, side: Side) -> Any:
 
 def texts(element: Any) -> dict[str, str]:
     """Of each of its own children, by tag."""
-    return {} if element is None else {each.tag: (each.text or "").strip() for each in element}
+    return {} if element is None else {own.tag: (own.text or "").strip() for own in element}

@@ -5,6 +5,7 @@ refused here: a reader gives None for whatever is unusual or wrong, and coco.py 
 """
 
 from .data_set import read_usual_data_set
+from .in_memory import read_plain_data_set, read_plain_results
 from .results import read_usual_results
 
-__all__ = ["read_usual_data_set", "read_usual_results"]
+__all__ = ["read_plain_data_set", "read_plain_results", "read_usual_data_set", "read_usual_results"]

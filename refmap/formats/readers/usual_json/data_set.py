@@ -42,6 +42,10 @@ def read_usual_data_set(stream: BinaryIO, side: Side, source: str) -> Table | No
         return None
     if not is_plain(fields):
         return None
+    return table_of(fields, data_set.images, data_set.categories, side, source)
+
+
+def table_of(fields: Arrays, images: Any, categories: Any, side: Side, source: str) -> Table:
     locate = numbered(source, "annotation")
     table = Table(
         source,
@@ -57,7 +61,7 @@ def read_usual_data_set(stream: BinaryIO, side: Side, source: str) -> Table | No
         identifier=None if np.isnan(fields["id"]).any() else fields["id"].astype(np.intp),
         images_by="id",
     )
-    add_lists(table, data_set.images, data_set.categories)
+    add_lists(table, images, categories)
     return table
 
 
