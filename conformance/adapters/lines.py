@@ -30,9 +30,12 @@ class Exchange:
 
 
 class LineEvaluator:
-    """The process starts at once, but is first waited for by `ask` or `identity`."""
+    """The process is first waited for by `ask` or `identity`, which start it if `start` has not."""
 
-    def __init__(self, named: Identity, launch: Launch, timeout: float, resolution: float) -> None:
+    def __init__(
+        self, named: Identity, launch: Launch, timeout: float, resolution: float, jobs: int = 1
+    ) -> None:
+        self.jobs = jobs  # how many copies of it may work at once
         self.named, self.launch, self.timeout, self.resolution = named, launch, timeout, resolution
         self.process: Process | None = None
         self.greeted = False
@@ -43,7 +46,9 @@ class LineEvaluator:
         self.is_isolated = False
         self.in_flight: Exchange | None = None
         self.number = 0
-        self.start()
+
+    def copy(self) -> "LineEvaluator":
+        return LineEvaluator(self.named, self.launch, self.timeout, self.resolution)
 
     @property
     def identity(self) -> Identity:

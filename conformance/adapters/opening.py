@@ -13,6 +13,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from refmap.engine.cores import usable_cores
 from refmap.errors import CannotRun
 
 from ..suite.scope import Scope
@@ -26,6 +27,7 @@ from .spec import EvaluatorSpec
 from .standalone.their_files import hashes_of
 
 LAUNCHER = Path(__file__).parent / "standalone" / "launch.py"
+MOST_JOBS = 8  # unless more are asked for: each run may import a framework
 SHELL_OPERATORS = {"|", "||", "&&", ">", ">>", "<", "2>", "2>&1"}
 
 
@@ -41,12 +43,20 @@ def open_evaluator(spec: EvaluatorSpec, scope: Scope | None = None) -> Iterator[
     launch, named = (
         command_launch(spec) if spec.command else (python_launch(spec, scope), Identity(spec.name))
     )
-    evaluator = LineEvaluator(named, launch, spec.timeout, spec.script.resolution)
+    evaluator = LineEvaluator(named, launch, spec.timeout, spec.script.resolution, jobs_for(spec))
+    evaluator.start()
     try:
         yield evaluator
         evaluator.close(EXIT_PATIENCE)
     finally:
         evaluator.close()
+
+
+def jobs_for(spec: EvaluatorSpec) -> int:
+    """Only a script starts afresh for each case, so that it cannot matter which process runs it."""
+    if not (spec.command and is_script(words_of(spec.name), spec.script)):
+        return 1
+    return spec.script.jobs or min(usable_cores(), MOST_JOBS)
 
 
 def python_launch(spec: EvaluatorSpec, scope: Scope | None) -> Launch:

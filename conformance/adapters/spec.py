@@ -20,6 +20,7 @@ class ScriptOptions:
     digits: int | None = None
     undefined: float | None = None
     decline_code: int = 77
+    jobs: int | None = None
 
     @property
     def resolution(self) -> float:

@@ -87,6 +87,12 @@ evaluator_options = together(
         show_default=True,
         help="Script: the exit status with which it declines a case.",
     ),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 64),
+        metavar="N",
+        help="Script: how many cases certify may run at once. By default, one a core, up to 8.",
+    ),
 )
 
 

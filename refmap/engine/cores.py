@@ -28,10 +28,14 @@ SECONDS_WORTH_SHARING = 0.04  # a fork costs about a quarter of this
 process_count = ContextVar("process_count", default=1)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 @contextmanager
 def on_every_core() -> Iterator[None]:
     """For the command line. Only on Linux is a fork safe whatever has been imported."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    cores = usable_cores() if sys.platform == "linux" else 1
     before = process_count.set(min(cores, MOST_PROCESSES))
     try:
         yield
