@@ -41,7 +41,7 @@ ANY = ("bbox", "segm", "keypoints")
 
 # For each file: the kinds of worked case that reach it, and the tests for what those leave alive.
 OWN, ARITHMETIC = "reference/test_definition.py", "specification/test_stated_arithmetic.py"
-MASKS = "reference/test_mask_search.py"
+SCREENING = "reference/test_screening.py"
 DEFINITION = {
     "definition/records.py": (ANY, [OWN]),
     "definition/shared.py": (ANY, [OWN]),
@@ -56,10 +56,10 @@ RULES = {
     "engine/curves.py": (ANY, [STEPS, SETTINGS]),
     "geometry/boxes.py": (["bbox"], [STEPS, SEARCH]),
     "geometry/given.py": ([], GIVEN),
-    "geometry/keypoints/overlap.py": (["keypoints"], [SHAPES]),
-    "geometry/masks/coding.py": (["segm"], [SHAPES, MASKS]),
-    "geometry/masks/overlap.py": (["segm"], [SHAPES, MASKS]),
-    "engine/pairs.py": (ANY, [SEARCH, MASKS]),
+    "geometry/keypoints/overlap.py": (["keypoints"], [SHAPES, SCREENING]),
+    "geometry/masks/coding.py": (["segm"], [SHAPES, SCREENING]),
+    "geometry/masks/overlap.py": (["segm"], [SHAPES, SCREENING]),
+    "engine/pairs.py": (ANY, [SEARCH, SCREENING]),
     "protocols/__init__.py": (ANY, [STEPS, SETTINGS, *GIVEN]),
     "protocols/coco.py": (ANY, [STEPS, SETTINGS]),
     "engine/protocol.py": (ANY, [STEPS]),
@@ -68,7 +68,7 @@ RULES = {
 }
 MACHINERY = {
     "engine/evaluation.py": (ANY, [STEPS]),
-    "engine/matching.py": (ANY, [STEPS, MASKS]),
+    "engine/matching.py": (ANY, [STEPS, SCREENING]),
     "engine/ordering.py": (ANY, [STEPS, SEARCH, "reference/test_ordering.py"]),
     "engine/summary.py": (ANY, [STEPS, SETTINGS]),
 }

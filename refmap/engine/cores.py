@@ -43,9 +43,12 @@ def on_every_core() -> Iterator[None]:
         process_count.reset(before)
 
 
-def each(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+def each(
+    function: Callable[[Item], Answer], items: Sequence[Item], is_long: bool = False
+) -> list[Answer]:
     """`[function(item) for item in items]`, shared out once the job proves to be long.
 
+    A caller with a few large items says that it `is_long`, so that the first is not done alone.
     The function must only compute its answer: anything else that it does may be lost.
     """
     answers: Answers = {}
@@ -53,7 +56,7 @@ def each(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answ
     for done, item in enumerate(items):
         spent, left = time.perf_counter() - started, len(items) - done
         count = min(process_count.get(), left)
-        is_long = spent * left > SECONDS_WORTH_SHARING * done > 0
+        is_long |= spent * left > SECONDS_WORTH_SHARING * done > 0
         if is_long and count > 1 and threading.active_count() == 1:
             with suppress(OSError):  # the system may have no process to spare
                 answers |= shared_among(

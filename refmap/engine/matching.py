@@ -15,6 +15,7 @@ from .protocol import Matches, Protocol
 from .steps import is_within_cap
 
 MOST_PAIRS_OF_A_DETECTION = 100  # on average; dense scenes have some tens
+TRIES_WORTH_SHARING = 1_000_000  # of a pair at a threshold
 
 
 def candidate_pairs(
@@ -65,13 +66,11 @@ def match_each_size(
     """A size range changes only which object a detection prefers, so most are matched once."""
     lone, queued, contested = by_rivalry(pairs, len(dataset.objects))
     none_ignored = np.zeros(len(dataset.objects), dtype=bool)
-    settled = Matches.joined(
-        [match_lone_pairs(protocol, lone), match_pairs(protocol, dataset, queued, none_ignored)]
-    )
-    if not len(contested):
-        return [settled] * len(ignored)
-    decided = each(partial(match_pairs, protocol, dataset, contested), ignored)
-    return [Matches.joined([settled, matches]) for matches in decided]
+    jobs = [(contested, flags) for flags in ignored if len(contested)] + [(queued, none_ignored)]
+    is_long = sum(len(job[0]) for job in jobs) * len(protocol.thresholds) > TRIES_WORTH_SHARING
+    *decided, matched = each(lambda job: match_pairs(protocol, dataset, *job), jobs, is_long)
+    settled = Matches.joined([match_lone_pairs(protocol, lone), matched])
+    return [Matches.joined([settled, matches]) for matches in decided] or [settled] * len(ignored)
 
 
 class PairsByRivalry(NamedTuple):

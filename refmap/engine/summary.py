@@ -9,6 +9,8 @@ from .curves import TRUE_POSITIVE
 from .protocol import Classified, Metric, Protocol, SizeRange, Value
 from .steps import is_within_cap
 
+OUTCOMES_WORTH_SHARING = 10_000_000
+
 # For each curve, a value for each threshold. S7: None where there is no object to find.
 ValuesByCurve = list[list[float] | None]
 
@@ -23,7 +25,8 @@ def values_by_curve(
 
     # Metrics that differ only in their thresholds read one table.
     distinct = {(metric.kind, metric.size, metric.cap): metric for metric in protocol.metrics}
-    tables = dict(zip(distinct, each(table, list(distinct.values())), strict=True))
+    is_long = sum(one.outcomes.size for one in classified.values()) > OUTCOMES_WORTH_SHARING
+    tables = dict(zip(distinct, each(table, list(distinct.values()), is_long), strict=True))
     values = {}
     for metric in protocol.metrics:
         chosen = chosen_thresholds(protocol, metric)

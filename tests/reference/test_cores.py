@@ -154,3 +154,20 @@ def test_the_command_line_gives_what_python_gives(iou_type, tmp_path):
     result = refmap.evaluate(*files, iou_type=iou_type, sigmas=sigmas)
     assert document["metrics"] == result.metrics
     assert result.metrics["AP"] > 0
+
+
+def test_a_job_known_to_be_long_is_shared_from_its_first_item():
+    assert shared("print(len(set(each(lambda _: os.getpid(), range(3), is_long=True))))") == ["3"]
+
+
+def test_voc_xml_is_read_and_hashed_alike_by_several_processes(tmp_path):
+    box = "<bndbox><xmin>0</xmin><ymin>0</ymin><xmax>{}</xmax><ymax>9</ymax></bndbox>"
+    for at in range(200):
+        content = f"<annotation><object><name>a</name>{box.format(at + 1)}</object></annotation>"
+        (tmp_path / f"{at}.xml").write_text(content)
+    code = f"""
+        import refmap
+        inputs = refmap.evaluate({str(tmp_path)!r}, [], "voc2010").inputs
+        print(inputs.dataset.objects.box[:, 2].tolist(), inputs.hashes())
+    """
+    assert shared(code) == printed(code).split()

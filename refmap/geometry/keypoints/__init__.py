@@ -5,7 +5,7 @@ from functools import partial
 
 from ...columns import whole_if_so
 from ...dataset import Detections, Objects
-from ...engine.pairs import everywhere
+from ...engine.pairs import Screened, everywhere
 from ...engine.protocol import Protocol
 from ..record import Fields, IouType, Shapes
 from .overlap import oks, points_of
@@ -14,7 +14,8 @@ from .reading import read_keypoints, review_keypoints
 
 def measure(boxes: Protocol, has_crowds: bool) -> Protocol:
     assert boxes.settings.sigmas
-    return replace(boxes, windows=everywhere, overlap=partial(oks, sigmas=boxes.settings.sigmas))
+    overlap = Screened(partial(oks, sigmas=boxes.settings.sigmas))
+    return replace(boxes, windows=everywhere, overlap=overlap)
 
 
 def write(records: Objects | Detections) -> Fields:

@@ -11,6 +11,8 @@ import numpy as np
 from ...dataset import Dataset, Detections, Flags, Floats, Integers, Objects
 from ..checks import chunks
 
+ROUNDING = 1e-9
+
 
 def points_of(records: Objects | Detections) -> Floats:
     """Record × keypoint × (x, y, visibility)."""
@@ -48,13 +50,19 @@ def offsets_from_region(places: Floats, box: Floats) -> Floats:
     return offsets
 
 
-def similarity(offsets: Floats, sigmas: Sequence[float], area: Floats) -> Floats:
-    """K1, K4: a Gaussian of each keypoint's distance, in the authority's order of arithmetic."""
+def exponents(offsets: Floats, sigmas: Sequence[float], area: Floats) -> Floats:
+    """K1, K4: a keypoint's similarity is exp(−this). The arithmetic is in the authority's order."""
     variances = (np.array(sigmas) * 2) ** 2
     squared_distance = offsets[0] ** 2 + offsets[1] ** 2
-    exponent = squared_distance / variances / (area[:, None] + np.spacing(1)) / 2
-    values: Floats = np.exp(-exponent)
-    return values
+    exponent: Floats = squared_distance / variances / (area[:, None] + np.spacing(1)) / 2
+    return exponent
+
+
+def may_reach(lowest: float, exponent: Floats, is_compared: Flags) -> Flags:
+    """exp(−x) is at most 1 / (1 + x), which is much quicker to compute."""
+    margins = is_compared * (1 / (1 + exponent) - lowest)
+    may: Flags = margins.sum(axis=1) >= -ROUNDING
+    return may
 
 
 def mean_where(values: Floats, is_counted: Flags) -> Floats:
@@ -77,10 +85,12 @@ def oks(
     sigmas: Sequence[float],
     scale: Callable[[Objects], Floats] = object_area,
     compared: Callable[[Objects], Flags] = is_labelled,
+    lowest: float = 0.0,
 ) -> Floats:
     """K1: the mean similarity over the object's labelled keypoints.
 
     K2: with none labelled, it is the mean over all keypoints, measured from around the box.
+    A pair that cannot reach `lowest` may be given as 0.
     """
     if not len(objects):
         return np.zeros(0)
@@ -99,7 +109,11 @@ def oks(
         offsets[:, around] = offsets_from_region(
             places.take(around, axis=1), truth.box[own[around]]
         )
-        return mean_where(similarity(offsets, sigmas, area[own]), is_compared.take(own, axis=0))
+        exponent, is_counted = exponents(offsets, sigmas, area[own]), is_compared.take(own, axis=0)
+        near = may_reach(lowest, exponent, is_counted) if lowest else slice(None)
+        overlaps = np.zeros(len(pairs))
+        overlaps[near] = mean_where(np.exp(-exponent[near]), is_counted[near])
+        return overlaps
 
     coordinates = np.full(len(objects), 2 * len(sigmas))
     return np.concatenate(list(map(measured, chunks(np.arange(len(objects)), coordinates))))

@@ -18,7 +18,7 @@ from ..coco import NO_BOX, add_own_lists, name_keys
 from ..packed import Box, box_array, field_arrays, float_array, float_rows
 from .pieces import NOT_DECODED, Arrays, Piece, are_exact, content_of, end_to_end, pieces_of
 
-BLOCKS_OF_SHAPES = 3  # in a piece: their records are longer, and each piece takes more steps
+BLOCKS_IN_A_PIECE = {"segm": 3}  # checking masks takes many steps, however few they are
 ABSENT = Box(np.nan, np.nan, np.nan, np.nan)  # JSON itself has no NaN
 
 
@@ -111,7 +111,7 @@ FORMS: dict[str, list[Form]] = {
 
 
 def read_usual_results(stream: BinaryIO, side: Side, source: str) -> Table | None:
-    pieces = pieces_of(stream, BLOCKS_OF_SHAPES if side.iou_type.shapes else 1)
+    pieces = pieces_of(stream, BLOCKS_IN_A_PIECE.get(side.iou_type.name, 1))
     try:
         first = first_record(as_a_list(stream, pieces, pieces[0]))
     except NOT_DECODED:

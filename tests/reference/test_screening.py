@@ -1,4 +1,4 @@
-"""Masks are measured on runs, in chunks, and only if they may overlap enough. No number moves."""
+"""Masks and poses are measured in chunks, and only if they may overlap enough. No number moves."""
 
 from dataclasses import replace
 
@@ -67,6 +67,24 @@ def test_the_search_finds_what_counting_pixels_finds(monkeypatch, protocol, chun
         passing = zip(*np.nonzero(expected >= threshold), strict=True)
         assert searched(result) == {pair: expected[pair] for pair in passing}
     assert overlaps_in(result).tolist() == expected.tolist()  # asked directly, it skips nothing
+
+
+@pytest.mark.parametrize("chunk", [1, 500])
+def test_the_search_for_poses_finds_what_the_definition_finds(monkeypatch, chunk):
+    monkeypatch.setattr(checks, "CHUNK_LENGTH", chunk)
+    chance = np.random.default_rng(chunk)
+    poses = chance.integers(0, 3, (20, 3, 3)) * [2, 3, 1] * (chance.random((20, 1, 3)) < 0.8)
+    found = [{"keypoints": pose.ravel().tolist(), "score": chance.random()} for pose in poses]
+    objects = [each | {"bbox": [1, 1, 1, 2], "area": chance.choice([0, 9, 50])} for each in found]
+    inputs = scene(objects, found)
+    settings = {"iou_type": "keypoints", "sigmas": [0.1, 0.3, 0.5], "as_given": True}
+    every = overlaps_in(refmap.evaluate(*inputs, **settings))
+    for threshold in 1e-200, 1 / 3, 0.5, *np.unique(every[every < 0.999])[-3:]:
+        result = refmap.evaluate(*inputs, iou_thresholds=threshold, **settings)
+        passing = zip(*np.nonzero(every >= threshold), strict=True)
+        assert searched(result) == {pair: every[pair] for pair in passing}
+    literal = refmap.evaluate(*inputs, literal=True, **settings)
+    assert refmap.evaluate(*inputs, **settings).metrics == pytest.approx(literal.metrics, abs=1e-12)
 
 
 def columns(first, last):
