@@ -1,7 +1,7 @@
 """Puts cases to an evaluator while later ones are still being built."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import tee
 
 from refmap.plain_text import counted
@@ -22,17 +22,18 @@ def ask_all(
     cases: Iterable[Case],
     progress: Progress,
     seconds: dict[str, float] | None = None,
+    replies_to: Callable[[Iterable[Case]], Iterable[Reply]] | None = None,
 ) -> tuple[list[CaseReply], str | None]:
     """The replies, and the reason if it was no use going on to the last case.
 
-    `seconds` is filled with the wait for each case's reply.
+    `seconds` is filled with the wait for each case's reply. `replies_to` is another way to ask.
     """
     case_replies: list[CaseReply] = []
     to_ask, asked = tee(cases)
     waits: list[float] = []  # for each time-out
     only_fails = True
     started = time.monotonic()
-    for reply in evaluator.ask(case.question for case in to_ask):
+    for reply in replies_to(to_ask) if replies_to else evaluator.ask(c.question for c in to_ask):
         case = next(asked)
         case_replies.append((case, reply))
         if seconds is not None:

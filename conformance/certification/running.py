@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from ..adapters.asking import CaseReply, ask_all
 from ..adapters.connection import NOTHING_FITS, check_connection
 from ..adapters.export import RecordedAnswers
 from ..adapters.interface import Evaluator
+from ..adapters.lines import LineEvaluator
 from ..grading.grades import Graded, grade, widened
 from ..progress import Progress, quietly
 from ..state.driving import Driver
@@ -17,6 +19,7 @@ from ..suite.scope import Scope
 from ..suite.selection import Selection
 from .certificate import Certificate
 from .recording import certificate_of, undiagnosed
+from .side_by_side import replies_side_by_side
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,10 @@ def started(evaluator: Evaluator, scope: Scope) -> Start:
 def run_suite(evaluator: Evaluator, selection: Selection, progress: Progress = quietly) -> SuiteRun:
     start = started(evaluator, selection.scope)
     seconds: dict[str, float] = {}
-    case_replies, stopped = ask_all(evaluator, start.driver.set_aside(selection), progress, seconds)
+    cases, replies_to = start.driver.set_aside(selection), None
+    if isinstance(evaluator, LineEvaluator) and evaluator.jobs > 1:
+        replies_to = partial(replies_side_by_side, evaluator, start.driver.scope.tolerance)
+    case_replies, stopped = ask_all(evaluator, cases, progress, seconds, replies_to)
     suite_run = finished(start, selection, case_replies, stopped, progress)
     suite_run.seconds.update(seconds)
     return suite_run

@@ -18,7 +18,7 @@ CASES_IN_A_BATCH = 16  # for each job
 
 
 def replies_side_by_side(
-    evaluator: LineEvaluator, cases: Iterable[Case], tolerance: float
+    evaluator: LineEvaluator, tolerance: float, cases: Iterable[Case]
 ) -> Iterator[Reply]:
     def is_right(case: Case, reply: Reply) -> bool:
         return isinstance(reply, Answer) and not differences(case, reply, tolerance)

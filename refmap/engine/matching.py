@@ -69,8 +69,10 @@ def match_each_size(
     jobs = [(contested, flags) for flags in ignored if len(contested)] + [(queued, none_ignored)]
     is_long = sum(len(job[0]) for job in jobs) * len(protocol.thresholds) > TRIES_WORTH_SHARING
     *decided, matched = each(lambda job: match_pairs(protocol, dataset, *job), jobs, is_long)
-    settled = Matches.joined([match_lone_pairs(protocol, lone), matched])
-    return [Matches.joined([settled, matches]) for matches in decided] or [settled] * len(ignored)
+    settled = match_lone_pairs(protocol, lone), matched
+    if not decided:
+        return [Matches.joined(settled)] * len(ignored)
+    return [Matches.joined([*settled, matches]) for matches in decided]
 
 
 class PairsByRivalry(NamedTuple):
