@@ -49,6 +49,9 @@ CSV = {
     "tabs": lambda text: text.replace(",", "\t"),
     "spaces and quotes": each_line(lambda line: ", ".join(f'"{c}"' for c in line.split(","))),
     "spaces after quotes": each_line(lambda line: ",".join(f'"{c}" ' for c in line.split(","))),
+    "spaces after quotes, and a comment": lambda text: (
+        re.sub(r"(?m)^([^,]+),", r'"\1" ,', text) + "# the end\n"
+    ),
     "a very long cell": lambda text: with_a_note(text, "1 " * 70_000),
     "quotes inside a cell": lambda text: with_a_note(text, '"big" cat'),
     "a cell of two lines": lambda text: with_a_note(text, '"big\ncat"'),

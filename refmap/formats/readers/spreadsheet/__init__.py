@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from ...table import Table, numbered
 from ..coco import BOX_KEYS, IMAGE_KEYS
 from ..coco import columns_of as columns_of_records
 from ..decimals import numbers_in, with_decimal_points
-from .cells import cells_of, cells_of_any_length, reader_of, records, usual_cells
+from .cells import Sheet, cells_of_any_length
 from .headers import (
     CLASS_ROLES,
     IMAGE_ROLES,
@@ -46,23 +45,10 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
         return read_prediction_strings(lines, side, path)
     start, delimiter, header = find_header(lines, path)
     positions = positions_of(header, side, str(path))
-    body = lines[start:]
-
-    def locate(row: int) -> str:
-        reader = reader_of(body, delimiter)
-        with cells_of_any_length():
-            next(islice(records(reader, header, start, path), row, None))
-        return f"{path}, line {start + reader.line_num}"
-
-    width = len(header)
+    sheet = Sheet(path, lines, delimiter, header, start)
     with cells_of_any_length():
-        try:
-            cells = usual_cells(body, delimiter, header, positions)
-            columns = columns_of(cells, width, positions, path)
-        except ValueError:
-            cells = cells_of(records(reader_of(body, delimiter), header, start, path))
-            columns = columns_of(cells, width, positions, path)
-    table = table_of(columns, side, str(path), locate)
+        columns = columns_of(sheet.batches(), len(header), positions, path)
+    table = table_of(columns, side, str(path), sheet.locate)
     first_role = role_of(header[0])
     if first_role == next(filter(positions.__contains__, IMAGE_ROLES)):
         table.first_cell = "image"
