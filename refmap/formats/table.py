@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..columns import NOT_NUMBERS, plain
 from ..dataset import Flags, Floats, Identifier, Integers
 from ..errors import InputError
+from .names import plain_class, plain_image
 
 Locate = Callable[[int], str]  # from a row to words such as "dt.json, record 7"
 
@@ -104,12 +105,14 @@ def one_class(count: int) -> Keys:
 
 def own_list(ids: Keys, names: Keys, what: str, locate: Locate) -> Listing | None:
     """A column of names beside a column of ids is a list of its own."""
+    spelt = plain_class if what == "class" else plain_image
     name_of = np.zeros(len(ids.values), dtype=np.intp)
     name_of[ids.codes[::-1]] = names.codes[::-1]
     labels = [str(names.values[code]) for code in name_of.tolist()]
     for row in (name_of[ids.codes] != names.codes).nonzero()[0].tolist():
         key = ids.values[ids.codes[row]]
-        if (name := str(names.values[names.codes[row]])) != labels[ids.codes[row]]:
+        name = str(names.values[names.codes[row]])
+        if spelt(name) != spelt(labels[ids.codes[row]]):
             raise InputError(
                 f"{locate(row)}: {what} {key!r} is named {name!r} here and "
                 f"{labels[ids.codes[row]]!r} above: give each its own id"

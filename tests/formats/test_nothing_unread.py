@@ -88,6 +88,28 @@ def test_frames_of_several_videos(sheets):
     assert ap(*sheets(truth, by_path)) == 1
 
 
+@pytest.mark.parametrize("column", ["model", "Run ID", "epoch"])
+def test_several_runs_in_one_file(column, sheets):
+    rows = f"{column},image,label,conf,x1,y1,x2,y2\n1,a,car,1,0,0,9,9\n2,a,{{}},0.5,0,0,9,9"
+    assert ap(*sheets(rows.format("bus"), rows.format("bus"))) == 1  # a model for each class
+    inputs = sheets("image,label,x1,y1,x2,y2\na,car,0,0,9,9", rows.format("car"))
+    with pytest.raises(InputError, match=f"line 3: .* from the {column} '1' and from '2'"):
+        ap(*inputs)
+    assert ap(*inputs, as_given=True) == 1
+    records = [
+        {"image": "2.jpg", "class": "cat", "score": 1, "bbox": NEAR, column: n} for n in "12"
+    ]
+    with pytest.raises(InputError, match="score each by itself"):
+        ap(TRUTH, records, dt_layout="xywh")
+
+
+def test_one_name_typed_in_two_ways_beside_its_id(sheets):
+    rows = "image,class_id,class,conf,x1,y1,x2,y2\na,1,car,1,0,0,9,9\nb,1,{},1,0,0,9,9"
+    assert ap(*sheets(rows.format("CAR"), rows.format("car"))) == 1
+    with pytest.raises(InputError, match="named 'bus' here and 'car' above"):
+        ap(*sheets(rows.format("bus"), rows.format("car")))
+
+
 def test_a_column_that_tells_no_images_apart_changes_nothing(sheets):
     rows = "split,image,label,conf,x1,y1,x2,y2\n{},a,car,1,0,0,9,9"
     assert ap(*sheets(rows.format("val"), rows.format("valid"))) == 1

@@ -11,7 +11,7 @@ import numpy as np
 from ....dataset import Floats
 from ....errors import InputError
 from ...options import Side
-from ...table import Table, numbered
+from ...table import Table, brief, numbered
 from ..coco import BOX_KEYS, IMAGE_KEYS
 from ..coco import columns_of as columns_of_records
 from ..decimals import numbers_in, with_decimal_points
@@ -21,6 +21,7 @@ from .headers import (
     IMAGE_ROLES,
     NEEDED,
     is_header,
+    is_run,
     is_within,
     positions_of,
     role_of,
@@ -34,7 +35,7 @@ TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "group", "difficult"
 
 
 def is_text(role: str) -> bool:
-    return role in TEXT_ROLES or is_within(role)
+    return role in TEXT_ROLES or is_within(role) or is_run(role)
 
 
 def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
@@ -66,7 +67,7 @@ def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
                 if is_header(names):
                     return number, delimiter, names
     folder = ", or give the folder if it is one image's file" * (path.suffix.lower() == ".txt")
-    raise InputError(f"{path} needs {NEEDED}{folder}")
+    raise InputError(f"{path} needs {NEEDED}{folder}; it begins with {brief(lines[0])}")
 
 
 def columns_of(
@@ -117,7 +118,7 @@ def read_flat_records(records: list[Any], side: Side, source: str) -> Table | No
     names = [key for key in cells if key in BOX_KEYS or is_cell(records[0].get(key, 0))]
     roles = list(map(role_of, names))
     is_listed = "box" in roles and not set(IMAGE_KEYS).isdisjoint(names)
-    if not is_header(names) or (is_listed and not any(map(is_within, roles))):
+    if not is_header(names) or (is_listed and not any(is_within(r) or is_run(r) for r in roles)):
         return None
     columns = {role: cells[names[at]]() for role, at in positions_of(names, side, source).items()}
     table = table_of(columns, side, source, locate)

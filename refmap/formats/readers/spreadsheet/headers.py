@@ -51,6 +51,11 @@ WITHIN = re.compile(
     r"split|subset|dataset|series|study|patient|scan|volume|slice|slide|tile|document|doc|page|"
     r"session|episode|flight|drive|site)(?:id|name|no|num|number|idx|index|file|path)?"
 )
+# What may tell several sets of detections apart.
+RUN = re.compile(
+    r"(?:model|detector|method|run|experiment|exp|trial|epoch|checkpoint|ckpt|weights|seed)"
+    r"(?:id|name|no|num|number|idx|index|version|file|path)?"
+)
 COULD_BE_A_SIDE = re.compile(r"width|height|(?:^|[\W_])[wh](?:$|[\W_])", re.IGNORECASE)
 LAST_CORNERS = ("corner", "y3", "x4", "y4")
 IMAGE_ROLES = ("image_id", "image", "image_name")
@@ -74,12 +79,18 @@ def role_of(name: object) -> str | None:
         return ROLES[word]
     if within := WITHIN.fullmatch(word):
         return f"within {within[1]}"
+    if RUN.fullmatch(word):
+        return f"run {name}"
     side = re.fullmatch(r"(?:b?box|bb|boundingbox)(.+)", word)
     return OF_THE_BOX.get(ROLES.get(side[1], "")) if side else None
 
 
 def is_within(role: str | None) -> bool:
     return bool(role and role.startswith("within "))
+
+
+def is_run(role: str | None) -> bool:
+    return bool(role and role.startswith("run "))
 
 
 def box_roles(roles: Sequence[str | None]) -> tuple[str, ...]:
@@ -118,6 +129,8 @@ def positions_of(names: Sequence[object], side: Side, source: str) -> dict[str, 
         *(["score"] if side.is_detections else extras),
     ]
     read += filter(is_within, positions)
+    if side.is_detections and not side.is_as_given:
+        read += filter(is_run, positions)
     return {role: positions[role] for role in read if role in positions}
 
 

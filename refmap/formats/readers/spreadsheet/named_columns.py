@@ -9,12 +9,13 @@ import numpy as np
 from ....dataset import Floats
 from ....errors import InputError
 from ...names import canonical
-from ...options import Side, plain_layout
+from ...options import Side, option, plain_layout
 from ...table import (
     Keys,
     Listing,
     Locate,
     Table,
+    brief,
     flags,
     keys,
     numbers,
@@ -24,7 +25,16 @@ from ...table import (
 )
 from ..packed import Box, box_array
 from ..rotated import refuse_rotated
-from .headers import BOXES, CLASS_ROLES, IMAGE_ROLES, LAST_CORNERS, box_roles, is_within, layout_of
+from .headers import (
+    BOXES,
+    CLASS_ROLES,
+    IMAGE_ROLES,
+    LAST_CORNERS,
+    box_roles,
+    is_run,
+    is_within,
+    layout_of,
+)
 
 
 def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locate) -> Table:
@@ -61,6 +71,9 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
     category, classes = one_class(len(rows)), None
     if not columns.keys().isdisjoint(CLASS_ROLES):
         category, classes = keys_and_listing(columns, CLASS_ROLES, "class", locate)
+    for role in filter(is_run, columns):
+        runs = text_keys(columns[role], role, locate)
+        refuse_several_runs(role.removeprefix("run "), runs, image.of(rows), category, locate)
     table = Table(
         source,
         "CSV",
@@ -75,7 +88,7 @@ def table_of(columns: dict[str, Any], side: Side, source: str, locate_any: Locat
         images=images._replace(sizes=sizes),
         classes=classes,
         image_parts={
-            role: keys(["-" if is_empty(cell) else str(cell) for cell in cells], role, locate)
+            role: text_keys(cells, role, locate)
             for role, cells in columns.items()
             if is_within(role)
         },
@@ -106,6 +119,23 @@ def oriented_boxes(columns: dict[str, Any], table: Table) -> Floats:
 
 def is_empty(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def text_keys(cells: Any, role: str, locate: Locate) -> Keys:
+    return keys(["-" if is_empty(cell) else str(cell) for cell in cells], role, locate)
+
+
+def refuse_several_runs(name: str, runs: Keys, image: Keys, category: Keys, locate: Locate) -> None:
+    """One detector may have a model for each class, or for each part of the images."""
+    group = image.codes * len(category.values) + category.codes
+    _, firsts, codes = np.unique(group, return_index=True, return_inverse=True)
+    usual = runs.codes[firsts[codes]]
+    for row in (usual != runs.codes).nonzero()[0][:1].tolist():
+        raise InputError(
+            f"{locate(row)}: one image and class has detections from the {name} "
+            f"{brief(runs.values[usual[row]])} and from {brief(runs.values[runs.codes[row]])}: "
+            f"score each by itself, or to score them together, add {option('as_given')}"
+        )
 
 
 def boxes(columns: dict[str, Any], roles: tuple[str, ...], locate: Locate) -> Floats:
