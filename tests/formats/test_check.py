@@ -142,3 +142,51 @@ def test_a_tracker_that_is_always_off_by_the_same_amount_is_not_taken_for_resize
     found = detect(rng, objects, 1, 1, 0.02, 0, 0)
     found[:, 2:4] += (20, -15)
     assert read(as_coco(objects, 200, [1]), as_records(found, [1]), "bbox", {}).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("layout", "order", "words"),
+    [
+        ("xywh", [0, 1, 3, 2], "x, y, height and width"),
+        ("xywh", [1, 0, 3, 2], "y, x, height and width"),
+        ("xyxy", [0, 2, 1, 3], "x1, x2, y1, y2"),
+    ],
+)
+def test_numbers_in_an_order_that_no_layout_has_are_refused(layout, order, words):
+    rng = np.random.default_rng(0)
+    objects = data_set(rng, "everyday", 30, 1)
+    objects[:, 5] /= 2  # wider than high, as cars are
+    found = as_records(detect(rng, objects, 1, 0.8, 0.06, 0, 0), [1], layout)
+    mixed = [each | {"bbox": [abs(each["bbox"][at]) for at in order]} for each in found]
+    with pytest.raises(InputError, match=f"{words}.*in the order of xywh"):
+        read(as_coco(objects, 30, [1]), mixed, "bbox", {})
+
+
+@pytest.mark.parametrize("scene", ["everyday", "dense", "aerial"])
+def test_images_paired_in_another_order_are_refused(scene):
+    rng = np.random.default_rng(0)
+    objects = data_set(rng, scene, 30, 1)
+    found = [
+        each | {"image_id": None} for each in as_dicts(detect(rng, objects, 1, *FAIR), 30, [1])
+    ]
+    assert read(as_coco(objects, 30, [1]), found, "bbox", {}).warnings == ()
+    for order in (rng.permutation(30), sorted(range(30), key=str)):
+        with pytest.raises(InputError, match="fit another image"):
+            read(as_coco(objects, 30, [1]), [found[at] for at in order], "bbox", {})
+
+
+@pytest.mark.parametrize("iou_type", ["segm", "keypoints"])
+def test_normalised_points_are_refused(iou_type):
+    def shaped(record, unit):
+        x, y, width, height = record["bbox"]
+        points = np.array([(x, y), (x + width, y), (x, y + height)]) / unit
+        pose = np.column_stack([points, (2, 2, 2)]).ravel().tolist()
+        return record | {"segmentation": [points.ravel().tolist()], "keypoints": pose}
+
+    truth = as_coco(data_set(np.random.default_rng(0), "everyday", 4, 1), 4, [1])
+    found = [shaped(each, (WIDTH, HEIGHT)) | {"score": 1} for each in truth["annotations"]]
+    truth["annotations"] = [shaped(each, 1) for each in truth["annotations"]]
+    with pytest.raises(InputError, match=r"detections: its points lie within 0\.\.1"):
+        read(truth, found, iou_type, {})
+    if iou_type == "keypoints":  # OKS has no unit, so both sides may be fractions
+        assert read({"annotations": found}, found, iou_type, {}).warnings == ()

@@ -38,5 +38,7 @@ def doubts(reading: Reading) -> Iterator[Doubt]:
         yield from (
             each for each in structure.doubts(reading, sample) if each.is_certain or not misfit
         )
+    else:
+        yield from structure.shapes_as_fractions(reading)
     if sample and not misfit:
         yield from filter(None, (check(reading, sample) for check in (images.doubt, classes.doubt)))

@@ -19,6 +19,15 @@ LAYOUT_WORDS = {
     "xywh": "x, y, width and height",
     "cxcywh": "centres and sizes",
     "yxyx": "corners with y first",
+    "xyhw": "x, y, height and width",
+    "yxhw": "y, x, height and width",
+    "xxyy": "x1, x2, y1, y2",
+}
+# Mistakes that no option names: the order that mends each, and the layout that it then has.
+MIXED_UP = {
+    "xyhw": ((0, 1, 3, 2), "xywh"),
+    "yxhw": ((1, 0, 3, 2), "xywh"),
+    "xxyy": ((0, 2, 1, 3), "xyxy"),
 }
 
 
@@ -75,7 +84,7 @@ def scales(reading: Reading) -> Floats:
 def of_the_objects(reading: Reading, given: Sample) -> Iterator[Other]:
     table, rows = reading.tables[0], reading.dataset.objects.position[given.objects]
     for layout, box in readings(
-        reading, 0, table.box[rows], given.object_image, given.detection_box
+        reading, 0, table.box[rows], given.object_image, given.detection_box, PLAIN_LAYOUTS
     ):
         if layout != own_layout(table):
             yield Other(0, layout, None, replace(given, object_box=box))
@@ -91,8 +100,11 @@ def of_the_detections(reading: Reading, given: Sample) -> Iterator[Other]:
         box, score = box_and_score(np.column_stack(columns[:: 1 if end == "last" else -1]), end)
         sample = given.with_detections(detections.image[rows], score, box)
         written[end] = sample, sample.detection_box
+    layouts = PLAIN_LAYOUTS if given.fits_well else tuple(LAYOUT_WORDS)
     for confidence, (sample, numbers) in written.items():
-        for layout, box in readings(reading, 1, numbers, sample.detection_image, given.object_box):
+        for layout, box in readings(
+            reading, 1, numbers, sample.detection_image, given.object_box, layouts
+        ):
             if (layout, confidence) != (own_layout(table), table.confidence):
                 yield Other(1, layout, confidence, replace(sample, detection_box=box))
 
@@ -106,7 +118,12 @@ def own_layout(table: Table) -> str:
 
 
 def readings(
-    reading: Reading, side: int, numbers: Floats, image: Integers, other_boxes: Floats
+    reading: Reading,
+    side: int,
+    numbers: Floats,
+    image: Integers,
+    other_boxes: Floats,
+    layouts: tuple[str, ...],
 ) -> Iterator[tuple[str, Floats]]:
     """Each layout that no option rules out, and that gives nearly every box a size."""
     table = reading.tables[side]
@@ -116,8 +133,9 @@ def readings(
     is_normalised = table.is_normalised or (
         not is_settled and are_fractions(numbers) and not are_fractions(other_boxes)
     )
-    for layout in [plain_layout(table.layout)] if is_settled else PLAIN_LAYOUTS:
-        box = as_corner_and_size(numbers, layout)
+    for layout in [plain_layout(table.layout)] if is_settled else layouts:
+        order, plain = MIXED_UP.get(layout, (slice(None), layout))
+        box = as_corner_and_size(numbers[:, order], plain)
         if np.count_nonzero(np.minimum(box[:, 2], box[:, 3]) >= 0) >= NEARLY_ALL * len(box):
             if is_normalised:
                 box = box * np.tile(scales(reading)[image], 2)
@@ -139,6 +157,8 @@ def remedy(other: Other, reading: Reading) -> str:
     side: Side = reading.sides[other.side]
     if table.layout_from == "names" and plain_layout(other.layout) != plain_layout(table.layout):
         return f"correct the file, which names its numbers as {table.layout}"
+    if plain_layout(other.layout) in MIXED_UP:
+        return f"write each box's numbers in the order of {table.layout}"
     settings = []
     if other.layout != own_layout(table):
         settings.append(f"{side.layout_option} to {other.layout}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...dataset import Floats, Integers
-from ..options import option
+from ..options import PLAIN_LAYOUTS, option
 from .boxes import LAYOUT_WORDS, own_layout, readings
 from .sample import LEAST_DETECTIONS, TIGHT, Doubt, Reading, Sample, evidence, gain_of, spread
 from .structure import are_fractions
@@ -29,7 +29,9 @@ def doubt(reading: Reading, given: Sample) -> Doubt | None:
     written = table.box[detections.position[given.detections]]
     gains = [
         (other.fit.sum(), gain, layout, scale)
-        for layout, box in readings(reading, 1, written, given.detection_image, given.object_box)
+        for layout, box in readings(
+            reading, 1, written, given.detection_image, given.object_box, PLAIN_LAYOUTS
+        )
         for other, scale in scaled_back(reading, replace(given, detection_box=box))
         if (gain := gain_of(other, given)) and places(other) >= LEAST_PLACES
     ]

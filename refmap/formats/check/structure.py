@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...dataset import Floats
+from ...geometry.checks import as_numbers
 from ..joining.boxes import as_corner_and_size
 from ..options import plain_layout
+from ..table import Table
 from .sample import Doubt, Reading, Sample, spread
 
 NEARLY_ALL = 0.9  # a few stray rows do not switch a check off
@@ -139,3 +141,30 @@ def as_centres(reading: Reading, side: int, sample: Sample | None) -> Doubt | No
         f"no y under half the height: set {reading.sides[side].layout_option} to xywh or cxcywh"
     )
     return Doubt(message, count >= MANY)
+
+
+def shapes_as_fractions(reading: Reading) -> Iterator[Doubt]:
+    """Polygons or keypoints within 0..1, where the images or the other side are in pixels."""
+    sizes = reading.dataset.images.sizes
+    doubted = [table for table in reading.tables if has_fractions_for_points(table)]
+    is_alone = len(doubted) == 1 and min(len(table.box) for table in reading.tables) >= SOME
+    if doubted and not (sizes <= 8).any() and (is_alone or (sizes > 8).any()):
+        cause = f"{doubted[0].source}: its points lie within 0..1, but are read as pixels"
+        yield Doubt(f"{cause}: if they are normalised, multiply them by the image's size", True)
+
+
+def has_fractions_for_points(table: Table) -> bool:
+    if table.is_normalised or table.shape is None or len(table.shape) < SOME:
+        return False
+    points = map(numbers_in, table.shape[spread(len(table.shape), MANY)])
+    # A keypoint's visibility may be 2.
+    are_within = [np.abs(each).max() <= 2 and (each % 1).any() for each in points if each.any()]
+    return bool(len(are_within) >= SOME / 2 and np.mean(are_within) >= NEARLY_ALL)
+
+
+def numbers_in(shape: object) -> Floats:
+    """Of a pose, or of a polygon's first part, as it was written. Run lengths give none."""
+    while isinstance(shape, list | tuple) and shape and not np.isscalar(shape[0]):
+        shape = shape[0]
+    numbers = as_numbers(shape) if isinstance(shape, list | tuple | np.ndarray) else None
+    return np.zeros(0) if numbers is None or numbers.size > MOST_ROWS else numbers
