@@ -84,7 +84,7 @@ def other_joins(reading: Reading, given: Sample) -> Iterator[tuple[Integers, str
     )
     if reading.options.get("images_by") is None:
         found = {
-            "name": find_by_name(keys.values, images.names, IMAGE_SPELLINGS),
+            "name": find_by_name(keys.values, images.names, IMAGE_SPELLINGS[-1:]),
             "id": find_by_id(keys.values, images.ids),
         }
         for key, positions in found.items():

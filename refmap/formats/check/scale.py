@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...dataset import Floats, Integers
+from ...dataset import Floats
 from ..options import PLAIN_LAYOUTS, option
 from .boxes import LAYOUT_WORDS, own_layout, readings
 from .sample import LEAST_DETECTIONS, TIGHT, Doubt, Reading, Sample, evidence, gain_of, spread
 from .structure import are_fractions
 
 LEAST_PLACES = 8  # a scale can be found that takes any one box to any other
-MOST_PAIRS = 6000  # from which a scale is estimated
+MOST_PAIRS = 2000  # from which a scale is estimated
 ALIKE = 0.15  # the logarithm of a ratio of sizes
 STEP = 0.04  # the same, of scales
 
@@ -71,11 +71,11 @@ def scaled_back(reading: Reading, given: Sample) -> Iterator[tuple[Sample, list[
     [rows] = np.isin(objects, some).nonzero()
     objects, detections = objects[rows], detections[rows]
     sizes = reading.dataset.images.sizes[given.detection_image]
+    truth, found = given.object_box[objects], given.detection_box[detections]
     for lengths, padding in ways_to_resize(sizes):
-        expected = given.object_box[objects]
-        expected[:, :2] += padding[detections]
-        expected /= np.tile(lengths[detections], 2)
-        factor = usual_factor(expected, given.detection_box[detections], objects)
+        unit, before = lengths.take(detections, 0), padding.take(detections, 0)
+        expected = np.hstack([(truth[:, :2] + before) / unit, truth[:, 2:] / unit])
+        factor = usual_factor(expected, found, max(3, len(some) / 12))
         if factor is None:
             continue
         box = given.detection_box / np.tile(factor / lengths, 2)
@@ -93,19 +93,18 @@ def shifted_alike(given: Sample, other: Sample) -> Sample:
     return replace(given, detection_box=given.detection_box + np.append(shift, (0, 0)))
 
 
-def usual_factor(first: Floats, second: Floats, objects: Integers) -> Floats | None:
+def usual_factor(first: Floats, second: Floats, least: float) -> Floats | None:
     """For x and for y. A pair votes for the ratio of its centres, if its sizes have that too."""
     with np.errstate(all="ignore"):
         ratio = np.log((2 * second[:, :2] + second[:, 2:]) / (2 * first[:, :2] + first[:, 2:]))
         error = np.abs(np.log(second[:, 2:] / first[:, 2:]) - ratio)
     is_vote = np.maximum(error[:, 0], error[:, 1]) < ALIKE
-    if np.count_nonzero(np.bincount(objects[is_vote])) < LEAST_PLACES:
+    if len(votes := ratio[is_vote]) < least:
         return None
-    votes = ratio[is_vote]
-    tried = votes[spread(len(votes), 100), None]
-    is_near = (np.abs(votes - tried) < STEP).all(axis=2)
-    factor: Floats = np.exp(np.median(votes[is_near[is_near.sum(axis=1).argmax()]], axis=0))
-    return factor
+    across, down = (np.abs(each - each[spread(len(each), 60), None]) < STEP for each in votes.T)
+    is_near = across & down
+    votes = votes[is_near[is_near.sum(axis=1).argmax()]]
+    return np.exp(np.median(votes, axis=0)) if len(votes) >= least else None
 
 
 def places(sample: Sample) -> int:

@@ -21,7 +21,10 @@ def read_prediction_strings(lines: list[str], side: Side, path: Path) -> Table:
         words = " ".join(rest).split()
         # Other contests use this header for other numbers, so each label must be Open Images' own.
         if len(rest) > 1 or len(words) % 6 or not all(each[0] == "/" for each in words[::6]):
-            raise InputError(f"{path}, line {number}: it must be an image, and then {FORM}")
+            raise InputError(
+                f"{path}, line {number}: it must be an image, and then {FORM}; a PredictionString "
+                "is read only in that form, Open Images': else write a row for each detection"
+            )
         images += [image] * (len(words) // 6)
         line_numbers += [number] * (len(words) // 6)
         fields += words
