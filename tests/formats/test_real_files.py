@@ -67,5 +67,5 @@ def test_every_box_entry(shared, name):
 def test_lvis_ground_truth_finds_itself(shared):
     path = shared / "data/real/lvis_val_100/lvis_val_100.json"
     itself = [each | {"score": 1} for each in json.loads(path.read_text())["annotations"]]
-    result = refmap.evaluate(path, itself, max_detections=300)
+    result = refmap.evaluate(path, itself, "coco", max_detections=300)
     assert (result.metrics["AP"], result.warnings) == (1.0, [])
