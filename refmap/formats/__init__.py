@@ -40,7 +40,7 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
         None, described.skeleton or truth.skeleton, described.is_yaml or truth.has_polygons
     )
     truth, found = prepared(truth, read_side(detections, both[1], shared), both[0].is_as_given)
-    if shared.skeleton and both[1].shape_key == "keypoints" and found.shape is not None:
+    if shared.skeleton and geometry.has_skeleton and found.shape is not None:
         from .readers.yolo import with_visibilities
 
         found.shape = with_visibilities(found.shape, shared.skeleton)
@@ -65,7 +65,7 @@ def read(ground_truth: Any, detections: Any, iou_type: str, options: ReadOptions
         (origin_of(truth, both[0]), origin_of(found, both[1])),
         joins,
         both[0].is_as_given,
-        truth.skeleton.sigmas if truth.skeleton and both[0].shape_key == "keypoints" else None,
+        truth.skeleton.sigmas if truth.skeleton and geometry.has_skeleton else None,
         (*truth.warnings, *found.warnings, *doubts),
     )
 

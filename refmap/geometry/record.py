@@ -35,6 +35,8 @@ class IouType:
     is_oriented: bool = False  # its shapes are four corners, which stand in for the box
     shapes: Shapes | None = None
     scores_boxes: bool = False  # if not, a record needs no box
+    has_skeleton: bool = False  # its shapes are poses: so many points, each with a sigma
+    takes_polygons: bool = False
     counts_pixels: bool = False  # an overlap is a ratio of whole numbers, so no rounding moves it
 
     @property

@@ -40,6 +40,7 @@ IOU_TYPE = IouType(
     name="keypoints",
     measure=measure,
     overlap_name="OKS",
+    has_skeleton=True,
     shapes=Shapes(
         keys=("keypoints", "num_keypoints"),
         per_image_key="keypoints",

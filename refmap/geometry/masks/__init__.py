@@ -61,6 +61,7 @@ def for_definition(records: Objects | Detections) -> Fields:
 IOU_TYPE = IouType(
     name="segm",
     measure=measure,
+    takes_polygons=True,
     counts_pixels=True,
     shapes=Shapes(
         keys=("segmentation",),

@@ -67,14 +67,14 @@ def read_yolo(folder: Path, rows: TextRows, side: Side, described: Description) 
     if side.is_detections:
         table.confidence = side.confidence or "last"
     table.has_polygons = bool(is_polygon.any())
-    if side.shape_key == "segmentation":
+    if side.iou_type.takes_polygons:
         refuse_shapeless(rows, ~is_polygon, "polygon", side)
         table.has_box = np.zeros(len(box), dtype=bool)  # so its size is its mask's
         table.shapes_in = partial(polygons, numbers)
     elif side.iou_type.is_oriented:
         refuse_shapeless(rows, numbers.counts != 8, "four corners", side)
         table.shape = numbers.table(8)
-    elif side.shape_key == "keypoints":
+    elif side.iou_type.has_skeleton:
         refuse_shapeless(rows, ~is_pose, "keypoints", side)
         table.shapes_in = partial(poses, numbers, skeleton or Skeleton(1, 3))
     return table

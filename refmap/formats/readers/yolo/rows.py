@@ -61,9 +61,9 @@ def skeleton_in(
         return None
     sample = numbers.table(width, slice(None, None, len(numbers.counts) // SAMPLE + 1))
     could_be_polygons = extra % 2 == 0 and bool((sample[:, : 4 + extra] < 2).all())
-    is_said = described.is_yaml or side.is_as_given or side.shape_key == "segmentation"
+    is_said = described.is_yaml or side.is_as_given or side.iou_type.takes_polygons
     fitting = list(skeletons_that_fit(sample))
-    if could_be_polygons and is_said and side.shape_key != "keypoints":
+    if could_be_polygons and is_said and not side.iou_type.has_skeleton:
         # A pose model may be scored on a data set of boxes, and its visibilities show it.
         may_differ = side.is_detections and not side.is_as_given
         fitting = [each for each in fitting if may_differ and min(each[0][:2]) >= 3]
@@ -74,7 +74,7 @@ def skeleton_in(
         raise InputError(
             f"{where}: the rows are poses of {skeleton.points} points, {NO_CONFIDENCE}"
         )
-    if could_be_polygons and side.shape_key != "keypoints" and skeleton.numbers == 2:
+    if could_be_polygons and not side.iou_type.has_skeleton and skeleton.numbers == 2:
         raise InputError(
             f"{where}: the rows could be polygons, or boxes followed by keypoints: {NAME_THE_YAML}"
         )
