@@ -37,5 +37,10 @@ def hash_of(seen: Seen, folder: str) -> str | None:
     }
     if len(hashes) < 2 or None in hashes.values():
         return next(iter(hashes.values())) if len(hashes) == 1 else None
-    lines = (f"{each}  {path.relative_to(folder).as_posix()}\n" for path, each in hashes.items())
+    lines = (f"{each}  {name_in(folder, path)}\n" for path, each in hashes.items())
     return sha256(os.fsencode("".join(lines)))
+
+
+def name_in(folder: str, path: Path) -> str:
+    """A file from elsewhere, such as Open Images' labels, goes by its name alone."""
+    return path.relative_to(folder).as_posix() if Path(folder) in path.parents else path.name

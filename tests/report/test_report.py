@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+from hashlib import sha256
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -65,6 +66,25 @@ def test_json_has_the_numbers_of_evaluate_and_their_differences(tmp_path):
         assert list(each["intervals"]) == ["AP", "AP50", "AP75"]
         assert all(-1 <= low < high <= 1 for low, high in each["intervals"].values())
     assert document["signature"] == f"{first.signature} | bootstrap=1000 | seed=0"
+
+
+def test_open_images_from_its_own_files_whose_labels_are_hashed_too(tmp_path):
+    corners = "XMin,XMax,YMin,YMax"
+    files = {
+        "boxes.csv": f"ImageID,LabelName,{corners},IsGroupOf\na,cat,0,0.5,0,0.5,0\n",
+        "labels.csv": "ImageID,LabelName,Confidence\na,cat,1\nb,cat,0\n",
+        "found.csv": f"ImageID,LabelName,Score,{corners}\na,cat,0.8,0,0.5,0,0.5\n"
+        "b,cat,0.9,0,0.5,0,0.5\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+    boxes, labels, found = (tmp_path / name for name in files)
+    done = run(boxes, found, "--protocol=openimages", "--image-labels", labels, "--json")
+    [model] = json.loads(done.stdout)["models"]
+    # Two copies of a give 1, and two of b have no object.
+    assert (model["metrics"], model["intervals"]) == ({"AP": 0.5}, {"AP": [0.5, 1]})
+    sums = (f"{sha256(each.read_bytes()).hexdigest()}  {each.name}\n" for each in (boxes, labels))
+    assert model["sha256"]["ground_truth"] == sha256("".join(sums).encode()).hexdigest()
 
 
 def test_the_interval_of_a_share_is_the_binomials():
