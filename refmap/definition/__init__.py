@@ -1,6 +1,7 @@
 """Average precision, as docs/specification.md defines it, in plain Python.
 
-Each function is one rule, and opens with that rule's id. Read the files in this order:
+Each rule is a function or a constant that opens with the rule's id. The few functions without an id
+join the rules up. Read the files in this order:
 
     records.py         S1, S9      what goes in
     shared.py          S2-S8, S10  ranking, precision and recall, the envelope, means
@@ -15,8 +16,8 @@ Each function is one rule, and opens with that rule's id. Read the files in this
     variants.py                    changes that a caller may declare
     coco_json.py                   records from COCO's two files
 
-Nothing here is tuned for speed. The folder needs only Python's standard library, so you can copy it
-out, and call it from beside the copy:
+Nothing here is tuned for speed, and the input is taken to be valid (S9). The folder needs only
+Python's standard library, so you can copy it out, and call it from beside the copy:
 
 >>> from definition import coco, voc
 >>> from definition.records import Box, Detection, Object

@@ -55,7 +55,7 @@ IOU_THRESHOLDS = (*(i * ((0.95 - 0.5) / 9) + 0.5 for i in range(9)), 0.95)
 
 
 def passes(iou: float, threshold: float) -> bool:
-    """C2, C3: an IoU that equals the threshold passes. Only a threshold of 1 has a tolerance."""
+    """C2, C3: an IoU that equals the threshold passes. No threshold is above 1 - 1e-10."""
     return iou >= min(threshold, 1 - 1e-10)
 
 
@@ -188,16 +188,13 @@ def measure(
 ) -> Value:
     """One metric of one class."""
     object_count = sum(is_counted(obj, metric.area_range, settings) for obj in objects)
-    if object_count == 0:
-        return None  # S7
     ranking = keep_max_detections(rank(detections), metric.max_detections)
-    value_of = {"AP": settings.interpolation, "recall": recall}[metric.mean_of]
-    values = []
-    for threshold in shared.thresholds_for(metric.threshold, settings.iou_thresholds):
-        outcomes = match(ranking, objects, threshold, metric.area_range, settings)
-        curve = shared.precision_recall_curve(outcomes, object_count)
-        values.append(value_of(curve))
-    return shared.mean_of_defined(values)
+    return shared.mean_over_thresholds(
+        lambda threshold: match(ranking, objects, threshold, metric.area_range, settings),
+        shared.thresholds_for(metric.threshold, settings.iou_thresholds),
+        object_count,
+        settings.interpolation if metric.mean_of == "AP" else recall,
+    )
 
 
 def evaluate(

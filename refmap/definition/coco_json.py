@@ -3,7 +3,7 @@
     ground_truth, results = json.load(open("instances.json")), json.load(open("results.json"))
     print(coco.evaluate(*coco_json.records(ground_truth, results)).metrics)
 
-It holds no rule. refmap's own readers take more formats, and check much more.
+Its one rule is S9's refusal of an unlisted image or class. refmap's own readers check much more.
 """
 
 from typing import Any

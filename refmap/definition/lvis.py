@@ -24,6 +24,9 @@ class Settings(coco.Settings):
     keep_best: Callable[[list[Detection], int], list[Detection]]
 
 
+MAX_DETECTIONS = (300,)  # L1
+
+
 def best_of_each_image(detections: list[Detection], max_detections: int) -> list[Detection]:
     """L1: an image keeps its highest scores, over all its classes together."""
     groups = shared.by_image(detections).values()
@@ -34,7 +37,7 @@ def best_of_each_image(detections: list[Detection], max_detections: int) -> list
 def without_empty_records(
     objects: list[Object], detections: list[Detection], settings: coco.Settings
 ) -> tuple[list[Object], list[Detection]]:
-    """L2: an object or a detection whose area is 0 is dropped."""
+    """L2: an object or a detection whose area is not above 0 is dropped."""
     return (
         [obj for obj in objects if settings.object_area(obj) > 0],
         [detection for detection in detections if settings.detection_area(detection) > 0],
@@ -79,15 +82,24 @@ def with_frequencies(metrics: dict[str, coco.Metric]) -> dict[str, Metric]:
     }
 
 
+def is_averaged(frequency: str, metric: Metric) -> bool:
+    """L6: a metric that is named after a frequency takes only the classes that have it."""
+    return metric.frequency in (None, frequency)
+
+
 def on_top_of(rules: coco.Settings) -> Settings:
+    """COCO's settings for boxes or for masks, with L1, L5 and L6."""
     own = replace(
-        rules, max_detections=[300], is_always_ignored=has_ignore_key, metrics=ten_metrics
+        rules, max_detections=MAX_DETECTIONS, is_always_ignored=has_ignore_key, metrics=ten_metrics
     )
     return Settings(**vars(own), keep_best=best_of_each_image)
 
 
 LVIS = on_top_of(coco.COCO)
 LVIS_MASKS = on_top_of(masks.COCO)
+
+
+FIXED_MAX_DETECTIONS = (10_000,)  # L7
 
 
 def best_of_each_class(detections: list[Detection], max_detections: int) -> list[Detection]:
@@ -98,11 +110,13 @@ def best_of_each_class(detections: list[Detection], max_detections: int) -> list
 
 
 def six_metrics(settings: coco.Settings) -> dict[str, coco.Metric]:
-    """L7: there is no AR."""
+    """L7: there is no AR. With APr, APc and APf, that leaves nine metrics."""
     return {name: each for name, each in ten_metrics(settings).items() if each.mean_of == "AP"}
 
 
-FIXED = replace(LVIS, max_detections=[10_000], keep_best=best_of_each_class, metrics=six_metrics)
+FIXED = replace(
+    LVIS, max_detections=FIXED_MAX_DETECTIONS, keep_best=best_of_each_class, metrics=six_metrics
+)
 # L7: the area of a mask is its count of pixels, even if it has a box.
 FIXED_MASKS = replace(
     FIXED, iou=LVIS_MASKS.iou, object_area=masks.object_area, detection_area=variants.mask_area
@@ -118,20 +132,22 @@ def measure(
     settings: coco.Settings,
 ) -> Value:
     """One metric of one class."""
+    if not is_averaged(frequencies[objects[0].category], metric):
+        return None
     mean_of, named_threshold, area_range, _ = metric.of_class
     object_count = sum(coco.is_counted(obj, area_range, settings) for obj in objects)
-    if object_count == 0:
-        return None  # S7
-    if metric.frequency not in (None, frequencies[objects[0].category]):
-        return None  # L6
     ranking = coco.rank(detections)
-    values = []
-    for threshold in shared.thresholds_for(named_threshold, settings.iou_thresholds):
+
+    def outcomes_at(threshold: float) -> list[Outcome]:
         matched = coco.match(ranking, objects, threshold, area_range, settings)
-        outcomes = [excused(*each, labels) for each in zip(ranking, matched, strict=True)]
-        curve = shared.precision_recall_curve(outcomes, object_count)
-        values.append(settings.interpolation(curve) if mean_of == "AP" else coco.recall(curve))
-    return shared.mean_of_defined(values)
+        return [excused(*each, labels) for each in zip(ranking, matched, strict=True)]
+
+    return shared.mean_over_thresholds(
+        outcomes_at,
+        shared.thresholds_for(named_threshold, settings.iou_thresholds),
+        object_count,
+        settings.interpolation if mean_of == "AP" else coco.recall,
+    )
 
 
 def evaluate(

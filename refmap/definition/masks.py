@@ -21,7 +21,9 @@ Vertex = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class Mask:
-    segmentation: Any  # as in a COCO file: polygons, or {"size": ..., "counts": ...}
+    segmentation: (
+        Any  # as in a COCO file: polygons, or {"size": ..., "counts": ...}. Never changed.
+    )
     height: int  # of its image
     width: int
 

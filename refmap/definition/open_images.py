@@ -65,8 +65,12 @@ def box_iou(detection: Detection, obj: Object) -> float:
 
 
 def is_empty(detection: Detection) -> bool:
-    """O4: a detection with no width or no height is dropped."""
-    return detection.box is not None and 0 in (detection.box.width, detection.box.height)
+    """O4: a detection is dropped unless min < max on both axes."""
+    x1, y1, x2, y2 = voc.corners(box_of(detection))
+    return not (x1 < x2 and y1 < y2)
+
+
+MAX_DETECTIONS = (10_000,)  # O5
 
 
 def rank(detections: Iterable[Detection], max_detections: int) -> list[Detection]:
@@ -96,7 +100,7 @@ def match(
     return outcomes
 
 
-OPEN_IMAGES = replace(voc.VOC2010, iou=box_iou, max_detections=[10_000])
+OPEN_IMAGES = replace(voc.VOC2010, iou=box_iou, max_detections=MAX_DETECTIONS)
 
 
 def measure(
@@ -104,11 +108,12 @@ def measure(
 ) -> Value:
     """The AP of one class. Every object is counted, and a group counts as one."""
     ranking = rank(detections, max(settings.max_detections))
-    values = []
-    for threshold in shared.thresholds_for(named, settings.iou_thresholds):
-        outcomes = match(ranking, objects, threshold, settings.iou)
-        values.append(settings.interpolation(shared.precision_recall_curve(outcomes, len(objects))))
-    return shared.mean_of_defined(values)
+    return shared.mean_over_thresholds(
+        lambda threshold: match(ranking, objects, threshold, settings.iou),
+        shared.thresholds_for(named, settings.iou_thresholds),
+        len(objects),
+        settings.interpolation,
+    )
 
 
 def evaluate(

@@ -84,7 +84,10 @@ def is_before(first: Quadrilateral, second: Quadrilateral, axis: int) -> bool:
 
 
 def shared_area(first: Quadrilateral, second: Quadrilateral) -> Fraction:
-    """A quadrilateral is the sum of two triangles or, where their signs differ, the difference."""
+    """Q2: cut the second along its diagonal ac, and clip the first to each of the two triangles.
+
+    The two areas add up. If the diagonal lies outside, the signs differ, and they subtract.
+    """
     if any(is_before(first, second, axis) or is_before(second, first, axis) for axis in (0, 1)):
         return Fraction(0)
     a, b, c, d = second.points

@@ -28,7 +28,8 @@ class Box:
         return self.width * self.height
 
 
-# With eq=False, two records that have the same values are still two records.
+# With eq=False, two records that have the same values are still two records. So make a new one for
+# each repeat, and do not list the same one twice.
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Object:
     """S1: one annotation of the ground truth."""

@@ -97,6 +97,19 @@ def mean_of_defined(values: Iterable[Value]) -> Value:
     return mean(defined) if defined else None
 
 
+def mean_over_thresholds(
+    outcomes_at: Callable[[float], list[Outcome]],
+    thresholds: Sequence[float],
+    object_count: int,
+    value_of: Callable[[Curve], float],
+) -> Value:
+    """S6, S7: a class's value is its mean over the IoU thresholds, and undefined if N is 0."""
+    if object_count == 0:
+        return None
+    curves = [precision_recall_curve(outcomes_at(each), object_count) for each in thresholds]
+    return mean_of_defined(value_of(curve) for curve in curves)
+
+
 def mean_over_classes(
     objects: Iterable[Object],
     detections: Iterable[Detection],

@@ -110,17 +110,15 @@ def measure(
 ) -> Value:
     """The AP of one class, over all the IoU thresholds unless one is named."""
     object_count = sum(not is_difficult(obj) for obj in objects)
-    if object_count == 0:
-        return None  # S7
     ranking = rank(detections)
     if settings.max_detections:  # only as a declared variant
         ranking = keep_max_detections(ranking, max(settings.max_detections))
-    values = []
-    for threshold in shared.thresholds_for(named, settings.iou_thresholds):
-        outcomes = match(ranking, objects, threshold, settings)
-        curve = shared.precision_recall_curve(outcomes, object_count)
-        values.append(settings.interpolation(curve))
-    return shared.mean_of_defined(values)
+    return shared.mean_over_thresholds(
+        lambda threshold: match(ranking, objects, threshold, settings),
+        shared.thresholds_for(named, settings.iou_thresholds),
+        object_count,
+        settings.interpolation,
+    )
 
 
 def evaluate(

@@ -34,7 +34,8 @@ SETTINGS = Settings(
 
 def is_empty(dataset: Dataset) -> Flags:
     """O4."""
-    is_flat: Flags = np.minimum(dataset.detections.box[:, 2], dataset.detections.box[:, 3]) <= 0
+    x, y, width, height = dataset.detections.box.T
+    is_flat: Flags = (x + width <= x) | (y + height <= y)
     return is_flat
 
 

@@ -140,7 +140,7 @@ def test_a_record_has_no_box_or_shape_unless_it_is_given_one():
 def test_a_repeat_and_a_miss_are_false_positives():
     ranking, objects = [a_detection(A), a_detection(A), a_detection(FAR)], [an_object(A)]
     expected = [Outcome.TRUE_POSITIVE, Outcome.FALSE_POSITIVE, Outcome.FALSE_POSITIVE]
-    assert voc.match(ranking, objects, 0.5, voc.box_iou) == expected
+    assert voc.match(ranking, objects, 0.5, voc.VOC2010) == expected
     assert coco.match(ranking, objects, 0.5, coco.ALL_AREAS, coco.COCO) == expected
 
 

@@ -166,3 +166,19 @@ def test_progress_goes_to_a_terminal_and_nowhere_else():
     os.close(screen)
     assert b"Computing by the definition" in shown
     assert piped.stderr == b""
+
+
+@pytest.mark.parametrize("literal", [False, True])
+def test_open_images_drops_a_detection_whose_corners_coincide_in_doubles(literal):
+    """O4: 1 + 1e-17 is 1, so the first detection is dropped, and the second is perfect."""
+    place = {"image_id": 1, "category_id": 1}
+    truth = {
+        "images": [{"id": 1, "pos_category_ids": [1], "neg_category_ids": []}],
+        "categories": [{"id": 1}],
+        "annotations": [place | {"id": 1, "bbox": [0, 0, 10, 10]}],
+    }
+    found = [
+        place | {"bbox": [1, 1, 1e-17, 5], "score": 0.9},
+        place | {"bbox": [0, 0, 10, 10], "score": 0.8},
+    ]
+    assert refmap.evaluate(truth, found, "openimages", literal=literal).metrics == {"AP": 1}
