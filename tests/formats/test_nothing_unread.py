@@ -211,6 +211,7 @@ def test_records_with_a_key_for_each_number(box):
             '[{"image": "a.jpg", "label": [], "annotator": 1, "annotation_id": 1}]',
             "Studio",
         ),
+        ("a.json", '[{"image_id": 1, "instances": []}]', "'instances'.*no known format"),
         ("a.json", '{"predictions": []}', "no known format: refmap reads COCO"),
         ("a.xml", "<annotation><object><robndbox/></object></annotation>", "rotated"),
         ("a.csv", "image,class,cx,cy,w,h,angle\na,cat,9,9,5,5,30", "line 2: .*rotated"),

@@ -58,7 +58,9 @@ def read_dicts(records: list[Any], side: Side, source: str) -> Table:
 
         if table := read_flat_records(records, side, source):
             return table
-    if first.keys().isdisjoint(("image_id", *BOX_KEYS, side.shape_key, "rbox")):
+    # With given overlaps and no classes, a record needs only its image.
+    telling = ("image_id",) if side.has_given_overlaps else (side.shape_key, "rbox", "poly")
+    if first.keys().isdisjoint((*telling, *BOX_KEYS, "category_id")):
         raise unknown_json(source, first)
     return read_plain_results(records, side, source) or read_records(records, side, source)
 
