@@ -227,14 +227,21 @@ def number_or_nan(value: Any) -> float:
 
 
 FLAG_WORDS = {
-    **dict.fromkeys(("0", "0.0", "false", "no", ""), False),
-    **dict.fromkeys(("1", "1.0", "true", "yes"), True),
+    "": False,
+    "0": False,
+    "no": False,
+    "false": False,
+    "1": True,
+    "yes": True,
+    "true": True,
 }
 
 
 def flag(value: Any) -> bool | None:
     if value is None or isinstance(value, str):
-        return FLAG_WORDS.get((value or "").strip().lower())
+        if (word := (value or "").strip().lower()) in FLAG_WORDS:
+            return FLAG_WORDS[word]
+        value = number_or_nan(word)
     return bool(number) if (number := identifier(value)) in (0, 1) else None
 
 

@@ -99,3 +99,16 @@ def test_same_numbers(first, second, suffix, change, example, tmp_path):
         path.write_bytes(change(path.read_text(encoding="utf-8")).encode())
     again = refmap.evaluate(*inputs, "coco", **options)
     assert (again.metrics, again.warnings) == (clean.metrics, [])
+
+
+@pytest.mark.parametrize("change", [ANY_FILE["empty rows"], *list(CSV.values())[:4], CSV["title"]])
+def test_open_images_labels_are_a_spreadsheet_too(change, tmp_path):
+    box = "ImageID,LabelName,Score,XMin,XMax,YMin,YMax,IsGroupOf\na,/m/cat,0.5,0,0.5,0,0.5,0\n"
+    texts = (
+        box,
+        box + "b,/m/cat,0.9,0,0.5,0,0.5,0",
+        "Image ID,Label name,Confidence\nb,/m/cat,0E+00",
+    )
+    paths = [formats.write(tmp_path / f"{at}.csv", change(text)) for at, text in enumerate(texts)]
+    # The label makes the better detection false; without it, that one would be dropped.
+    assert refmap.evaluate(*paths[:2], "openimages", image_labels=paths[2]).metrics["AP"] == 0.5

@@ -1,6 +1,5 @@
 """What LVIS and Open Images say of whole images: which classes were checked for in each."""
 
-import csv
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ...dataset import Label
-from ...errors import InputError
 from ..files import LARGEST_TEXT, read_text
 from ..options import Side
 from ..table import Keys, Table, WrittenLabels, flags, identifier, keys, numbered
@@ -48,27 +46,19 @@ def add_listed_labels(table: Table, images: Sequence[Mapping[str, Any]], categor
 
 def read_labels_file(path: Path, side: Side) -> WrittenLabels:
     """Open Images' CSV file. A Confidence of 1 is a positive label, and 0 a negative one."""
+    from .spreadsheet.cells import cells_of_any_length, sheet_of
+
+    def is_header(names: list[str]) -> bool:
+        given = set(map(plain, names))
+        return given.issuperset(map(plain, COLUMNS)) and "xmin" not in given
+
     lines = read_text(path, LARGEST_TEXT, side.seen).split("\n")
-    delimiter = max(",;\t", key=lines[0].count)
-    try:
-        header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    except csv.Error as error:
-        raise InputError(f"{path} is not valid CSV: {error}") from None
-    names = [name.strip().lower() for name in header]
-    if not {each.lower() for each in COLUMNS} <= set(names) or "xmin" in names:
-        raise InputError(
-            f"{path} holds no image labels: its header needs {', '.join(COLUMNS)}, and no box"
-        )
-    filled = [at for at, row in enumerate(rows) if any(row)]
-
-    def locate(row: int) -> str:
-        return f"{path}, line {filled[row] + 2}"
-
-    for row, at in enumerate(filled):
-        if len(rows[at]) != len(header):
-            raise InputError(f"{locate(row)}: it must have {len(header)} cells, as the header has")
-    positions = [names.index(each.lower()) for each in COLUMNS]
-    image, name, confidence = ([rows[at][column] for at in filled] for column in positions)
+    needed = f"holds no image labels: its header needs {', '.join(COLUMNS)}, and no box"
+    sheet = sheet_of(lines, path, is_header, needed)
+    with cells_of_any_length():
+        cells = list(chain.from_iterable(sheet.batches()))
+    names, locate = list(map(plain, sheet.header)), sheet.locate
+    image, name, confidence = (cells[names.index(plain(each)) :: len(names)] for each in COLUMNS)
     stated = keys(confidence, "Confidence", locate)
     is_positive = flags(stated.values, "Confidence", lambda code: locate(first_row(stated, code)))
     return WrittenLabels(
@@ -76,6 +66,10 @@ def read_labels_file(path: Path, side: Side) -> WrittenLabels:
         keys(name, "LabelName", locate),
         np.where(is_positive[stated.codes], Label.POSITIVE, Label.NEGATIVE),
     )
+
+
+def plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def first_row(column: Keys, code: int) -> int:

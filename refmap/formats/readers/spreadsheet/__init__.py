@@ -1,6 +1,5 @@
 """CSV and TSV with a header, and data frames or flat records with the same columns."""
 
-import csv
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -11,11 +10,11 @@ import numpy as np
 from ....dataset import Floats
 from ....errors import InputError
 from ...options import Side
-from ...table import Table, brief, numbered
+from ...table import Table, numbered
 from ..coco import BOX_KEYS, IMAGE_KEYS
 from ..coco import columns_of as columns_of_records
 from ..decimals import numbers_in, with_decimal_points
-from .cells import Sheet, cells_of_any_length
+from .cells import cells_of_any_length, sheet_of
 from .headers import (
     CLASS_ROLES,
     IMAGE_ROLES,
@@ -28,9 +27,6 @@ from .headers import (
 )
 from .named_columns import table_of
 
-DELIMITERS = ",;\t| "
-MOST_TITLE_LINES = 50
-MOST_COLUMNS = 1000
 TEXT_ROLES = (*IMAGE_ROLES, *CLASS_ROLES, "box", "iscrowd", "group", "difficult")
 
 
@@ -44,9 +40,10 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
         from ..prediction_strings import read_prediction_strings
 
         return read_prediction_strings(lines, side, path)
-    start, delimiter, header = find_header(lines, path)
+    folder = ", or give the folder if it is one image's file" * (path.suffix.lower() == ".txt")
+    sheet = sheet_of(lines, path, is_header, f"needs {NEEDED}{folder}")
+    header = sheet.header
     positions = positions_of(header, side, str(path))
-    sheet = Sheet(path, lines, delimiter, header, start)
     with cells_of_any_length():
         columns = columns_of(sheet.batches(), len(header), positions, path)
     table = table_of(columns, side, str(path), sheet.locate)
@@ -56,18 +53,6 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
     elif first_role and first_role == next(filter(positions.__contains__, CLASS_ROLES), None):
         table.first_cell = "class"
     return table
-
-
-def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The number of its line, the delimiter, and its names. What stands above it is a title."""
-    for number, line in enumerate(lines[:MOST_TITLE_LINES], start=1):
-        for delimiter in DELIMITERS:
-            if line.count(delimiter) < MOST_COLUMNS and len(line) < csv.field_size_limit():
-                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                if is_header(names):
-                    return number, delimiter, names
-    folder = ", or give the folder if it is one image's file" * (path.suffix.lower() == ".txt")
-    raise InputError(f"{path} needs {NEEDED}{folder}; it begins with {brief(lines[0])}")
 
 
 def columns_of(

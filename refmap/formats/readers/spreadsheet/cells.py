@@ -1,7 +1,7 @@
 """From a spreadsheet's lines to its cells: a few rows at a time, laid end to end."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -9,7 +9,11 @@ from pathlib import Path
 
 from ....errors import InputError
 from ...files import LARGEST_TEXT
+from ...table import brief
 
+DELIMITERS = ",;\t| "
+MOST_TITLE_LINES = 50
+MOST_COLUMNS = 1000
 ROWS_AT_A_TIME = 300  # their cells fit in the processor's cache
 
 
@@ -75,3 +79,16 @@ class Sheet:
         with cells_of_any_length():
             next(islice(self.rows(), row, None))
         return f"{self.path}, line {self.line}"
+
+
+def sheet_of(
+    lines: list[str], path: Path, is_header: Callable[[list[str]], bool], if_none: str
+) -> Sheet:
+    """Finds its header and its delimiter. What stands above the header is a title."""
+    for number, line in enumerate(lines[:MOST_TITLE_LINES], start=1):
+        for delimiter in DELIMITERS:
+            if line.count(delimiter) < MOST_COLUMNS and len(line) < csv.field_size_limit():
+                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                if is_header(names):
+                    return Sheet(path, lines, delimiter, names, number)
+    raise InputError(f"{path} {if_none}; it begins with {brief(lines[0])}")
