@@ -7,6 +7,7 @@ import numpy as np
 from ..dataset import Flags, Floats, Integers
 from ..engine.cores import each
 from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE, Outcomes, Ranked
+from ..engine.matching import best_pairs
 from ..engine.ordering import by_image, order_by, places_within
 from ..engine.pairs import Chunk, Pairs, nearby_pairs
 from ..engine.protocol import Value
@@ -14,6 +15,7 @@ from ..explain.focus import Focus
 from .record import ErrorKind, Errors
 
 BACKGROUND_IOU = 0.1
+CHUNKS_AT_ONCE = 128
 KINDS = {
     "classification": "the right place, but the wrong class",
     "localisation": "the right class, but too low an IoU",
@@ -37,8 +39,19 @@ def near_pairs(focus: Focus) -> Pairs:
 
     false_positives = np.flatnonzero(focus.outcomes == FALSE_POSITIVE)
     chunks = nearby_pairs(by_image(dataset), protocol.windows(dataset, lowest), false_positives)
-    pairs = Pairs.joined(each(measured, chunks))
+    pairs = measured(chunks[0])
+    for start in range(1, len(chunks), CHUNKS_AT_ONCE):
+        more = each(measured, chunks[start : start + CHUNKS_AT_ONCE])
+        pairs = those_needed(focus, Pairs.joined([pairs, *more]))
     return pairs.take(order_by([pairs.detection, -pairs.overlap, pairs.object]))
+
+
+def those_needed(focus: Focus, pairs: Pairs) -> Pairs:
+    """So that a pile of boxes takes little memory. A confusion may fall back to any that passes."""
+    is_same, count = is_same_class(focus, pairs), len(focus.outcomes)
+    is_confusion = ~is_same & (pairs.overlap >= focus.protocol.passing_overlap(focus.threshold))
+    best = (best_pairs(pairs.where(rows), count) for rows in (is_same, ~is_same & ~is_confusion))
+    return Pairs.joined([*best, pairs.where(is_confusion)])
 
 
 def is_same_class(focus: Focus, pairs: Pairs) -> Flags:

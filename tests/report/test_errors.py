@@ -76,6 +76,16 @@ def test_each_kind_and_its_cost():
     }
 
 
+def test_pairs_that_are_thinned_as_they_come_give_the_same_report(monkeypatch):
+    objects = [*OBJECTS, (CAT, box(0, 15)), (DOG, box(4, 18)), (DOG, box(5, 19))]
+    detections = [*DETECTIONS, (CAT, box(4)), (CAT, box(0, 3))]
+    whole = model_of(objects, detections, at_confidence=0)
+    assert cells_in(whole)["dog", "cat"] == 2
+    monkeypatch.setattr("refmap.engine.pairs.PAIRS_IN_A_CHUNK", 1)
+    monkeypatch.setattr("refmap.report.errors.CHUNKS_AT_ONCE", 2)
+    assert model_of(objects, detections, at_confidence=0) == whole
+
+
 def test_only_the_first_error_that_wants_an_object_can_find_it():
     model = model_of([(CAT, box(0))], [(CAT, box(0, 6)), (CAT, box(0, 8)), (DOG, box(0))])
     assert errors_in(model) == {"localisation": (2, 1), "classification": (1, 0)}
