@@ -1,7 +1,7 @@
 """The catalogue of known mistakes. The reference has no flag for any of them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from refmap.protocols import build_protocol
 from refmap.settings import Settings
 
 from ..cases.case import Answer, answer_of
+from ..cases.values import CLASSES
 from .kinds import KINDS
 from .record import Deviation, Instance
 
@@ -49,6 +50,12 @@ def adding(model: Model, new: Instance) -> Model:
     )
 
 
+def reaching(model: Model, metric: str) -> Model:
+    """The deviations that reach a metric, or the list of classes."""
+    reach_it = (each for each in model if not each.reach or metric in each.reach)
+    return frozenset(Instance(each.deviation, each.value) for each in reach_it)
+
+
 @lru_cache(maxsize=4096)
 def deviated(settings: Settings, model: Model) -> Protocol:
     """As if each deviation reached every metric."""
@@ -65,3 +72,13 @@ def answer_under(protocol: Protocol, dataset: Dataset) -> Answer:
     if protocol.curve_groups is not by_class:
         return Answer(finished.metrics)
     return answer_of(finished, dataset)
+
+
+def answer_with(model: Model, settings: Settings, dataset: Dataset) -> Answer:
+    """What an evaluator with these mistakes would answer, each within its reach."""
+    answer = cache(lambda part: answer_under(deviated(settings, part), dataset))
+    for_classes = answer(reaching(model, CLASSES))
+    metrics = {
+        name: answer(reaching(model, name)).metrics.get(name) for name in for_classes.metrics
+    }
+    return Answer(metrics, for_classes.classes)

@@ -32,10 +32,10 @@ def bisected(prober: Prober, model: Model, rough: Instance) -> Instance:
         if not observation:
             return rough
         below, above = (
-            prober.predictor.cost(adding(model, Instance(rough.deviation, value)), observation)
+            prober.predictor.cost(adding(model, rough._replace(value=value)), observation)
             for value in values[split : split + 2]
         )
         if below == above:
             return rough
         low, high = (low, split) if below < above else (split + 1, high)
-    return Instance(rough.deviation, values[low])
+    return rough._replace(value=values[low])

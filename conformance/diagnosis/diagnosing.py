@@ -1,29 +1,26 @@
 """From the evaluator's replies to a diagnosis."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from ..adapters.asking import CaseReply
 from ..adapters.interface import Evaluator, Failed
-from ..cases.values import MISSING
 from ..deviations import Model
-from ..grading.differences import differences
 from ..progress import Progress
 from ..suite.scope import Scope
 from . import ties
-from .causes import cause_of
+from .causes import cause_of, stands
 from .crashes import crashes_in
 from .evidence import Observation, names_of
-from .examples import remainder_of
 from .fitting import Finding, Fit
 from .fresh import FreshCases
+from .partial import View
 from .predictor import NO_MISTAKES
 from .prober import Prober, prober_from
-from .record import Cause, Diagnosis, Remainder
+from .record import Cause, Diagnosis
+from .remainders import remainders_in
 from .starts import other_protocol
 from .state import kept_state_in
-
-SECONDS_TO_SHRINK = 6.0
 
 
 def diagnose(
@@ -46,13 +43,13 @@ def diagnose(
 
     causes, by_state = kept_state_in(prober, wrong_numbers)
     explained |= by_state
-    model, remainder = NO_MISTAKES, None
+    model, remainders = NO_MISTAKES, []
     if prober.observations:
         model, fitted, left = fitted_causes(prober, scope, wrong_numbers)
         causes += fitted
         wrong = prober.predictor.misfits(NO_MISTAKES, prober.observations)
         explained |= names_of(wrong) - names_of(left)
-        remainder = remainder_in(prober, model, left, wrong_numbers - explained)
+        remainders = remainders_in(prober, model, left, wrong_numbers - explained)
 
     return Diagnosis(
         other_protocol=other_protocol(scope.protocol, model),
@@ -61,7 +58,8 @@ def diagnose(
         crashes=crashes,
         failing=len(failing),
         unexplained=len(failing - explained),
-        remainder=remainder,
+        remainder=next(iter(remainders), None),
+        other_remainders=remainders[1:],
         fresh_cases=sum(each.is_fresh for each in prober.observations),
     )
 
@@ -71,7 +69,7 @@ def fitted_causes(
 ) -> tuple[Model, list[Cause], list[Observation]]:
     """The model, its causes with those that only ties can show, and the cases that they leave."""
     features = frozenset().union(*(each.case.features for each in prober.observations))
-    fit = Fit(prober, FreshCases(scope, features, Random(scope.seed)))
+    fit = Fit(prober, FreshCases(scope, features, Random(scope.seed)), View(prober.predictor))
     findings = fit.run()
     left = prober.predictor.misfits(fit.model, prober.observations)
 
@@ -80,32 +78,10 @@ def fitted_causes(
         instance, tied = coarse
         findings.append(Finding(instance, relevant=tied, borne_out=[], rivals=[]))
         left = [each for each in left if each not in tied]
-    on_ties = ties.wrong_only_on_ties(prober, fit.model, left)
+    on_ties = ties.wrong_by_an_unstable_sort(prober, fit.model, left)
     left = [each for each in left if each not in on_ties]
 
-    causes = [cause_of(each, fit, failing, left) for each in findings]
+    causes = [cause_of(each, fit, failing, left) for each in findings if stands(each, left)]
     if on_ties:
-        causes.append(ties.unstable_ties(on_ties, len(names_of(on_ties) & failing)))
+        causes.append(ties.unstable_ties(on_ties, len(names_of(on_ties) & failing), fit.model))
     return fit.model, causes, left
-
-
-def remainder_in(
-    prober: Prober, model: Model, left: Sequence[Observation], unexplained: Collection[str]
-) -> Remainder | None:
-    predictor = prober.predictor
-    suspects = [each for each in prober.observations if each.case.name in unexplained]
-    suspects += [each for each in left if each.is_fresh and each.case.tier == "required"]
-    if not suspects:
-        return None
-
-    def is_wrong(observation: Observation) -> bool:
-        """Wrong by the protocol, and for a reason that the model lacks."""
-        wrong = differences(
-            observation.case, observation.answer, predictor.tolerance, predictor.reported
-        )
-        is_missing = any(each.actual == MISSING for each in wrong)
-        return is_missing or (bool(wrong) and not predictor.fits(model, observation))
-
-    prober.progress("shrinking what is unexplained")
-    wrong = sorted(filter(is_wrong, suspects), key=lambda each: each.size)
-    return remainder_of(prober, wrong or suspects, is_wrong, SECONDS_TO_SHRINK)

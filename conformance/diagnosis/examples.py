@@ -6,20 +6,26 @@ from refmap.engine.curves import FALSE_POSITIVE, TRUE_POSITIVE
 from refmap.engine.evaluation import classify_each_size
 from refmap.protocols import build_protocol
 
-from ..cases.case import Case, CaseInput, dataset_of, reference_case, settings_of
-from ..cases.features import FEATURES
+from ..cases.case import TIERS, Case, CaseInput, dataset_of, reference_case, settings_of
+from ..cases.edits import PARTS, part_of
+from ..cases.features import CUSTOM_SETTINGS, UNUSUAL
 from ..cases.values import CLASSES, MISSING, Shown
 from ..grading.differences import differences
-from ..shrinking.needs import needs, only_with
 from ..shrinking.search import shrink
 from ..suite.conventions import tier_of
 from ..suite.scope import DEFAULT_TOLERANCE
-from .evidence import Observation
+from .evidence import SMALL, Observation
 from .prober import Prober
 from .record import Example, Remainder
+from .triggers import Fails, tested_needs
 
 MOST_LINES = 6
 MOST_OUTCOMES = 30
+SMALLEST_ORDINARY, LARGEST_ORDINARY = 2, 2000  # pixels
+ODD_FEATURES = {
+    *(*UNUSUAL, *CUSTOM_SETTINGS, "negative-coordinates", "outside-image", "empty-boxes"),
+    *("zero-score", "zero-ids", "no-objects", "no-detections"),
+}
 
 
 def example_of(observation: Observation, preferred: Sequence[str] = ()) -> Example:
@@ -66,14 +72,47 @@ def outcomes_in_words(case_input: CaseInput) -> str:
     return "\n".join(["By rank (T true, F false, - ignored):", *lines[:MOST_LINES]])
 
 
+def is_extreme(case_input: CaseInput) -> bool:
+    """A box this large or small makes a reader look for an overflow or an epsilon."""
+    boxes = [
+        row["bbox"] for part in PARTS[2:] for row in part_of(case_input, part) if "bbox" in row
+    ]
+    return any(
+        max(map(abs, box)) > LARGEST_ORDINARY or 0 < min(box[2:4]) < SMALLEST_ORDINARY
+        for box in boxes
+    )
+
+
+def oddness(observation: Observation) -> tuple[object, ...]:
+    """Least for the case that is the most ordinary, and then the smallest."""
+    case = observation.case
+    return (
+        TIERS.index(case.tier),
+        observation.size > SMALL,
+        is_extreme(case.question),
+        len(case.features & ODD_FEATURES),
+        observation.size,
+    )
+
+
+def wrong_on(prober: Prober, shows: Callable[[Observation], bool]) -> Fails:
+    def fails(case_input: CaseInput) -> bool | None:
+        seen = prober.look(reference_case("diagnosis/neighbour", case_input))
+        return seen and shows(seen)
+
+    return fails
+
+
 def shrunk(
     prober: Prober, observation: Observation, shows: Callable[[Observation], bool], seconds: float
-) -> tuple[Observation, bool]:
-    """The smallest observation found that shows it, and whether there is none smaller."""
+) -> Observation:
+    """The smallest observation found that shows it. An ordinary one stays ordinary."""
     smallest = observation
 
     def still_shows(case_input: CaseInput) -> bool:
         nonlocal smallest
+        if is_extreme(case_input) and not is_extreme(smallest.case.question):
+            return False
         case = reference_case(f"{observation.case.name}, shrunk", case_input, tier_of(case_input))
         seen = prober.look(case)
         if not (seen and shows(seen)):
@@ -81,8 +120,8 @@ def shrunk(
         smallest = seen
         return True
 
-    is_smallest = shrink(observation.case.question, still_shows, seconds).is_smallest
-    return smallest, is_smallest
+    shrink(observation.case.question, still_shows, seconds)
+    return smallest
 
 
 def remainder_of(
@@ -92,18 +131,7 @@ def remainder_of(
     seconds: float,
 ) -> Remainder:
     """Shrinks the first of the cases."""
-    smallest, is_smallest = shrunk(prober, wrong[0], is_wrong, seconds)
-    has_finished = is_smallest and is_wrong(smallest)
-    needed = needs_in_words(smallest.case.question, [each.case for each in wrong], has_finished)
-    return Remainder(example_of(smallest), needed)
-
-
-def needs_in_words(case_input: CaseInput, cases: Sequence[Case], is_smallest: bool) -> list[str]:
-    """A feature is not needed if another of the cases goes wrong without it.
-
-    Nor is anything known to be needed unless the input shrinks no further.
-    """
-    in_common = frozenset.intersection(*(case.features for case in cases))
-    needless = {only_with(FEATURES[feature]) for feature in FEATURES.keys() - in_common}
-    needed = [each for each in needs(case_input) if each not in needless]
-    return [each if is_smallest else f"perhaps {each}" for each in needed]
+    smallest = shrunk(prober, wrong[0], is_wrong, seconds)
+    cases = [each.case for each in wrong]
+    needs = tested_needs(smallest.case.question, cases, wrong_on(prober, is_wrong))
+    return Remainder(example_of(smallest), needs)

@@ -11,6 +11,7 @@ from ..deviations.record import Deviation, Instance
 from .bisection import pinned
 from .evidence import SMALL, Observation, small
 from .fresh import FreshCases
+from .partial import LEAST_SHARE_LEFT, View, has_a_number, narrower_views
 from .predictor import CONSTANT, ROUNDING
 from .prober import Prober
 from .search import Search
@@ -18,8 +19,11 @@ from .starts import starting_models
 from .ties import has_long_ties, may_hang_on_an_unstable_sort
 
 # The work that the search may do on each tier, in evaluations of a small case.
-WORK: dict[Tier, int] = {"required": 12_000, "convention": 3_000, "robustness": 500}
+WORK: dict[Tier, int] = {"required": 11_000, "convention": 3_000, "robustness": 500}
+WORK_ON_A_PART = 2_500
 REFITS = 3
+MOST_FOR_RARE_RIVALS = 2  # causes
+LEAST_SHARE_IF_RARE = 0.9
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
 LEAST_SHARE_BORNE_OUT = 0.75
@@ -40,29 +44,63 @@ class Finding:
 class Fit:
     prober: Prober
     fresh: FreshCases
+    view: View
     model: Model = frozenset()
+    base: Model = frozenset()  # what is settled already
+    fullest: Model = frozenset()  # the search's last model, before anything was refuted
     refuted: set[Deviation] = field(default_factory=set)
     rivals: dict[Instance, list[Instance]] = field(default_factory=dict)
 
     def run(self) -> list[Finding]:
         """Tier by tier, so that a convention is never asked to explain a required case's fault."""
-        scope = self.fresh.scope
+        scope, whole = self.fresh.scope, self.view
         starts = starting_models(scope.protocol, scope.iou_type, self.prober.observations)
-        self.settle("required", starts)
-        required = small(self.evidence("required"))
-        misfits = partial(self.prober.predictor.misfits, self.model)
-        if len(misfits(required)) < len(required) / 4:  # else an unknown fault drowns the rest
+        self.base = starts[0]
+        required = self.evidence("required")
+        if len(required) > sum(map(has_a_number, required)) >= LEAST_SHARE_LEFT * len(required):
+            self.view = View(whole.predictor, has_a_number)
+        self.settle("required", starts, WORK["required"])
+        if self.is_wrong_on("required"):
+            self.fit_a_part(starts)
+        if self.view is not whole:
+            self.complete(whole)
+        if self.view is whole and not self.is_wrong_on("required"):
             for tier in TIERS[1:]:
-                if misfits(self.prober.of_tiers(tier)):
-                    self.settle(tier, [self.model])
+                if whole.predictor.misfits(self.model, self.prober.of_tiers(tier)):
+                    self.base = self.model
+                    self.settle(tier, [self.model], WORK[tier])
         return [self.finding(each) for each in in_order(self.model)]
 
-    def settle(self, tier: Tier, starts: list[Model]) -> None:
-        predictor = self.prober.predictor
-        limit = predictor.work + WORK[tier]
+    def is_wrong_on(self, tier: Tier) -> bool:
+        return bool(self.view.predictor.misfits(self.model, small(self.evidence(tier))))
+
+    def fit_a_part(self, starts: list[Model]) -> None:
+        """Takes a narrower view, if it is explained in full there, and by more than the model."""
+        for view in narrower_views(self.view, self.fullest, small(self.evidence("required"))):
+            part = Fit(self.prober, self.fresh, view, self.model, self.base)
+            if part.is_wrong_on("required"):
+                part.settle("required", [*starts, self.fullest], WORK_ON_A_PART)
+            if part.model - self.model and not part.is_wrong_on("required"):
+                self.view, self.model, self.rivals = view, part.model, part.rivals
+                return
+
+    def complete(self, whole: View) -> None:
+        """What fits a part may, with one more deviation or a narrower reach, fit everything."""
+        every = Fit(self.prober, self.fresh, whole, self.model, self.model)
+        every.model = every.search("required", WORK_ON_A_PART).fit([self.model])
+        if not every.is_wrong_on("required"):
+            every.rivals = {} if self.view.predictor is not whole.predictor else self.rivals
+            every.settle("required", [every.model], 0)
+        if not every.is_wrong_on("required"):
+            self.view, self.model, self.rivals = whole, every.model, every.rivals
+
+    def settle(self, tier: Tier, starts: list[Model], work: float) -> None:
+        predictor = self.view.predictor
+        limit = predictor.work.done + work
         for refits in range(REFITS + 1):
             self.prober.progress(f"fitting the {tier} cases")
-            self.model = self.search(tier, max(limit - predictor.work, WORK[tier] / 8)).fit(starts)
+            search = self.search(tier, max(limit - predictor.work.done, work / 8))
+            self.model = self.fullest = search.fit(starts)
             starts = [self.model]
             seen = len(self.prober.observations)
             self.drop_the_refuted(least=LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
@@ -72,15 +110,17 @@ class Fit:
                     self.put_to_the_test(each, tier)
             if not refits and tier == "required":
                 self.look_for_what_is_hidden()
-            has_news = predictor.misfits(self.model, self.prober.observations[seen:])
-            if not has_news or predictor.work > limit + WORK[tier] / 4:
+            news = filter(self.view.admits, self.prober.observations[seen:])
+            has_news = predictor.misfits(self.model, news)
+            if not has_news or predictor.work.done > limit + work / 2:
                 break
             if tier == "required":
                 self.rivals = {}  # the next model may have others
         self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
 
     def evidence(self, tier: Tier) -> list[Observation]:
-        return self.prober.of_tiers(*TIERS[: TIERS.index(tier) + 1])
+        so_far = self.prober.of_tiers(*TIERS[: TIERS.index(tier) + 1])
+        return list(filter(self.view.admits, so_far))
 
     def pool(self, tier: Tier) -> list[Deviation]:
         target = self.fresh.scope.protocol, self.fresh.scope.iou_type
@@ -89,12 +129,11 @@ class Fit:
             for each in CATALOGUE.values()
             if (each.applies_to(*target) or each.is_latent_in(*target))
             and (each.tier == tier or (tier, each.tier) == ("required", "convention"))
-            and not each.is_rare
             and each not in {ROUNDING, CONSTANT, *self.refuted}
         ]
 
     def search(self, tier: Tier, work: float) -> Search:
-        predictor, pin = self.prober.predictor, partial(pinned, self.prober)
+        predictor, pin = self.view.predictor, partial(pinned, self.prober)
         # What an earlier tier left unexplained is not for this one's deviations to explain.
         evidence = [
             each
@@ -102,13 +141,15 @@ class Fit:
             if each.case.tier == tier or (each.size <= SMALL and predictor.fits(self.model, each))
             if each.case.tier != "convention" or not has_long_ties(each)
         ]
-        return Search(predictor, evidence, self.pool(tier), pin, predictor.work + work)
+        return Search(
+            predictor, evidence, self.pool(tier), pin, predictor.work.done + work, self.base
+        )
 
     def noise(self) -> float:
-        return self.prober.predictor.noise(self.model, small(self.evidence("required")))
+        return self.view.predictor.noise(self.model, small(self.evidence("required")))
 
     def relevant(self, cause: Instance, observations: Iterable[Observation]) -> list[Observation]:
-        predictor, without, noise = self.prober.predictor, self.model - {cause}, self.noise()
+        predictor, without, noise = self.view.predictor, self.model - {cause}, self.noise()
         return [
             each
             for each in observations
@@ -142,7 +183,10 @@ class Fit:
 
         search = self.search(tier, 0)
         search.working = sorted(relevant, key=lambda each: each.size)[:3]
-        stand_ins = {adding(without, each): each for each in stand_ins_for(cause, search.pool)}
+        # Beside many causes, trying every rare one for each would take too long.
+        is_thorough = cause.deviation.is_rare or len(self.model) <= MOST_FOR_RARE_RIVALS
+        pool = [each for each in search.pool if is_thorough or not each.is_rare]
+        stand_ins = {adding(without, each): each for each in stand_ins_for(cause, pool)}
         rivals = search.as_good(stand_ins, self.model, without)
         cases = chain(self.fresh.at_every_scale(), self.fresh.like(originals, tier, 2 * tries))
         rivals = self.ask_where_they_differ(rivals, cases, 1)
@@ -152,7 +196,7 @@ class Fit:
         self, others: list[Model], cases: Iterable[Case], times: int
     ) -> list[Model]:
         """Until each has been told from the model so many times. Returns those that were not."""
-        predictor, noise = self.prober.predictor, self.noise()
+        predictor, noise = self.view.predictor, self.noise()
         owed = dict.fromkeys(others, times)
         if not others:
             return []
@@ -168,13 +212,14 @@ class Fit:
         return list(owed)
 
     def finding(self, cause: Instance) -> Finding:
-        relevant = self.relevant(cause, self.prober.observations)
-        borne_out = [each for each in relevant if self.prober.predictor.fits(self.model, each)]
+        relevant = self.relevant(cause, self.evidence(TIERS[-1]))
+        borne_out = [each for each in relevant if self.view.predictor.fits(self.model, each)]
         others = {each.deviation: each for each in reversed(self.rivals.get(cause, []))}
         rivals = [
             each
             for each in others.values()
-            if cause.deviation.name not in (each.deviation.name, each.deviation.includes)
+            if cause.deviation.name != each.deviation.includes
+            and (each.deviation is not cause.deviation or cause.deviation.is_rare)
         ]
         return Finding(cause, relevant, borne_out, in_order(rivals))
 
@@ -190,9 +235,10 @@ class Fit:
 
     def support(self, cause: Instance) -> float:
         """The share of its cases that bear it out; none if some are right only without it."""
-        predictor = self.prober.predictor
-        relevant = self.most_telling(cause, self.evidence(cause.deviation.tier))
-        relevant = relevant or self.most_telling(cause, self.prober.observations)
+        predictor = self.view.predictor
+        relevant = self.most_telling(cause, self.evidence("required"))
+        relevant = relevant or self.most_telling(cause, self.evidence(cause.deviation.tier))
+        relevant = relevant or self.most_telling(cause, self.evidence(TIERS[-1]))
         excused = [each for each in relevant if may_hang_on_an_unstable_sort(cause, each)]
         relevant = [
             each for each in relevant if each not in excused or predictor.fits(self.model, each)
@@ -201,7 +247,8 @@ class Fit:
         against = sum(predictor.fits(self.model - {cause}, each) for each in wrong)
         if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
-        return 1 - len(wrong) / len(relevant)
+        share = 1 - len(wrong) / len(relevant)
+        return share if share >= LEAST_SHARE_IF_RARE or not cause.deviation.is_rare else share / 2
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
@@ -210,4 +257,4 @@ def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:
     stand_ins = [each for other in pool if other is not own for each in other.instances()]
     if parameter and not parameter.separate and own in pool:
         stand_ins += [Instance(own, value) for value in parameter.every]
-    return stand_ins
+    return [each._replace(reach=cause.reach) for each in stand_ins]

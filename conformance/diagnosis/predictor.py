@@ -1,7 +1,7 @@
 """How well a model of the evaluator's mistakes reproduces its answers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -11,7 +11,8 @@ from refmap.settings import Settings
 
 from ..cases.case import Answer, Case, box_count, dataset_of, settings_of
 from ..cases.values import CLASSES, Shown, distance, family, values_of
-from ..deviations import CATALOGUE, Model, answer_under, deviated
+from ..deviations import CATALOGUE, Model, answer_under, deviated, reaching
+from ..deviations.families.means import PART
 from .evidence import Observation, Values
 
 EXACT = 1e-11  # what doubles summed in another order leave
@@ -24,8 +25,16 @@ ROUNDING, CONSTANT = CATALOGUE["values-rounded"], CATALOGUE["constant-output"]
 def reporting_only(settings: Settings, model: Model, names: frozenset[str]) -> Protocol:
     """Metrics that the evaluator never reports need not be computed."""
     protocol = deviated(settings, model)
-    kept = tuple(each for each in protocol.metrics if each.name in names | {"AP"})
+    wanted = names | {"AP"}
+    kept = tuple(each for each in protocol.metrics if each.name.partition(PART)[0] in wanted)
     return replace(protocol, metrics=kept)
+
+
+@dataclass
+class Work:
+    """In evaluations of a small case. Unlike seconds, it is the same on every machine."""
+
+    done: float = 0
 
 
 @dataclass(eq=False)
@@ -34,25 +43,41 @@ class Predictor:
 
     reported: frozenset[str]  # metrics
     tolerance: float
-    work: float = 0  # in evaluations of a small case; unlike seconds, the same on every machine
+    work: Work = field(default_factory=Work)
     inputs: dict[Case, tuple[Settings, Dataset]] = field(default_factory=dict)
     predictions: dict[tuple[Model, Case], Values] = field(default_factory=dict)
     costs: dict[tuple[Model, Observation], float] = field(default_factory=dict)
+    narrower: dict[frozenset[str], "Predictor"] = field(default_factory=dict)
+
+    def only(self, metrics: Collection[str]) -> "Predictor":
+        """One that looks at fewer metrics, and so is quicker."""
+        names = frozenset(metrics)
+        if names != self.reported and names not in self.narrower:
+            self.narrower[names] = Predictor(names, self.tolerance, self.work, self.inputs)
+        return self.narrower.get(names, self)
 
     def predict(self, model: Model, case: Case) -> Values:
+        if (model, case) not in self.predictions:
+            self.predictions[model, case] = self.computed(model, case)
+        return self.predictions[model, case]
+
+    def computed(self, model: Model, case: Case) -> Values:
         if not model and case.expected:
             return values_of(case.expected)
-        if (model, case) not in self.predictions:
-            if case not in self.inputs:
-                self.inputs[case] = settings_of(case.question), dataset_of(case.question)
-            settings, dataset = self.inputs[case]
-            try:
-                answer = answer_under(reporting_only(settings, model, self.reported), dataset)
-            except (IndexError, ValueError):  # mistakes can combine into a crash, as in real code
-                answer = Answer({"AP": math.inf})
-            self.predictions[model, case] = values_of(answer)
-            self.work += 1 + box_count(case.question) / 400 + len(answer.classes) / 8
-        return self.predictions[model, case]
+        if any(each.reach for each in model):
+            names = self.predict(reaching(model, CLASSES), case)
+            return {at: self.predict(reaching(model, family(at)), case).get(at) for at in names}
+        if case not in self.inputs:
+            self.inputs[case] = settings_of(case.question), dataset_of(case.question)
+        settings, dataset = self.inputs[case]
+        protocol = reporting_only(settings, model, self.reported)
+        try:
+            answer = answer_under(protocol, dataset)
+        except (IndexError, ValueError):  # mistakes can combine into a crash, as in real code
+            answer = Answer({"AP": math.inf})
+        share = 1 if len(protocol.metrics) > 2 else 0.5
+        self.work.done += share * (1 + len(answer.classes) / 8) + box_count(case.question) / 400
+        return values_of(answer)
 
     def errors(self, model: Model, observation: Observation) -> dict[str, float]:
         """How far each reported value lies from the model's, relative to its scale."""
@@ -64,7 +89,7 @@ class Predictor:
         errors = {}
         for name, value in predicted.items():
             actual, is_class = observation.values.get(name), family(name) == CLASSES
-            if name not in observation.values and (is_class or name not in self.reported):
+            if family(name) not in self.reported or (is_class and name not in observation.values):
                 continue
             if actual is None and observation.expected[name] is None and (is_class or is_constant):
                 continue  # a mistake in the mean need not show in the list of classes

@@ -12,7 +12,16 @@ from itertools import combinations, islice
 from ..deviations import CATALOGUE, Model, adding, in_order, instance_of
 from ..deviations.record import Deviation, Instance
 from .evidence import Observation, by_topic_in_turn, sample_of, small
+from .partial import metrics_spoilt
 from .predictor import ROUNDING, Predictor
+from .sweep import (
+    all_fit,
+    every_instance,
+    exact_on,
+    in_cheap_order,
+    most_telling_first,
+    wrong_metrics,
+)
 
 MOST_DEVIATIONS = 12  # eight causes, and the conventions that go with them
 PRICE = 0.35  # of a deviation: it must put about half a case right
@@ -30,6 +39,7 @@ class Search:
     pool: Sequence[Deviation]
     pin: Callable[[Model], Model]  # bisects any new parameter, by asking the evaluator
     work_limit: float
+    base: Model  # what is settled already
     working: list[Observation] = field(default_factory=list)
     exhausted: set[tuple[Moves, Observation, float]] = field(default_factory=set)
 
@@ -37,6 +47,8 @@ class Search:
         wrong, right = self.split(starts[0], small(self.observations))
         self.working = [*wrong[:20], *sample_of(wrong[20:], 25), *sample_of(right, 25)]
         model = min(starts, key=self.score)
+        if self.predictor.misfits(model, self.observations):
+            model = self.leap(model)
         while True:
             model = self.simplified(model)
             better = self.improved(model, thoroughly=False)
@@ -47,9 +59,27 @@ class Search:
             if better is not None:
                 model = better
 
+    def leap(self, model: Model) -> Model:
+        """The base and one deviation, if that explains everything, or at least half."""
+        base = self.base
+        wrong = most_telling_first(self.predictor.misfits(base, self.observations))
+        if not wrong:
+            return base
+        cases = in_cheap_order(self.predictor, base, self.observations)
+        for candidate in self.exact_additions(base, wrong[0]):
+            if all_fit(self.predictor, candidate, cases):
+                self.working += [each for each in wrong[:3] if each not in self.working]
+                return candidate
+        misfits = self.predictor.misfits(base, self.working)
+        for target in dict.fromkeys([wrong[0], *misfits[:1]]):
+            best = self.best_of(self.exact_additions(base, target), base, target)
+            if len(self.predictor.misfits(best, self.working)) <= len(misfits) / 2:
+                return min(best, model, key=self.score)
+        return model
+
     @property
     def may_go_on(self) -> bool:
-        return self.predictor.work < self.work_limit
+        return self.predictor.work.done < self.work_limit
 
     def split(self, model: Model, observations: Sequence[Observation]) -> list[list[Observation]]:
         """Those that the model gets wrong, and those that it gets right."""
@@ -93,7 +123,8 @@ class Search:
             (self.swaps, 1),
         ]
         if thoroughly:
-            plan = [(self.additions, 12), (self.pairs, 2), (self.rarer_values, 4), (self.swaps, 4)]
+            plan = [(self.additions, 12), (self.narrowed, 3), (self.sound_additions, 2)]
+            plan += [(self.pairs, 2), (self.rarer_values, 4), (self.swaps, 4)]
             plan += [(self.additions, 30), (self.pairs, 5)]
         for moves, count in plan:
             for target in targets[:count]:
@@ -148,7 +179,50 @@ class Search:
         return True
 
     def instances(self) -> Iterator[Instance]:
-        return (each for deviation in self.pool for each in deviation.instances())
+        common = (deviation for deviation in self.pool if not deviation.is_rare)
+        return (each for deviation in common for each in deviation.instances())
+
+    def exact_additions(self, model: Model, target: Observation) -> Iterator[Model]:
+        """Each reaching every metric, and after those each reaching only the wrong ones."""
+        is_exact = exact_on(self.predictor, model, target, self.observations)
+        exact = []
+        for each in every_instance(self.pool):
+            if self.may_go_on and is_exact(adding(model, each)):
+                exact.append(each)
+                yield adding(model, each)
+        reach = wrong_metrics(self.predictor, model, [target, *small(self.observations)])
+        if reach != self.predictor.reported:
+            yield from (adding(model, each._replace(reach=reach)) for each in exact)
+
+    def sound_additions(self, model: Model, target: Observation) -> Iterator[Model]:
+        """Among so many, some put a case right by chance. Those get most others wrong."""
+        cases = most_telling_first(small(self.working))
+        for candidate in self.exact_additions(model, target):
+            changed = (each for each in cases if self.changes(model, candidate, each))
+            misses = (not self.predictor.fits(candidate, each) for each in islice(changed, 8))
+            if (
+                self.predictor.fits(candidate, target)
+                and len([*islice(filter(None, misses), 3)]) < 3
+            ):
+                yield candidate
+
+    def narrowed(self, model: Model, target: Observation) -> Iterator[Model]:
+        """Deviations, old or new, kept from the metrics that they make worse."""
+        predictor = self.predictor
+        wrong = wrong_metrics(predictor, model, [target])
+        sample = [target, *sample_of(small(self.working), 12)]
+        helpful = (
+            each
+            for each in self.instances()
+            if wrong - wrong_metrics(predictor, adding(model, each), [target])
+        )
+        for each in [*in_order(model), *islice(helpful, 30)] if len(predictor.reported) > 1 else ():
+            whole = each._replace(reach=frozenset())
+            cases = small(self.working) if each in model else sample
+            spoilt = metrics_spoilt(predictor, adding(model, whole), model - {each}, cases)
+            if spoilt < predictor.reported:
+                reach = predictor.reported - spoilt if spoilt else frozenset()
+                yield adding(model, each._replace(reach=reach))
 
     def additions(self, model: Model, target: Observation) -> Iterator[Model]:
         for each in self.instances():
@@ -158,7 +232,7 @@ class Search:
 
     def rarer_values(self, model: Model, target: Observation) -> Iterator[Model]:
         for deviation in self.pool:
-            if parameter := deviation.parameter:
+            if not deviation.is_rare and (parameter := deviation.parameter):
                 step = len(parameter.every) // 12 if parameter.separate else 1
                 yield from (adding(model, Instance(deviation, v)) for v in parameter.every[::step])
 
@@ -214,7 +288,7 @@ class Search:
             if "epsilon" in each.replaces and each.parameter
             for value in each.parameter.every
         ]
-        self.work_limit = max(self.work_limit, self.predictor.work + 1000)
+        self.work_limit = max(self.work_limit, self.predictor.work.done + 1000)
         for target in sample_of(inexact, 3):
             model = self.best_of([adding(model, each) for each in epsilons], model, target)
         for first, second in combinations(in_order(model), 2):
@@ -227,19 +301,29 @@ class Search:
 
     def as_good(self, candidates: Iterable[Model], model: Model, without: Model) -> list[Model]:
         """Those that fit every case as well as the model does. `without` shows where to look."""
+        predictor = self.predictor
         cases = dict.fromkeys([*self.working, *small(self.observations)])
-        fitted = [each for each in cases if self.predictor.fits(model, each)]
-        fitted.sort(key=lambda each: (self.predictor.fits(without, each), each.size))
+        fitted = [each for each in cases if predictor.fits(model, each)]
+        fitted = in_cheap_order(predictor, without, fitted)
+        needing_it = predictor.misfits(without, fitted)
+        if needing_it:
+            target = most_telling_first(needing_it)[0]
+            candidates = filter(exact_on(predictor, without, target, fitted), candidates)
+            fitted.insert(0, target)
         return [
             candidate
             for candidate in dict.fromkeys(candidates)
             if candidate != model
-            and all(
-                self.predictor.cost(candidate, s) <= self.predictor.cost(model, s) for s in fitted
-            )
+            and all_fit(predictor, candidate, fitted)
+            and all(predictor.cost(candidate, s) <= predictor.cost(model, s) for s in fitted)
         ]
 
 
 def price(model: Model) -> float:
-    """Of two that do as well, prefer the one with no parameter to choose, and the narrower."""
-    return sum(PRICE + 0.01 * bool(e.deviation.parameter or e.deviation.includes) for e in model)
+    """Of two that do as well, prefer the common one, the one with less to choose, the narrower."""
+    return sum(
+        PRICE * (1 + each.deviation.is_rare)
+        + 0.01 * bool(each.deviation.parameter or each.deviation.includes)
+        + 0.02 * bool(each.reach)
+        for each in model
+    )

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, starmap
+from random import Random
 
 import numpy as np
 
 from ..cases.case import Answer, CaseInput, Row, dataset_of, reference_case, settings_of
-from ..cases.edits import short_score, with_parts, with_scores
+from ..cases.edits import PARTS, part_of, short_score, with_parts, with_scores
 from ..cases.rules import rules_under
-from ..deviations import CATALOGUE, Model, deviated
-from ..deviations.kinds.score_ties import TIES
+from ..deviations import CATALOGUE, Model, adding, deviated, instance_of
+from ..deviations.kinds.score_ties import TIES, score_ties
 from ..deviations.record import Instance, fix_under
 from .evidence import Observation, small
-from .examples import example_of
+from .examples import example_of, is_extreme
 from .prober import Prober
 from .record import Cause
 from .state import differ
 
 STABLE_UP_TO = 16
-
+PROBE_LENGTHS = (64, 320)  # whole batches, so that no image is repeated to fill one
 LEAST_CASES = 5  # to show that the evaluator does not see a difference between scores
 
 
@@ -68,27 +69,75 @@ def is_cured_by(
     return again is not None and prober.predictor.fits(model, again)
 
 
-def wrong_only_on_ties(
+def wrong_by_an_unstable_sort(
     prober: Prober, model: Model, misfits: Sequence[Observation]
 ) -> list[Observation]:
-    """Those that the model gets right once their ties are broken."""
-    return [
-        each
-        for each in misfits
-        if "tied-scores" in each.case.features and is_cured_by(untied, prober, model, each)
-    ]
+    """Those that come right once their ties are broken, if the sort is shown to be unstable.
+
+    Breaking ties also cures other faults, such as images that are repeated.
+    """
+    tied = [each for each in misfits if "tied-scores" in each.case.features]
+    if not tied or not any(is_unstable_on(prober, model, count) for count in PROBE_LENGTHS):
+        return []
+    return [each for each in tied if is_cured_by(untied, prober, model, each)]
 
 
-def unstable_ties(observations: Sequence[Observation], failures: int) -> Cause:
+def is_unstable_on(prober: Prober, model: Model, count: int) -> bool:
+    """Whether many ties get an AP that some order gives, and no rule for ties does."""
+    case_input = many_ties(prober, count)
+    if case_input is None:
+        return False
+    tied = prober.look(reference_case("diagnosis/many-ties", case_input, "convention"))
+    if tied is None or not is_cured_by(untied, prober, model, tied):
+        return False
+    predictor = prober.predictor.only({"AP"})
+    rules = [adding(model, instance_of(each.name)) for each in score_ties.deviations]
+    if any(predictor.fits(each, tied) for each in (model, *rules)):
+        return False
+    ends = (adding(model, instance_of(name)) for name in ("ties-false-first", "ties-true-first"))
+    lowest, highest = (predictor.predict(each, tied.case)["AP"] for each in ends)
+    actual = tied.values.get("AP")
+    if isinstance(lowest, float) and isinstance(highest, float) and isinstance(actual, float):
+        return lowest < actual < highest
+    return False
+
+
+def many_ties(prober: Prober, count: int) -> CaseInput | None:
+    """An image for each detection, some with its object and some without, and three scores."""
+    hits = (
+        each.case.question
+        for each in prober.of_tiers("required")
+        if each.expected["AP"] == 1
+        and [len(part_of(each.case.question, part)) for part in PARTS] == [1, 1, 1, 1]
+        and not is_extreme(each.case.question)
+    )
+    if (hit := next(hits, None)) is None:
+        return None
+    [image], _, [annotation], [detection] = (part_of(hit, part) for part in PARTS)
+    chance, ids = Random(count), range(101, 101 + count)
+    with_object = sorted(chance.sample(ids, count // 2 + 1))
+    return with_parts(
+        hit,
+        images=[image | {"id": each, "file_name": f"{each:06d}.jpg"} for each in ids],
+        annotations=[annotation | {"id": each, "image_id": each} for each in with_object],
+        detections=[
+            detection | {"image_id": each, "score": chance.choice((0.9, 0.8, 0.7))} for each in ids
+        ],
+    )
+
+
+def unstable_ties(observations: Sequence[Observation], failures: int, model: Model) -> Cause:
     protocol = observations[0].case.question["protocol"]
+    has_a_rule = any("ties" in each.deviation.replaces for each in model)
+    which = "In long lists, tied" if has_a_rule else "Tied"
     return Cause(
         name="ties-in-unknown-order",
         kind="ranking",
         parameter=None,
-        mistake="Tied scores come in no known order, as from an unstable sort.",
+        mistake=f"{which} scores come in no known order, as from an unstable sort.",
         fix=fix_under(protocol, TIES),
         rules=list(rules_under(protocol, ["C4", "V3"])),
-        status="confirmed" if len(observations) > 2 else "likely",
+        status="confirmed",
         alternatives=[],
         failures=failures,
         example=example_of(observations[0]),
