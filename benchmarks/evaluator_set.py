@@ -63,7 +63,7 @@ def sound(folder=FOLDER):
     return {name: Subject(folder, name, name, **fields) for name, fields in listed.items()}
 
 
-def faulty(folder=FOLDER):
-    faults = tomllib.loads((folder / "faults.toml").read_text(encoding="utf-8"))["fault"]
+def faulty(folder=FOLDER, file="faults.toml"):
+    faults = tomllib.loads((folder / file).read_text(encoding="utf-8"))["fault"]
     originals = sound(folder)
     return {fault["name"]: replace(originals[fault["evaluator"]], **fault) for fault in faults}

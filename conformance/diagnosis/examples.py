@@ -98,7 +98,7 @@ def oddness(observation: Observation) -> tuple[object, ...]:
 def wrong_on(prober: Prober, shows: Callable[[Observation], bool]) -> Fails:
     def fails(case_input: CaseInput) -> bool | None:
         seen = prober.look(reference_case("diagnosis/neighbour", case_input))
-        return seen and shows(seen)
+        return None if seen is None else shows(seen)
 
     return fails
 
