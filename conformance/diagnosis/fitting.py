@@ -19,7 +19,7 @@ from .starts import starting_models
 from .ties import has_long_ties, may_hang_on_an_unstable_sort
 
 # The work that the search may do on each tier, in evaluations of a small case.
-WORK: dict[Tier, int] = {"required": 11_000, "convention": 3_000, "robustness": 500}
+WORK: dict[Tier, int] = {"required": 10_000, "convention": 3_000, "robustness": 500}
 WORK_ON_A_PART = 2_500
 REFITS = 3
 MOST_FOR_RARE_RIVALS = 2  # causes
@@ -49,6 +49,7 @@ class Fit:
     base: Model = frozenset()  # what is settled already
     fullest: Model = frozenset()  # the search's last model, before anything was refuted
     refuted: set[Deviation] = field(default_factory=set)
+    spoilt: set[Observation] = field(default_factory=set)  # by a fault like a refuted deviation
     rivals: dict[Instance, list[Instance]] = field(default_factory=dict)
 
     def run(self) -> list[Finding]:
@@ -100,7 +101,11 @@ class Fit:
         for refits in range(REFITS + 1):
             self.prober.progress(f"fitting the {tier} cases")
             search = self.search(tier, max(limit - predictor.work.done, work / 8))
-            self.model = self.fullest = search.fit(starts)
+            before, self.model = self.model, search.fit(starts)
+            self.fullest = self.model
+            if any(each.deviation.tier == "required" for each in before ^ self.model):
+                # A better model fits more cases, which may tell a cause from its rivals.
+                self.rivals = {cause: [] for cause, rivals in self.rivals.items() if not rivals}
             starts = [self.model]
             seen = len(self.prober.observations)
             self.drop_the_refuted(least=LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
@@ -114,8 +119,6 @@ class Fit:
             has_news = predictor.misfits(self.model, news)
             if not has_news or predictor.work.done > limit + work / 2:
                 break
-            if tier == "required":
-                self.rivals = {}  # the next model may have others
         self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
 
     def evidence(self, tier: Tier) -> list[Observation]:
@@ -230,6 +233,9 @@ class Fit:
             weakest = min(support, key=support.__getitem__)
             if support[weakest] >= least:
                 return
+            its_cases = self.relevant(weakest, small(self.evidence("required")))
+            if len(self.view.predictor.misfits(self.model, its_cases)) < len(its_cases) / 2:
+                self.spoilt.update(its_cases)  # so that the others do not fall with it
             self.model -= {weakest}
             self.refuted.add(weakest.deviation)
 
@@ -247,6 +253,9 @@ class Fit:
         against = sum(predictor.fits(self.model - {cause}, each) for each in wrong)
         if not relevant or against > MOST_SHARE_AGAINST * len(relevant):
             return 0.0
+        unspoilt = [each for each in relevant if each not in self.spoilt]
+        if len(unspoilt) >= max(LEAST_SHARE_LEFT * len(relevant), FRESH_FOR_A_CAUSE):
+            relevant, wrong = unspoilt, predictor.misfits(self.model, unspoilt)
         share = 1 - len(wrong) / len(relevant)
         return share if share >= LEAST_SHARE_IF_RARE or not cause.deviation.is_rare else share / 2
 

@@ -46,36 +46,48 @@ class Search:
     def fit(self, starts: Sequence[Model]) -> Model:
         wrong, right = self.split(starts[0], small(self.observations))
         self.working = [*wrong[:20], *sample_of(wrong[20:], 25), *sample_of(right, 25)]
-        model = min(starts, key=self.score)
-        if self.predictor.misfits(model, self.observations):
-            model = self.leap(model)
+        start = min(starts, key=self.score)
+        model = self.descended(self.leap(start), thoroughly=False)
+        if self.is_wrong(model) and any(each.deviation.is_rare for each in model - start):
+            # A rare deviation can pass for a few common ones together.
+            model = min(self.descended(start, thoroughly=False), model, key=self.score)
+        return self.polished(self.descended(model, thoroughly=True))
+
+    def is_wrong(self, model: Model) -> bool:
+        return not all(self.predictor.fits(model, each) for each in self.working)
+
+    def descended(self, model: Model, *, thoroughly: bool) -> Model:
+        """Step by step, until no change helps."""
         while True:
             model = self.simplified(model)
             better = self.improved(model, thoroughly=False)
             if better is None and not self.widen(model):
-                better = self.improved(model, thoroughly=True)
+                better = self.improved(model, thoroughly=True) if thoroughly else None
                 if better is None:
-                    return self.polished(model)
+                    return model
             if better is not None:
                 model = better
 
-    def leap(self, model: Model) -> Model:
+    def leap(self, start: Model) -> Model:
         """The base and one deviation, if that explains everything, or at least half."""
-        base = self.base
-        wrong = most_telling_first(self.predictor.misfits(base, self.observations))
+        base, misfits = self.base, self.predictor.misfits
+        half = len(misfits(base, self.working)) / 2
+        is_well_on = len(start - base) > 1 and len(misfits(start, self.working)) <= half
+        if is_well_on or not misfits(start, self.observations):
+            return start
+        wrong = most_telling_first(misfits(base, self.observations))
         if not wrong:
             return base
-        cases = in_cheap_order(self.predictor, base, self.observations)
+        cases, exact = in_cheap_order(self.predictor, base, self.observations), []
         for candidate in self.exact_additions(base, wrong[0]):
             if all_fit(self.predictor, candidate, cases):
                 self.working += [each for each in wrong[:3] if each not in self.working]
                 return candidate
-        misfits = self.predictor.misfits(base, self.working)
-        for target in dict.fromkeys([wrong[0], *misfits[:1]]):
-            best = self.best_of(self.exact_additions(base, target), base, target)
-            if len(self.predictor.misfits(best, self.working)) <= len(misfits) / 2:
-                return min(best, model, key=self.score)
-        return model
+            exact.append(candidate)
+        best = self.best_of(exact, base, wrong[0])
+        if len(misfits(best, self.working)) > half:
+            return start
+        return min(best, start, key=self.score)
 
     @property
     def may_go_on(self) -> bool:
@@ -157,12 +169,7 @@ class Search:
                 ]
                 helpful = sorted(helpful, key=lambda each: self.total(each, sample))[:kept]
         # The newcomer may be the true form of a deviation that is already there.
-        fewer = [
-            each - {old}
-            for each in helpful
-            for old in in_order(model)
-            if old.deviation is not ROUNDING
-        ]
+        fewer = [each - {old} for each in helpful for old in self.removable(model)]
         best = model
         for candidate in [*helpful, *(each for each in fewer if self.predictor.fits(each, target))]:
             if self.beats(candidate, best):
@@ -177,6 +184,10 @@ class Search:
             if bound < 0:
                 return False
         return True
+
+    def removable(self, model: Model) -> list[Instance]:
+        """Those that can be put back, if a case outside the working set turns out to need them."""
+        return [each for each in in_order(model) if each.deviation in self.pool]
 
     def instances(self) -> Iterator[Instance]:
         common = (deviation for deviation in self.pool if not deviation.is_rare)
@@ -237,7 +248,7 @@ class Search:
                 yield from (adding(model, Instance(deviation, v)) for v in parameter.every[::step])
 
     def swaps(self, model: Model, target: Observation) -> Iterator[Model]:
-        for old in in_order(model):
+        for old in self.removable(model):
             if self.changes(model, model - {old}, target):
                 yield from self.additions(model - {old}, target)
 

@@ -38,10 +38,12 @@ def wrong_metrics(
 def most_telling_first(wrong: Iterable[Observation]) -> list[Observation]:
     """Few candidates meet an answer with many distinct values, or an uneven one, by chance."""
 
-    def dullness(each: Observation) -> tuple[int, ...]:
+    def dullness(each: Observation) -> tuple[object, ...]:
         values = {value for value in each.values.values() if isinstance(value, float)}
         uneven = sum(round(value * 12, 5) % 1 != 0 for value in values)
-        return each.size // HANDY, -min(uneven, 3), abs(each.size - HANDY // 3)
+        # The same case comes first each time, so that a second sweep finds its work done.
+        sameness = each.is_fresh, abs(each.size - HANDY // 3), each.case.name
+        return each.size // HANDY, -min(uneven, 3), sameness
 
     return sorted(wrong, key=dullness)
 

@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 
 from refmap_conformance.adapters import InProcess
+from refmap_conformance.cases.case import box_count
 from refmap_conformance.certification.running import diagnosed, run_suite
 from refmap_conformance.progress import quietly
 from refmap_conformance.suite import suite_cases
@@ -12,7 +13,8 @@ from refmap_conformance.suite.selection import Selection
 
 @cache
 def cases_of(protocol, iou_type):
-    return list(suite_cases(protocol, iou_type, 0))
+    """Without the few largest, which would double the time of each test."""
+    return [each for each in suite_cases(protocol, iou_type, 0) if box_count(each.question) <= 3000]
 
 
 @pytest.fixture
