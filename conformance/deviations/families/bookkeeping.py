@@ -36,6 +36,7 @@ class Turn(NamedTuple):
     of_class: list[int]  # the objects of its class, image after image
     image: int
     category: int
+    is_ignored: list[bool]  # of every object
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,17 @@ def while_rising(turn: Turn) -> list[int]:
             break
         seen.append(each)
     return seen
+
+
+def until_an_ignored_one(turn: Turn) -> list[int]:
+    """The authority's early exit, which is right only if the ignored objects are listed last."""
+    best: list[int] = []
+    for each in (each for each in turn.listed if each not in turn.taken):
+        if best and turn.is_ignored[each] and not turn.is_ignored[best[0]]:
+            break
+        if turn.overlaps.get(each, -1) >= (turn.overlaps[best[0]] if best else 0):
+            best = [each]
+    return best
 
 
 def index_in_class(turn: Turn, chosen: int) -> Hashable:
@@ -88,6 +100,9 @@ SLIPS = {
     "shares its marks among classes": Loop(
         key=lambda turn, chosen: (turn.image, turn.listed.index(chosen))
     ),
+    "takes the mark of the first detection for no mark": Loop(
+        marks=lambda turn, chosen: chosen if turn.place else None
+    ),
     "marks all the objects at once": Loop(key=lambda turn, _: turn.listed[0]),
     "never looks at the first object": Loop(sees=lambda turn: turn.listed[1:]),
     "never looks at the last object": Loop(sees=lambda turn: turn.listed[:-1]),
@@ -100,6 +115,21 @@ SLIPS = {
         sees=lambda turn: list(takewhile(lambda each: each not in turn.taken, turn.listed))
     ),
     "stops at the first object that overlaps too little": Loop(sees=while_rising),
+    "stops at the first ignored object": Loop(
+        sees=lambda turn: list(takewhile(lambda each: not turn.is_ignored[each], turn.listed))
+    ),
+    "stops at the first object of another class": Loop(
+        sees=lambda turn: list(takewhile(turn.of_class.__contains__, turn.listed))
+    ),
+    "stops at an ignored object after a match, though counted ones follow": Loop(
+        sees=until_an_ignored_one
+    ),
+}
+# Under the other listings, these would be no mistake, or one that has a name already.
+ONLY_LISTING = {
+    "stops at the first ignored object": "",
+    "stops at the first object of another class": ", with all classes in one list",
+    "stops at an ignored object after a match, though counted ones follow": "",
 }
 LISTINGS = {
     "": (by_image_and_class, False),
@@ -116,6 +146,7 @@ def looping(loop: Loop, listing: str, protocol: Protocol) -> Protocol:
         objects, places = done.dataset.objects, done.places.tolist()
         group_of = grouping(done.dataset).objects.tolist()
         image_of, class_of = objects.image.tolist(), objects.category.tolist()
+        is_ignored = done.is_ignored.tolist()
         last = (done.is_ignored & ignored_last).tolist()
         listed, of_class = defaultdict(list), defaultdict(list)
         for each in sorted(range(len(objects)), key=lambda each: (image_of[each], last[each])):
@@ -132,7 +163,7 @@ def looping(loop: Loop, listing: str, protocol: Protocol) -> Protocol:
             for detection, its_pairs in groupby(near, itemgetter(0)):
                 overlaps = {candidate: overlap for _, candidate, overlap in its_pairs}
                 one = next(iter(overlaps))
-                where = of_class[class_of[one]], image_of[one], class_of[one]
+                where = of_class[class_of[one]], image_of[one], class_of[one], is_ignored
                 turn = Turn(listed[group_of[one]], overlaps, taken, places[detection], *where)
                 seen = set(loop.sees(turn)) if loop.sees else overlaps
                 choices = [each for each in overlaps if each in seen][: 1 if has_one_try else None]
@@ -149,6 +180,8 @@ def looping(loop: Loop, listing: str, protocol: Protocol) -> Protocol:
 
 
 for (how, loop), listing in product(SLIPS.items(), LISTINGS):
+    if ONLY_LISTING.get(how, listing) != listing:
+        continue
     bookkeeping.add(
         f"loop {how}{listing}",
         f"The matching loop {how}{listing}.",

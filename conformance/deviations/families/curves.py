@@ -102,6 +102,12 @@ ENVELOPES: dict[str, Callable[[Floats], Floats]] = {
     "takes the minimum of earlier ranks": np.minimum.accumulate,
     "is left in reverse order": lambda raw: falling(raw)[::-1],
     "runs from the first rank on and is then reversed": lambda raw: falling(raw[::-1]),
+    "takes the mean of later ranks": lambda raw: (raw[::-1].cumsum() / np.arange(1, len(raw) + 1))[
+        ::-1
+    ],
+    "is the last precision": lambda raw: np.full_like(raw, raw[-1]),
+    "is held in whole numbers, so a precision below 1 is 0": lambda raw: np.floor(falling(raw)),
+    "is held in float16": lambda raw: held_in("float16", falling(raw)),
     "is the highest precision of all": lambda raw: np.full_like(raw, raw.max()),
 }
 for how, smooth in ENVELOPES.items():
@@ -150,7 +156,23 @@ def summed(part: slice, fewer: int) -> Area:
     return lambda how, *curve: samples(how, *curve)[part].sum() / (len(how.points) - fewer)
 
 
+def unreached_as(value: float | None, how: Reading, recall: Floats, precision: Floats) -> Any:
+    """None stands for the last sample that was reached."""
+    heights = reached(how, recall, precision)
+    filler = heights[-1] if value is None else value
+    return (heights.sum() + filler * (len(how.points) - len(heights))) / len(how.points)
+
+
+def swapped(how: Reading, recall: Floats, precision: Floats) -> Any:
+    return np.where(precision >= how.points[:, None], recall, 0).max(axis=1).mean()
+
+
 SAMPLINGS: dict[str, Area] = {
+    "A recall point that is not reached counts as 1": partial(unreached_as, 1),
+    "A recall point that is not reached counts as minus 1": partial(unreached_as, -1),
+    "A recall point that is not reached keeps the sample before it": partial(unreached_as, None),
+    "Only the last recall point is summed": summed(slice(-1, None), 0),
+    "Precision and recall are swapped where the curve is sampled": swapped,
     "Precision is averaged only over the recall points that are reached": mean_of(reached),
     "The samples are divided by one fewer than their number": summed(slice(None), 1),
     "The samples are divided by one more than their number": summed(slice(None), -1),
@@ -206,6 +228,12 @@ AREAS: dict[str, Area] = {
     ),
     "The envelope is integrated by trapezoids up to its last point": strips(
         lambda steps, heights: steps[:-1] @ (heights[:-2] + heights[1:-1]) / 2
+    ),
+    "Precision and recall are swapped under the area": lambda how, recall, precision: strips(
+        lambda steps, heights: steps @ heights[1:]
+    )(how, precision, recall),
+    "Precision is weighted by recall, not by its step": strips(
+        lambda steps, heights: (steps.cumsum() * (steps != 0)) @ heights[1:]
     ),
     "The first rank's step in recall is left out of the area": strips(
         lambda steps, heights: steps[1:] @ heights[2:]

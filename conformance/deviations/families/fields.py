@@ -42,6 +42,9 @@ def narrowed_area(number_type: str, rows: Records) -> Floats:
 SIZES: dict[str, NewValue] = {
     "0": lambda rows: rows.area * 0,
     "the square root of the area": lambda rows: np.sqrt(rows.area),
+    "the width": lambda rows: rows.box[:, 2],
+    "the height": lambda rows: rows.box[:, 3],
+    "the square of the area": lambda rows: rows.area**2,
     "width plus height": lambda rows: rows.box[:, 2:].sum(1),
     "the width squared": lambda rows: rows.box[:, 2] ** 2,
     "the height squared": lambda rows: rows.box[:, 3] ** 2,
@@ -76,6 +79,9 @@ SCORES: dict[str, NewValue] = {
     "are raised to 0 if negative": lambda rows: np.maximum(rows.score, 0),
     "are replaced by the size": lambda rows: rows.area,
     "are replaced by x": lambda rows: rows.box[:, 0],
+    "are replaced by y": lambda rows: rows.box[:, 1],
+    "are replaced by the height": lambda rows: rows.box[:, 3],
+    "are replaced by the right edge": lambda rows: far_corner(rows)[:, 0],
     "are replaced by the bottom edge": lambda rows: far_corner(rows)[:, 1],
 }
 for how, value in SCORES.items():

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from refmap.dataset import Dataset, Detections, Flags, Floats, Integers, Objects
-from refmap.engine.protocol import Protocol
+from refmap.engine.protocol import Protocol, SizeRange
 from refmap.geometry.keypoints.overlap import is_labelled, points_of, x_and_y
 
 from ..kinds.shapes import OKS
@@ -53,6 +53,7 @@ class Similarity:
     compared: Callable[[Poses], Flags] = lambda poses: is_labelled(poses.truth)
     distance: Callable[[Floats], Floats] = lambda offsets: (offsets**2).sum(0)
     variances: Callable[[Floats], Floats] = lambda sigmas: (2 * sigmas) ** 2
+    has_points: Callable[[Flags], Any] = lambda compared: compared.any(axis=1)
     region: Callable[[Floats, Floats, Floats], Floats] = from_region
     mean: Callable[[Floats, Flags, Poses], Floats] = mean_of
 
@@ -62,7 +63,7 @@ class Similarity:
         truth = dataset.objects.take(objects)
         poses = Poses(truth, dataset.detections.take(detections), dataset.images.sizes[truth.image])
         places, is_compared = x_and_y(points_of(poses.found)), self.compared(poses)
-        has_none = ~is_compared.any(axis=1, keepdims=True)
+        has_none = ~self.has_points(is_compared)[:, None]
         around = self.region(places, truth.box.T[:2, :, None], truth.box.T[2:, :, None])
         offsets = np.where(has_none, around, places - x_and_y(points_of(truth)))
         scale = self.scale(poses)[:, None] + np.spacing(1)
@@ -111,6 +112,8 @@ add(
         "the square of the area": lambda poses: poses.truth.area**2,
         "the area plus 1": lambda poses: poses.truth.area + 1,
         "the detection's area": lambda poses: poses.found.area,
+        "the box's width plus its height": lambda poses: poses.truth.box[:, 2:].sum(1),
+        "the box's width squared": lambda poses: poses.truth.box[:, 2] ** 2,
         "the mean of both areas": lambda poses: (poses.found.area + poses.truth.area) / 2,
         "the box's diagonal squared": lambda poses: (poses.truth.box[:, 2:] ** 2).sum(1),
         "the box's longer side squared": lambda poses: poses.truth.box[:, 2:].max(1) ** 2,
@@ -130,6 +133,9 @@ add(
         "of y twice": lambda offsets: 2 * offsets[1] ** 2,
         "the square of dx plus dy": lambda offsets: offsets.sum(0) ** 2,
         "the sum of the absolute offsets": lambda offsets: np.abs(offsets).sum(0),
+        "dx squared plus dy": lambda offsets: offsets[0] ** 2 + offsets[1],
+        "dx squared plus twice dy": lambda offsets: offsets[0] ** 2 + 2 * offsets[1],
+        "dx squared plus dx times dy": lambda offsets: offsets[0] * offsets.sum(0),
         "dx squared minus dy squared": lambda offsets: offsets[0] ** 2 - offsets[1] ** 2,
     },
 )
@@ -223,10 +229,38 @@ add(
         "is not grown to the right or below": partial(from_region, grown=(1, 1)),
         "is not grown to the left or above": partial(from_region, grown=(0, 2)),
         "has offsets that are not clamped at 0": lambda places, _, size: 0 * places - 3 * size,
+        "is grown twice as far to the left and above": partial(from_region, grown=(2, 2)),
+        "holds every keypoint": lambda places, *_: 0 * places,
         "is not used, and keypoints are measured from the origin": lambda places, *_: places,
     },
     "K2",
 )
+add(
+    "has_points",
+    "The region around the box stands in for the keypoints of an object {}.",
+    {
+        "with any unlabelled one": lambda compared: compared.all(axis=1),
+        "with a single labelled one": lambda compared: compared.sum(axis=1) > 1,
+    },
+    "K2",
+)
+
+
+@keypoints(
+    "Objects with fewer than {} labelled keypoints are ignored.",
+    "Ignore an object only if it has no labelled keypoint.",
+    "K2",
+    kind="ignore-rules",
+    replaces="unlabelled",
+    parameter=Parameter((2, 3, 4, 5, 10)),
+)
+def sparsely_labelled_objects_ignored(protocol: Protocol, least: float) -> Protocol:
+    def ignored(dataset: Dataset, size: SizeRange) -> Flags:
+        is_sparse: Flags = is_labelled(dataset.objects).sum(1) < least
+        return protocol.ignored(dataset, size) | is_sparse
+
+    return replace(protocol, ignored=ignored)
+
 
 MOVES: dict[str, Callable[[Floats], Floats]] = {
     "are cut to whole numbers": np.trunc,

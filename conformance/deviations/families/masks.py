@@ -177,3 +177,20 @@ for form, is_chosen in (("RLE", FORMS["runs given as RLE"]), ("uncompressed RLE"
             kind="ignore-rules",
             replaces="flag",
         )
+
+
+@masks(
+    "An object's size is its mask's, not its `area`.",
+    "Take an object's size from its `area` field.",
+    "C9",
+    kind="ignore-rules",
+    replaces="area",
+)
+def area_from_mask(protocol: Protocol) -> Protocol:
+    from refmap.geometry.masks.coding import pixel_counts
+
+    def measured(dataset: Dataset, rows: Records) -> Records:
+        assert rows.shape is not None
+        return replace(rows, area=pixel_counts(rows.shape))
+
+    return editing(protocol, "objects", measured)

@@ -13,8 +13,9 @@ from refmap.engine.curves import HUNDRED_AND_ONE_POINTS
 from refmap.engine.ordering import by_image_and_class, places_within
 from refmap.engine.protocol import Classified, Matching, Metric, Numbers, Protocol, Value
 
-from ..record import Kind
-from ..steps.edits import IMAGE_ORDERS, Records, editing, inverse
+from ..record import Kind, Parameter
+from ..steps.edits import IMAGE_ORDERS, Records, editing, inverse, reporting_classes
+from ..steps.means import every_curve, filling, has_detections
 
 means = Kind(
     "averaging",
@@ -97,6 +98,16 @@ def recall_counts_every_size(protocol: Protocol) -> Protocol:
     return replace(protocol, to_find=lambda done: ~protocol.ignored(done.dataset, any_size))
 
 
+@means(
+    "Recall's denominator counts only the ignored objects.",
+    "Count the objects that are not ignored.",
+    "S4",
+    kind="ignore-rules",
+)
+def recall_counts_the_ignored_alone(protocol: Protocol) -> Protocol:
+    return replace(protocol, to_find=lambda done: ~protocol.to_find(done))
+
+
 def mean_of(values: Floats) -> Any:
     """NaN, and no warning, if there are none."""
     return values.sum() / values.size
@@ -109,6 +120,7 @@ OVER_CLASSES: dict[str, Callable[[Floats], Any]] = {
     ),
     "is their median": np.median,
     "is their maximum": np.max,
+    "is their minimum": np.min,
     "is their sum": np.sum,
     "is the first one's value": lambda values: values[0],
     "is the last one's value": lambda values: values[-1],
@@ -138,6 +150,39 @@ for how, reduce in OVER_CLASSES.items():
     means.add(mistake, f"{mistake}.", MEAN, "S6", change, replaces="classes absent batches")
 
 
+@means(
+    "Each class's value is rounded to {} decimals before the mean.",
+    "Keep every digit, and round only for display.",
+    "S6",
+    parameter=Parameter((2, 3, 4, 1)),
+)
+def classes_rounded_before_mean(protocol: Protocol, decimals: float) -> Protocol:
+    def rounded(value: Value) -> Value:
+        return value and round(value, int(decimals))
+
+    def mean(values: list[Value], classified: Classified) -> Value:
+        return protocol.mean(list(map(rounded, values)), classified)
+
+    return replace(reporting_classes(protocol, rounded), mean=mean)
+
+
+@means(
+    "A class without objects enters the mean as NaN if it has detections, and else as 0.",
+    MEAN,
+    "S7",
+    kind="undefined",
+    replaces="absent",
+)
+def zero_over_zero_recall(protocol: Protocol) -> Protocol:
+    as_zero = filling(protocol, every_curve, 0.0)
+
+    def mean(values: list[Value], classified: Classified) -> Value:
+        is_nan = has_detections(classified) & (np.array(classified.object_counts) == 0)
+        return np.nan if is_nan.any() else as_zero.mean(values, classified)
+
+    return replace(as_zero, mean=mean)
+
+
 def samples_above_zero(cells: Floats, recalls: Floats, metric: Metric) -> Any:
     if metric.kind == "recall":
         return mean_of(cells[cells > 0])
@@ -154,6 +199,7 @@ OVER_CELLS: dict[str, Callable[[Floats, Floats, Metric], Any]] = {
     "leaves out each class at a threshold where it scores 0": lambda cells, *_: mean_of(
         cells[cells > 0]
     ),
+    "is over values that are cut to whole numbers": lambda cells, *_: np.floor(cells).mean(),
     "leaves out each sample of precision that is 0": samples_above_zero,
     "over thresholds is the last one's value": over_thresholds(lambda values: values[-1]),
     "over thresholds is their sum": over_thresholds(np.sum),

@@ -12,7 +12,8 @@ from refmap.engine.ordering import by_image, by_image_and_class, places_within
 from refmap.engine.protocol import Metric, Protocol
 
 from ..kinds.cap import COCO_CAP
-from ..kinds.reporting import NAMES
+from ..kinds.matching import turns_by_rising_score
+from ..kinds.reporting import NAMES, swapping
 from ..kinds.size_rules import BOUNDS, moving_bounds
 from ..kinds.thresholds import TEN, defaulting_to, moving
 from ..record import Kind, Parameter
@@ -65,6 +66,24 @@ def in_size(name: str, protocol: Protocol) -> Protocol:
 for name, size in {"all": "all", "s": "small", "m": "medium", "l": "large"}.items():
     mistake = f"Values are those for {size} objects."
     metrics.add(f"read for {size} objects", mistake, NAMES, "C9", partial(in_size, name))
+
+
+SWAPS = {
+    "small and medium objects": (("APs", "APm"), ("ARs", "ARm")),
+    "the two smaller caps": (("AR1", "AR10"),),
+    "the two larger caps": (("AR10", "AR100"),),
+    "the smallest and largest caps": (("AR1", "AR100"),),
+}
+
+
+def swapped(pairs: tuple[tuple[str, str], ...], protocol: Protocol) -> Protocol:
+    return swapping(protocol, *pairs)
+
+
+for things, pairs in SWAPS.items():
+    mistake = f"The values for {things} are under each other's names."
+    change = partial(swapped, pairs)
+    metrics.add(f"{things} swapped", mistake, NAMES, "C12", change, replaces="names")
 
 
 def moving_bound(end: str, side: int, protocol: Protocol, to: float) -> Protocol:
@@ -180,9 +199,17 @@ PLACES: dict[str, Callable[[Dataset], Integers]] = {
     ),
 }
 for how, places in PLACES.items():
-    change = partial(replace, places=places)
+    capping = partial(replace, places=places)
     details = {"kind": "cap", "replaces": "cap-groups"}
-    metrics.add(f"caps {how}", f"The caps {how}.", COCO_CAP, "C5", change, **details)
+    metrics.add(f"caps {how}", f"The caps {how}.", COCO_CAP, "C5", capping, **details)
+
+
+@cap(
+    "Each image's detections are sorted by rising score, for the caps and for matching.",
+    replaces="cap-groups turns",
+)
+def images_sorted_ascending(protocol: Protocol) -> Protocol:
+    return replace(turns_by_rising_score(protocol), places=worst_first)
 
 
 @cap("The largest cap keeps the lowest scores.")

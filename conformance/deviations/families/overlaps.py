@@ -111,6 +111,35 @@ add_ratio(
     replaces="ratio crowd-overlap",
 )
 
+FORMULAS: dict[str, Ratio] = {
+    "the union over the intersection": lambda of: (over_union(of)[1], of.shared + 1e-300),
+    "the intersection itself": lambda of: (of.shared, of.shared * 0 + 1),
+    "rounded down to 0 or 1": lambda of: (of.shared // over_union(of)[1], of.shared * 0 + 1),
+    "computed without the brackets around the union": lambda of: (
+        of.shared / of.detection + np.where(of.is_crowd, 0, of.object - of.shared),
+        of.shared * 0 + 1,
+    ),
+}
+for words, ratio in FORMULAS.items():
+    add_ratio(f"IoU is {words}", f"IoU is {words}.", ratio)
+
+
+@overlaps(
+    "The union is taken from the object's `area` field, not from its shape.",
+    IOU,
+    "C1 V1",
+    iou_types=BOXES | MASKS,
+    replaces="ratio",
+)
+def union_from_area_field(protocol: Protocol) -> Protocol:
+    def overlap(dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
+        area = dataset.objects.area[objects]
+        mistaken = with_ratio(lambda areas: over_union(areas._replace(object=area)), protocol)
+        return mistaken.overlap(dataset, detections, objects)
+
+    return replace(with_ratio(over_union, protocol), overlap=overlap)
+
+
 HELD = {
     "the intersection": ("shared",),
     "the detection's area": ("detection",),
@@ -156,6 +185,7 @@ RESIZINGS: dict[str, Callable[[Floats], Floats]] = {
     },
     "the width for the height": lambda sides: sides[[0, 0]],
     "the height for the width": lambda sides: sides[[1, 1]],
+    "the sum of the sides for the area": lambda sides: np.array([sides.sum(0), sides[0] * 0 + 1]),
 }
 
 

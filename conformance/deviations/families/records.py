@@ -12,7 +12,7 @@ from refmap.engine.ordering import Groups, by_class, by_image, by_image_and_clas
 from refmap.engine.protocol import Protocol
 
 from ..record import BOXES, Kind, Parameter
-from ..steps.edits import SIDES, Records, editing, places_in_order, side_of
+from ..steps.edits import SIDES, Records, editing, inverse, places_in_order, side_of
 
 records = Kind(
     "ignore-rules",
@@ -130,6 +130,25 @@ for side in ONE_SIDE:
         f"All {side} are scored twice.",
         side,
         lambda _, rows: rows.position >= 0,
+    )
+
+
+def is_before_last_run(grouping: Grouping, dataset: Dataset, rows: Records) -> Flags:
+    """As when itertools.groupby fills a dictionary from a list that is not sorted."""
+    in_file = rows.position.argsort()
+    group = side_of(grouping(dataset), dataset, rows)[in_file]
+    run = (np.diff(group, prepend=-1) != 0).cumsum()
+    last = np.zeros(grouping(dataset).count, dtype=run.dtype)
+    np.maximum.at(last, group, run)
+    return np.asarray((run < last[group])[inverse(in_file)])
+
+
+for side, within in product(ONE_SIDE, list(LISTS)[1:]):
+    lose(
+        f"only last run of {side} of {within}",
+        f"Of the {side} of {within}, only the last unbroken run in the file is scored.",
+        side,
+        partial(is_before_last_run, LISTS[within]),
     )
 
 

@@ -2,13 +2,17 @@
 
 from ..families.bookkeeping import bookkeeping
 from ..families.boxes import boxes
+from ..families.conditions import conditions
 from ..families.curves import curves
+from ..families.exits import exits
 from ..families.fields import fields
 from ..families.images import images
 from ..families.keypoints import keypoints
+from ..families.lists import lists
 from ..families.masks import masks
 from ..families.means import means
 from ..families.metrics import metrics
+from ..families.operands import operands
 from ..families.overlaps import overlaps
 from ..families.records import records
 from .averaging import averaging
@@ -41,6 +45,7 @@ from .undefined import undefined
 KINDS = (
     geometry,
     overlaps,
+    operands,
     boxes,
     shape_geometry,
     masks,
@@ -64,8 +69,11 @@ KINDS = (
     size_rules,
     fields,
     shape_ignore_rules,
+    conditions,
     cap,
     limits,
+    exits,
+    lists,
     integration,
     denominators,
     curves,

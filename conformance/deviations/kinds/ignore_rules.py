@@ -225,3 +225,20 @@ for which, word, outcome in (
         replaces="flag-outcome",
         is_rare=True,
     )
+
+
+@ignore_rules(
+    "A detection that overlaps no object enough is dropped, and only repeats count as false.",
+    "Count every detection that takes no object as false.",
+    "S4",
+    replaces="repeats",
+    is_rare=True,
+)
+def misses_dropped(protocol: Protocol) -> Protocol:
+    def amend(outcomes: Outcomes, done: Matching) -> None:
+        best = np.zeros(outcomes.shape[1])
+        np.maximum.at(best, done.pairs.detection, done.pairs.overlap)
+        for row, threshold in zip(outcomes, done.protocol.thresholds, strict=True):
+            row[best < done.protocol.passing_overlap(threshold)] = IGNORED
+
+    return amending_outcomes(protocol, amend)

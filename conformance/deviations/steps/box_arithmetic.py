@@ -40,6 +40,7 @@ class BoxArithmetic:
     areas_from_corners: bool
     knows_crowds: bool
     meet: Callable[[Floats, Floats], tuple[Floats, Floats]] = inner_edges
+    misread: Callable[[str, Floats], Floats] = lambda part, box: box  # for its area alone
     resized: Callable[[str, Floats], Floats] = lambda part, sides: sides  # a part of Areas
     clamp: Callable[[Floats], Floats] = lambda sides: np.maximum(sides, 0)
     ratio: Ratio = over_union
@@ -69,6 +70,7 @@ class BoxArithmetic:
         return np.concatenate([box, box[:2] + box[2:]], dtype=self.width)
 
     def area(self, part: str, box: Floats) -> Floats:
+        box = self.misread(part, box)
         sides = box[4:] - box[:2] if self.areas_from_corners else box[2:4]
         area: Floats = self.resized(part, sides + self.pixel_in_areas).prod(0)
         return area
