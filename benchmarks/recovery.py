@@ -1,11 +1,11 @@
 """Does diagnosis recover deviations that it is not told of, through a real adapter?
 
-    recovery.py singles                    each catalogued box deviation
+    recovery.py singles                    each common box deviation
     recovery.py sets [--count 200]         seeded sets of two to four compatible ones
 
 A diagnosis counts as recovered if it names exactly the planted deviations, or a set that gives the
 same answers on the whole suite and on 200 random cases that neither has seen. Long runs split by
---start and --count.
+--start and --count, and --every takes a sample.
 """
 
 import argparse
@@ -36,12 +36,16 @@ from refmap_conformance.suite.selection import Selection
 
 ADAPTER = f"{Path(__file__).with_name('deviant.py')}:evaluate"
 PROTOCOLS = ("coco", "voc2007", "voc2010")
-SINGLES = [each for each in CATALOGUE.values() if "bbox" in each.iou_types and each.protocols]
+SINGLES = [
+    each
+    for each in CATALOGUE.values()
+    if not each.is_rare and any(each.applies_to(protocol, "bbox") for protocol in PROTOCOLS)
+]
 
 
 def single(number):
     deviation = SINGLES[number]
-    protocols = sorted(deviation.protocols)
+    protocols = sorted(deviation.protocols.intersection(PROTOCOLS))
     return protocols[number % len(protocols)], frozenset(deviation.instances()[:1])
 
 
@@ -110,13 +114,14 @@ def main():
     parser.add_argument("what", choices=("singles", "sets"))
     parser.add_argument("--start", type=int, default=0)
     parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--every", type=int, default=1)
     options = parser.parse_args()
     numbers = range(options.start, options.start + options.count)
     if options.what == "singles":
         numbers = numbers[: len(SINGLES) - options.start]
 
     outcomes, times = [], []
-    for number in numbers:
+    for number in numbers[:: options.every]:
         protocol, planted = (single if options.what == "singles" else random_set)(number)
         outcome, found, seconds = trial(protocol, planted)
         named = "" if outcome == "exact" else f" -> {labels(found)}"

@@ -11,7 +11,7 @@ from ..deviations.record import Deviation, Instance
 from .bisection import pinned
 from .evidence import SMALL, Observation, small
 from .fresh import FreshCases
-from .partial import LEAST_SHARE_LEFT, View, has_a_number, narrower_views
+from .partial import LEAST_SHARE_LEFT, View, has_a_number, is_finite, narrower_views
 from .predictor import CONSTANT, ROUNDING
 from .prober import Prober
 from .search import Search
@@ -19,7 +19,7 @@ from .starts import starting_models
 from .ties import has_long_ties, may_hang_on_an_unstable_sort
 
 # The work that the search may do on each tier, in evaluations of a small case.
-WORK: dict[Tier, int] = {"required": 10_000, "convention": 3_000, "robustness": 500}
+WORK: dict[Tier, int] = {"required": 9_000, "convention": 3_000, "robustness": 500}
 WORK_ON_A_PART = 2_500
 REFITS = 3
 MOST_FOR_RARE_RIVALS = 2  # causes
@@ -27,6 +27,7 @@ LEAST_SHARE_IF_RARE = 0.9
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
 LEAST_SHARE_BORNE_OUT = 0.75
+MANY_ANSWERS = 10  # distinct ones, each met exactly: that does not happen by chance
 MOST_SHARE_AGAINST = 0.05  # beside an unknown fault, a case can be right without it by chance
 
 
@@ -59,7 +60,7 @@ class Fit:
         self.base = starts[0]
         required = self.evidence("required")
         if len(required) > sum(map(has_a_number, required)) >= LEAST_SHARE_LEFT * len(required):
-            self.view = View(whole.predictor, has_a_number)
+            self.view = View(whole.predictor, is_finite)
         self.settle("required", starts, WORK["required"])
         if self.is_wrong_on("required"):
             self.fit_a_part(starts)
@@ -107,8 +108,8 @@ class Fit:
                 # A better model fits more cases, which may tell a cause from its rivals.
                 self.rivals = {cause: [] for cause, rivals in self.rivals.items() if not rivals}
             starts = [self.model]
-            seen = len(self.prober.observations)
-            self.drop_the_refuted(least=LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
+            seen, is_stuck = len(self.prober.observations), self.is_wrong_on(tier)
+            self.drop_the_refuted(tier, LEAST_SHARE_BORNE_OUT / 2)  # not worth testing
             for each in in_order(self.model):
                 if each not in self.rivals:
                     self.prober.progress(f"testing {each.deviation.name} on fresh cases")
@@ -117,9 +118,9 @@ class Fit:
                 self.look_for_what_is_hidden()
             news = filter(self.view.admits, self.prober.observations[seen:])
             has_news = predictor.misfits(self.model, news)
-            if not has_news or predictor.work.done > limit + work / 2:
+            if not has_news or predictor.work.done > limit + (0 if is_stuck else work):
                 break
-        self.drop_the_refuted(LEAST_SHARE_BORNE_OUT)
+        self.drop_the_refuted(tier, LEAST_SHARE_BORNE_OUT)
 
     def evidence(self, tier: Tier) -> list[Observation]:
         so_far = self.prober.of_tiers(*TIERS[: TIERS.index(tier) + 1])
@@ -186,14 +187,20 @@ class Fit:
 
         search = self.search(tier, 0)
         search.working = sorted(relevant, key=lambda each: each.size)[:3]
-        # Beside many causes, trying every rare one for each would take too long.
-        is_thorough = cause.deviation.is_rare or len(self.model) <= MOST_FOR_RARE_RIVALS
-        pool = [each for each in search.pool if is_thorough or not each.is_rare]
+        # Trying every rare deviation for each common cause would take too long.
+        kind = cause.deviation.kind if len(self.model) <= MOST_FOR_RARE_RIVALS else None
+        pool = [
+            e for e in search.pool if cause.deviation.is_rare or not e.is_rare or e.kind == kind
+        ]
         stand_ins = {adding(without, each): each for each in stand_ins_for(cause, pool)}
         rivals = search.as_good(stand_ins, self.model, without)
         cases = chain(self.fresh.at_every_scale(), self.fresh.like(originals, tier, 2 * tries))
         rivals = self.ask_where_they_differ(rivals, cases, 1)
-        self.rivals[cause] = [stand_ins[each] for each in rivals]
+        # A rare deviation that no input tells from a common one is the same in other words.
+        alike = (stand_ins[each] for each in rivals)
+        self.rivals[cause] = [
+            e for e in alike if cause.deviation.is_rare or not e.deviation.is_rare
+        ]
 
     def ask_where_they_differ(
         self, others: list[Model], cases: Iterable[Case], times: int
@@ -226,21 +233,20 @@ class Fit:
         ]
         return Finding(cause, relevant, borne_out, in_order(rivals))
 
-    def drop_the_refuted(self, least: float) -> None:
+    def drop_the_refuted(self, tier: Tier, least: float) -> None:
         """A deviation that only happens to help must go: a wrong cause is worse than none."""
-        while self.model:
-            support = {each: self.support(each) for each in in_order(self.model)}
+        while in_question := self.model if tier == "required" else self.model - self.base:
+            support = {each: self.support(each) for each in in_order(in_question)}
             weakest = min(support, key=support.__getitem__)
             if support[weakest] >= least:
                 return
-            its_cases = self.relevant(weakest, small(self.evidence("required")))
-            if len(self.view.predictor.misfits(self.model, its_cases)) < len(its_cases) / 2:
-                self.spoilt.update(its_cases)  # so that the others do not fall with it
+            # The true fault may be one like it, and the others must not fall with it.
+            self.spoilt.update(self.relevant(weakest, small(self.evidence("required"))))
             self.model -= {weakest}
             self.refuted.add(weakest.deviation)
 
     def support(self, cause: Instance) -> float:
-        """The share of its cases that bear it out; none if some are right only without it."""
+        """About the share of its cases that bear it out; none if some are right only without it."""
         predictor = self.view.predictor
         relevant = self.most_telling(cause, self.evidence("required"))
         relevant = relevant or self.most_telling(cause, self.evidence(cause.deviation.tier))
@@ -257,7 +263,11 @@ class Fit:
         if len(unspoilt) >= max(LEAST_SHARE_LEFT * len(relevant), FRESH_FOR_A_CAUSE):
             relevant, wrong = unspoilt, predictor.misfits(self.model, unspoilt)
         share = 1 - len(wrong) / len(relevant)
-        return share if share >= LEAST_SHARE_IF_RARE or not cause.deviation.is_rare else share / 2
+        if cause.deviation.is_rare:
+            return share if share >= LEAST_SHARE_IF_RARE else share / 2
+        # Beside other causes, an unknown fault may spoil most of the cases of a true one.
+        answers = {tuple(each.values.values()) for each in relevant if each not in wrong}
+        return 2 * share if len(self.model) > 1 and len(answers) >= MANY_ANSWERS else share
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:

@@ -21,7 +21,11 @@ class View:
 
 def has_a_number(observation: Observation) -> bool:
     """False if AP is NaN or infinite where the protocol defines it."""
-    return observation.expected["AP"] is None or not isinstance(observation.values.get("AP"), str)
+    return observation.expected["AP"] is None or is_finite(observation)
+
+
+def is_finite(observation: Observation) -> bool:
+    return not isinstance(observation.values.get("AP"), str)
 
 
 def narrower_views(view: View, model: Model, evidence: Sequence[Observation]) -> Iterator[View]:

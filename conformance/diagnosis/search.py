@@ -144,9 +144,20 @@ class Search:
                 if self.may_go_on and attempt not in self.exhausted:
                     best = self.best_of(moves(model, target), model, target)
                     if best is not model:
-                        return best
+                        return self.challenged(best, model, target)
                     self.exhausted.add(attempt)
         return None
+
+    def challenged(self, new: Model, old: Model, target: Observation) -> Model:
+        """A change may help one case by chance, and win on others that call for another change."""
+        fits, cases = self.predictor.fits, small(self.working)
+        has_harmed = any(fits(old, each) and not fits(new, each) for each in cases)
+        mended = [each for each in self.predictor.misfits(old, cases) if fits(new, each)]
+        if not mended or (fits(new, target) and not has_harmed):
+            return new
+        return min(
+            new, self.best_of(self.additions(old, mended[0]), old, mended[0]), key=self.score
+        )
 
     def best_of(self, candidates: Iterable[Model], model: Model, target: Observation) -> Model:
         """The model itself, unless a candidate that helps on the target beats it overall."""

@@ -1,4 +1,4 @@
-"""The certifier on faults that it has never seen. benchmarks/unknown_faults.py diagnoses all."""
+"""The certifier on faults in code that shares nothing with the engine or the deviations."""
 
 from functools import cache
 
@@ -11,7 +11,13 @@ from refmap_conformance.certification.running import run_suite
 from refmap_conformance.suite.scope import checked_scope
 from refmap_conformance.suite.selection import Selection, target_cases
 
-SAMPLE = ["PixelInWidthOnly", "ThresholdRaised", "CounterInUint8", "MedianOverClasses"]
+# What a sample of them is, in the catalogue's terms. It has nothing for the last.
+CAUSES = {
+    "PixelInWidthOnly": ["a-pixel-too-few-in-the-height-of-both-boxes-and-the-intersection"],
+    "ThresholdRaised": ["thresholds-shifted"],
+    "MedianOverClasses": ["the-mean-over-classes-is-their-median"],
+    "RankedByScoreTimesIou": [],
+}
 
 
 @cache
@@ -34,9 +40,9 @@ def test_a_fault_deviates(name):
     assert any(verdict_on(batch, evaluator, protocol) == "deviates" for batch in batches)
 
 
-@pytest.mark.parametrize("name", SAMPLE)
-def test_no_wrong_cause_is_confirmed(name):
+@pytest.mark.parametrize("name", CAUSES)
+def test_its_own_cause_is_confirmed_and_no_other(name):
     evaluator, protocol = FAULTS[name]
-    diagnosis = certify(evaluator.evaluate, protocol).diagnosis
-    assert [cause.name for cause in diagnosis.causes if cause.status == "confirmed"] == []
-    assert diagnosis.unexplained > 0
+    diagnosis = certify(evaluator.evaluate, protocol, without=["over-10000-boxes"]).diagnosis
+    assert [cause.name for cause in diagnosis.causes if cause.status == "confirmed"] == CAUSES[name]
+    assert bool(diagnosis.unexplained) != bool(CAUSES[name])
