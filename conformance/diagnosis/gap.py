@@ -72,7 +72,9 @@ def model_in(diagnosis: Diagnosis | None) -> Model:
     # JSON has no NaN, so a cause whose parameter is NaN carries none.
     return frozenset(
         Instance(
-            known, math.nan if known.parameter and cause.parameter is None else cause.parameter
+            known,
+            math.nan if known.parameter and cause.parameter is None else cause.parameter,
+            frozenset(cause.metrics),
         )
         for cause in causes
         if (known := CATALOGUE.get(cause.name))

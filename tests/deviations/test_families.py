@@ -9,7 +9,11 @@ from refmap_conformance.suite.generated import random_case
 
 
 @pytest.mark.parametrize(
-    ("protocol", "iou_type"), [("voc2010", "bbox"), ("coco", "segm"), ("coco", "keypoints")]
+    ("protocol", "iou_type"),
+    [
+        *(("voc2010", "bbox"), ("coco", "segm"), ("coco", "keypoints")),
+        *(("lvis", "bbox"), ("dota", "obb"), ("openimages", "bbox")),
+    ],
 )
 def test_every_rare_deviation_runs(protocol, iou_type):
     cases = (random_case(protocol, iou_type, seed) for seed in range(100))

@@ -6,6 +6,7 @@ import judged
 from mistaken import with_mistakes
 
 from refmap_conformance.cases.case import reference_answer
+from refmap_conformance.diagnosis.gap import model_in
 from refmap_conformance.diagnosis.triggers import tested_needs as needs_of
 from refmap_conformance.suite.worked import worked_cases
 
@@ -42,6 +43,7 @@ def test_a_mistake_that_reaches_some_metrics_is_named_with_them(diagnosis_of):
     diagnosis = diagnosis_of(evaluate, "coco", without=["custom-thresholds"])
     [cause] = diagnosis.causes
     assert (cause.name, cause.metrics) == ("last-threshold-left-out", ["APl"])
+    assert [each.reach for each in model_in(diagnosis)] == [{"APl"}]
     assert diagnosis.unexplained == 0
 
 
