@@ -9,7 +9,7 @@ from ..deviations import Model
 from ..grading.differences import differences
 from .evidence import Observation, names_of
 from .examples import example_of, oddness, shrunk, wrong_on
-from .partial import has_a_number
+from .partial import is_finite
 from .prober import Prober
 from .record import Remainder
 from .sweep import wrong_metrics
@@ -37,7 +37,7 @@ def remainders_in(
     suspects = sorted(list(filter(is_wrong, suspects)) or suspects, key=oddness)
     remainders: list[Remainder] = []
     for kind in (True, False):  # a wrong number, and no number at all
-        alike = [each for each in suspects if has_a_number(each) == kind]
+        alike = [each for each in suspects if is_finite(each) == kind]
         for group, remainder in groups_in(prober, model, alike, is_wrong):
             failures = len(names_of(group).intersection(unexplained))
             if failures or not (remainders or unexplained):
@@ -59,10 +59,10 @@ def groups_in(
     rest, met = list(suspects), {each: needs_met(each.case.question) for each in suspects}
     while rest:
         prober.progress("shrinking what is unexplained")
-        kind = has_a_number(rest[0])
+        kind = is_finite(rest[0])
 
         def shows(observation: Observation, kind: bool = kind) -> bool:
-            return has_a_number(observation) == kind and is_wrong(observation)
+            return is_finite(observation) == kind and is_wrong(observation)
 
         smallest = shrunk(prober, rest[0], shows, SECONDS_TO_SHRINK)
         needs = tested_needs(smallest.case.question, [rest[0].case], wrong_on(prober, shows))

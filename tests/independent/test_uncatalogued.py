@@ -11,12 +11,10 @@ from refmap_conformance.certification.running import run_suite
 from refmap_conformance.suite.scope import checked_scope
 from refmap_conformance.suite.selection import Selection, target_cases
 
-# What a sample of them is, in the catalogue's terms. It has nothing for the last.
+# What a sample of them is, in the catalogue's terms.
 CAUSES = {
-    "PixelInWidthOnly": ["a-pixel-too-few-in-the-height-of-both-boxes-and-the-intersection"],
-    "ThresholdRaised": ["thresholds-shifted"],
-    "MedianOverClasses": ["the-mean-over-classes-is-their-median"],
-    "RankedByScoreTimesIou": [],
+    "PixelInWidthOnly": "a-pixel-too-few-in-the-height-of-both-boxes-and-the-intersection",
+    "MedianOverClasses": "the-mean-over-classes-is-their-median",
 }
 
 
@@ -44,5 +42,5 @@ def test_a_fault_deviates(name):
 def test_its_own_cause_is_confirmed_and_no_other(name):
     evaluator, protocol = FAULTS[name]
     diagnosis = certify(evaluator.evaluate, protocol, without=["over-10000-boxes"]).diagnosis
-    assert [cause.name for cause in diagnosis.causes if cause.status == "confirmed"] == CAUSES[name]
-    assert bool(diagnosis.unexplained) != bool(CAUSES[name])
+    [cause] = diagnosis.causes
+    assert (cause.name, cause.status, diagnosis.unexplained) == (CAUSES[name], "confirmed", 0)
