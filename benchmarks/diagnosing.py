@@ -3,7 +3,7 @@
     diagnosing.py [FOLDER] [--faults FILE] [--every N] [--start N] [--only NAME ...]
 
 Each cause is printed under the fault's own description, so that a reader can check it. To save
-time, the evaluators run in this process and see only the cases of up to 3,000 boxes.
+time, the evaluators run in this process and see only the required cases of up to 3,000 boxes.
 """
 
 import argparse
@@ -33,7 +33,8 @@ def diagnosis_of(subject):
             theirs.append(time.process_time() - started)
 
     evaluator, target = InProcess(timed), (subject.protocol, subject.iou_type)
-    run = run_suite(evaluator, Selection(checked_scope(*target), cases(*target)))
+    required = [each for each in cases(*target) if each.tier == "required"]
+    run = run_suite(evaluator, Selection(checked_scope(*target), required))
     if not run.certificate.failures:
         return None
     theirs.clear()

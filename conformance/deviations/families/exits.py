@@ -60,7 +60,8 @@ def ending_images(lack: str, order: str, by_class: bool, side: str, protocol: Pr
     def kept(data: Dataset, rows: Records) -> Records:
         place = inverse(IMAGE_ORDERS[order](data))
         has = np.zeros((2, len(data.classes.ids) if by_class else 1, len(place)), dtype=bool)
-        for table, each in zip(has, (data.objects, data.detections), strict=True):
+        sides: list[Records] = [data.objects, data.detections]
+        for table, each in zip(has, sides, strict=True):
             table[each.category * by_class, place[each.image]] = True
         has_ended = LACKS[lack](has[0], has[1]).cumsum(axis=1) > 0
         return rows.where(~has_ended[rows.category * by_class, place[rows.image]])

@@ -21,8 +21,11 @@ operands = Kind(
 
 FORMULA = "Check each operand: left and right go with the width, top and bottom with the height."
 ROWS = {"left edge": 0, "top edge": 1, "right edge": 4, "bottom edge": 5}  # of a held box
-WHOSE = {"the detection": ("detection",), "the object": ("object",)}
-WHOSE |= {"each box": ("detection", "object")}
+WHOSE = {
+    "the detection": ("detection",),
+    "the object": ("object",),
+    "each box": ("detection", "object"),
+}
 
 Slip = Callable[[Floats], Floats]  # takes x, y, width, height and the far corner, as rows
 
