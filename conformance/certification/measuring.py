@@ -11,7 +11,7 @@ from refmap.protocols import DEFAULT_PROTOCOL
 
 from ..cases.case import Answer, CaseInput
 from ..cases.edits import ids_of, with_settings
-from ..cases.features import FEATURES
+from ..cases.features import FEATURES, features_of
 from ..cases.from_data import input_of
 from ..cases.values import CLASSES
 from ..diagnosis.record import Cause, DataGap, Effect
@@ -74,14 +74,15 @@ def explained(
 
 
 def built_in_data_for(suite_run: SuiteRun) -> CaseInput | None:
-    """With no feature that is scoped out, or on which the evaluator never gave an answer."""
+    """It avoids what the evaluator never answered. None if it must have what is scoped out."""
     from ..suite.generated.built_in import built_in_data
 
     scope = suite_run.certificate.scope
     answered = (each.case for each in suite_run.graded if isinstance(each.reply, Answer))
     avoided = frozenset(FEATURES).difference(*(case.features for case in answered))
     data = built_in_data(scope.protocol, scope.iou_type, avoided)
-    return data and with_settings(data, **scope.variant)
+    is_in_scope = not scope.without or features_of(data).isdisjoint(scope.without)
+    return with_settings(data, **scope.variant) if is_in_scope else None
 
 
 def gap_on(

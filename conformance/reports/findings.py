@@ -94,12 +94,12 @@ def unexplained(certificate: Certificate) -> Iterator[Finding]:
     notes = [needs_text(each, len(remainders) > 1) for each in remainders if each.needs]
     yield Finding(
         "unexplained",
-        f"No known cause: {counted(count, 'failure') if count else 'a difference on this data'}.",
+        f"Unexplained: {counted(count, 'failure') if count else 'a difference beyond the suite'}.",
         [each.example for each in remainders] or certificate.examples[: bool(count)],
         notes=list(dict.fromkeys(notes)),
         failures=count,
         effect=left,
-        counts=bool(count),
+        counts=bool(count or (diagnosis.failing and diagnosis.remainders)),
     )
 
 

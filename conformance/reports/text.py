@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from textwrap import shorten
+from typing import Any
 
+from refmap.definition.masks import runs_of_string
 from refmap.plain_text import aligned, counted
 from refmap.protocols import default_settings
 from refmap.settings import changed_settings
@@ -19,6 +22,7 @@ from .working import SIDES, Table, heading_of, note_of, tables_of
 
 MOST_ROWS = 12  # of objects, and of detections
 MOST_LISTED = 8
+SHAPE_KEYS, LONGEST_SHAPE = ("segmentation", "keypoints", "poly"), 50
 
 STDERR_LINES = 6
 
@@ -76,11 +80,17 @@ def row_text(row: Row) -> str:
         parts.append(f"area {row['area']}")
     flags = {"iscrowd": "crowd", "difficult": "difficult", "ignore": "ignore"}
     parts += [word for key, word in flags.items() if row.get(key)]
-    for key in ("segmentation", "keypoints", "poly"):
-        if key in row:
-            text = str(row[key])
-            parts.append(f"{key} {text if len(text) <= 60 else text[:57] + '...'}")
+    parts += [shape_text(key, row[key]) for key in SHAPE_KEYS if key in row]
     return "  ".join(parts)
+
+
+def shape_text(key: str, shape: Any) -> str:
+    """Nobody can read run lengths."""
+    if isinstance(shape, dict):
+        runs = shape["counts"]
+        pixels = sum((runs_of_string(runs) if isinstance(runs, str) else runs)[1::2])
+        return f"a mask of {counted(pixels, 'pixel')}, as run lengths"
+    return f"{key} {shorten(str(shape), LONGEST_SHAPE, placeholder=' ...')}"
 
 
 def working_lines(working: str, case_input: CaseInput, metric: str = "AP") -> list[str]:

@@ -13,9 +13,11 @@ import state_faults
 from msgspec.structs import replace
 
 import refmap
+from refmap.protocols import PROTOCOLS
 from refmap_conformance import certify
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.known.pycocotools import evaluate as pycocotools
+from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.cases.features import features_of
 from refmap_conformance.cases.rules import RULES
 from refmap_conformance.certification.certificate import Certificate
@@ -25,6 +27,7 @@ from refmap_conformance.reports.junit import Timing, junit_xml
 from refmap_conformance.reports.page import html_page
 from refmap_conformance.reports.specification import rule_texts, tier_texts
 from refmap_conformance.reports.terminal import report_lines
+from refmap_conformance.reports.text import case_lines
 from refmap_conformance.reports.working import note_of, tables_of
 from refmap_conformance.suite.generated.built_in import built_in_data
 from refmap_conformance.suite.worked import worked_cases
@@ -97,7 +100,7 @@ def test_the_gap_on_built_in_data_is_that_to_pycocotools(few_cases):
 def test_built_in_data_has_nothing_that_was_never_answered(few_cases):
     certificate = certify(judged.markup_on_crowds)
     assert certificate.built_in_data.gap == pytest.approx(0, abs=1e-9)
-    assert built_in_data("coco", "segm", frozenset({"polygons"})) is None
+    assert "polygons" not in features_of(built_in_data("coco", "segm", frozenset({"polygons"})))
 
 
 def test_a_fault_of_batching_is_measured_in_batches(few_cases):
@@ -227,3 +230,21 @@ def test_close_scores_masks_and_poses_are_drawn_as_they_are():
     ]
     pose = panels(built_in_data("coco", "keypoints", frozenset()))[0].shapes[-1]
     assert (len(pose.dots), pose.outlines) == (17, [])
+
+
+@pytest.mark.parametrize(
+    ("protocol", "iou_type"),
+    [
+        (name, iou_type)
+        for name, record in PROTOCOLS.items()
+        for iou_type in record.defaults
+        if iou_type != "given"
+    ],
+)
+def test_every_protocol_has_built_in_data_and_examples_that_can_be_shown(protocol, iou_type):
+    assert (
+        0.1 < reference_answer(built_in_data(protocol, iou_type, frozenset())).metrics["AP"] < 0.9
+    )
+    for case in worked_cases(protocol, iou_type)[::15]:
+        assert "Working:" in case_lines(case) or case.expected is None
+        assert all(shape.points for panel in panels(case.question) for shape in panel.shapes)

@@ -10,10 +10,10 @@ from refmap.geometry import iou_type_named
 from refmap.protocols import PROTOCOLS
 
 from ...cases.case import CaseInput, Row
-from ...cases.edits import part_of, with_boxes, with_parts, with_scores
-from ...cases.features import features_of, leaves
+from ...cases.edits import part_of, with_boxes, with_each, with_parts, with_scores
+from ...cases.features import leaves
 from .draft import Draft, numbered
-from .figures import ARTISTS, Size
+from .figures import ARTISTS, Size, drawn
 from .random_source import RandomSource
 from .untidy import Frame, Style, add_object, any_frame, beside, detector, finished
 
@@ -28,8 +28,8 @@ ONE_IN = 33  # images has no objects, another no detections, and another over 10
 
 
 @lru_cache(maxsize=4)
-def built_in_data(protocol: str, iou_type: str, avoided: frozenset[str]) -> CaseInput | None:
-    """The same on every run. None if it cannot do without the features to be avoided."""
+def built_in_data(protocol: str, iou_type: str, avoided: frozenset[str]) -> CaseInput:
+    """The same on every run. It has the features to be avoided only if it must."""
     draft = Draft(protocol, iou_type, RandomSource("built-in data"))
     has_boxes = iou_type_named(iou_type).scores_boxes
     style = BOXES if has_boxes else SHAPES
@@ -46,7 +46,13 @@ def built_in_data(protocol: str, iou_type: str, avoided: frozenset[str]) -> Case
         if "fractional-coordinates" in avoided:
             data = with_boxes(data, lambda box: list(map(round, box)))
         data = with_only_sound_boxes(data)
-    return data if avoided.isdisjoint(features_of(data)) else None
+    if "polygons" in avoided and iou_type_named(iou_type).counts_pixels:
+        data = with_each(data, annotations=with_its_mask_drawn)
+    return data
+
+
+def with_its_mask_drawn(row: Row) -> Row:
+    return row | {"segmentation": drawn(row["segmentation"], SHAPES.image_sizes[0])}
 
 
 def sizes_of(style: Style) -> dict[int, Size]:
