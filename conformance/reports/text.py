@@ -13,6 +13,7 @@ from refmap.settings import changed_settings
 from ..cases.case import Case, CaseInput, Row, settings_of
 from ..cases.edits import ids_of, part_of
 from ..cases.features import features_of
+from ..cases.labels import LABEL_KEYS
 from ..cases.rules import RULES
 from ..certification.certificate import Failure
 from ..diagnosis.record import Example
@@ -52,6 +53,9 @@ def input_lines(case_input: CaseInput, most_rows: int | None = MOST_ROWS) -> lis
 def row_lines(case_input: CaseInput, most_rows: int | None) -> Iterator[str]:
     """Rows are numbered as a case's working numbers them: o1, o2... and d1, d2..."""
     yield from setting_lines(case_input)
+    for image in part_of(case_input, "images")[:most_rows]:
+        if labels := [f"{key} {image[key]}" for key in LABEL_KEYS if image.get(key)]:
+            yield f"image {image['id']}: {'  '.join(labels)}"
     for kind, part in (("object", "annotations"), ("detection", "detections")):
         rows = part_of(case_input, part)
         listed = list(enumerate(rows[:most_rows], start=1))
