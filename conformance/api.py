@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from refmap.errors import InputError
 from refmap.formats import ReadOptions
+from refmap.protocols import DEFAULT_PROTOCOL, checked_settings
 from refmap.terminal import printable
 
 from .adapters import Evaluator, EvaluatorSpec, InProcess, open_evaluator
@@ -127,7 +128,7 @@ def identify(
     protocol: str | None = None,
     *,
     metric: str | None = None,
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     iou_thresholds: Iterable[float] | float | str | None = None,
     thorough: bool = False,
     **reading: Any,
@@ -138,6 +139,7 @@ def identify(
     numbers, or pycocotools' `stats`. Give a number as text to keep a final 0, as "0.50". The other
     arguments are the options of `refmap identify`, and `thorough` searches as --verbose does.
     """
+    iou_type = checked_settings(protocol or DEFAULT_PROTOCOL, iou_type).iou_type
     texts, left_out = as_texts(reported, protocol, iou_type)
     found = identified(
         ground_truth,
