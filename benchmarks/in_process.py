@@ -1,4 +1,7 @@
-"""Times refmap from Python: in_process.py tiny|memory|readers GT DT prints seconds as JSON."""
+"""Times refmap from Python: in_process.py tiny|memory|readers GT DT prints seconds as JSON.
+
+`ultralytics` prints instead the numbers that it would report, for `identify` to be timed on.
+"""
 
 import contextlib
 import copy
@@ -88,7 +91,18 @@ def readers(truth, found):
     return seconds
 
 
+def ultralytics(truth, found):
+    from refmap_conformance.deviations import answer_under, deviated, model_of
+    from refmap_conformance.identification.frameworks import FRAMEWORKS
+
+    result = refmap.evaluate(truth, found)
+    steps = deviated(result.run.protocol.settings, model_of(*FRAMEWORKS[0].labels.split()))
+    metrics = answer_under(steps, result.inputs.dataset).metrics
+    return {name: f"{metrics[name]:.3f}" for name in ("AP", "AP50")}
+
+
 if __name__ == "__main__":
     what, *paths = sys.argv[1:]
     data = [json.loads(Path(path).read_bytes()) for path in paths]
-    print(json.dumps({"tiny": tiny, "memory": memory, "readers": readers}[what](*data)))
+    jobs = {each.__name__: each for each in (tiny, memory, readers, ultralytics)}
+    print(json.dumps(jobs[what](*data)))

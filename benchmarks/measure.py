@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 REFMAP = Path(sys.executable).with_name("refmap")
-SECONDS_WORTH_REPEATING = 4
+SECONDS_WORTH_REPEATING = 3  # in all
 
 
 class Measured(NamedTuple):
     seconds: float
     megabytes: float
     output: str | None  # None if it was stopped
+    cpu_seconds: float  # with those of its children
 
 
 def once(words, limit, statuses):
@@ -36,13 +37,14 @@ def once(words, limit, statuses):
         if seconds < limit and process.returncode not in statuses:
             sys.exit(f"{' '.join(process.args)} failed:\n{errors.read()[-2000:]}")
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-        return Measured(seconds, megabytes, output.read() if seconds < limit else None)
+        printed = output.read() if seconds < limit else None
+        return Measured(seconds, megabytes, printed, usage.ru_utime + usage.ru_stime)
 
 
 def measure(*words, limit=3600, statuses=(0,)):
-    """The quickest of five runs, or the only one of a slow command."""
+    """The quickest of up to five runs: fewer of a slower command."""
     runs = [once(words, limit, statuses)]
-    while len(runs) < 5 and runs[0].seconds < SECONDS_WORTH_REPEATING:
+    while len(runs) < 5 and sum(run.seconds for run in runs) < SECONDS_WORTH_REPEATING:
         runs.append(once(words, limit, statuses))
     return min(runs, key=lambda run: run.seconds)
 
@@ -71,6 +73,11 @@ def evaluate(*words):
 
 def refmap(*words, **more):
     return measure(REFMAP, *words, **more)
+
+
+def from_python(code, files):
+    program = f"import sys, refmap; files = sys.argv[1:]; {code}"
+    return measure(sys.executable, "-c", program, *files)
 
 
 def script(name, *words, **more):
