@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..formats import review
 from ..geometry import DEFAULT_IOU_TYPE
 from ..protocols import PROTOCOLS, build_protocol, default_settings
+from ..protocols.voc import needs_only_best
 from ..result import Evaluation, evaluation_of
 from ..settings import Settings
 from .focus import Focus
@@ -118,4 +119,6 @@ def rescored(name: str, result: Evaluation) -> Evaluation:
     thresholds = None if used.iou_thresholds == own else used.iou_thresholds
     protocol = build_protocol(Settings(name, used.iou_type, thresholds))
     warnings = review(result.inputs, protocol.settings)
-    return evaluation_of(run(protocol, result.inputs.dataset), result.inputs, warnings)
+    return evaluation_of(
+        run(protocol, result.inputs.dataset, needs_only_best(protocol)), result.inputs, warnings
+    )

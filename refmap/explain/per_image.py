@@ -11,6 +11,7 @@ from ..engine.curves import FALSE_POSITIVE, TRUE_POSITIVE, all_point, trace
 from ..engine.evaluation import run
 from ..engine.ordering import by_image
 from ..engine.protocol import Metric, Value
+from ..protocols.voc import needs_only_best
 from .confidence import checked_confidence, ratio
 from .focus import Focus
 from .outcomes import measured_pairs
@@ -59,7 +60,7 @@ def per_image_report(focus: Focus, confidence: float | None) -> PerImageReport:
         curve_groups=by_image,
         integrate=all_point,
     )
-    pooled = run(pooling, replace(dataset, detections=kept))
+    pooled = run(pooling, replace(dataset, detections=kept), needs_only_best(pooling))
     images = image_scores(Focus(pooled.classified[size], 0), pooled.by_curve["AP"])
     images.sort(key=badness)
     return PerImageReport(

@@ -21,6 +21,7 @@ from ..engine.pairs import Pairs
 from ..engine.protocol import Classified, Matching, Protocol, Value
 from ..engine.steps import higher_score, is_within_cap
 from ..protocols.coco import lower_image_id
+from ..protocols.voc import needs_only_best
 from .contests import Contest, Entrant, Tie
 
 
@@ -55,7 +56,7 @@ def tie_range(protocol: Protocol, dataset: Dataset) -> TieRange:
         return protocol.places(ranked)[tie.searchsorted(tie)]
 
     widened = replace(protocol, ranking=(higher_score, lower_image_id), places=earliest_places)
-    classified = classify_each_size(widened, dataset)
+    classified = classify_each_size(widened, dataset, needs_only_best(widened))
     standing = standing_of(next(iter(classified.values())).matching.dataset)
     if not standing.is_tied.any():
         only = extreme_of([summarise(protocol, classified)], protocol)

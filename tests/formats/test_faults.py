@@ -50,6 +50,9 @@ def test_a_pile_of_identical_boxes_takes_little_memory():
         {"annotations": [ROW] * count}, [ROW | {"score": 1}] * count, "voc2010"
     )
     assert {each.best_object for each in result.explain.ranked().rows} == {0}
+    assert (
+        result.explain.per_image().mean_ap == result.explain.ties().metrics[0].highest == 1 / count
+    )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert result.metrics["AP"] == 1 / count  # V4, V5: each tries the first object, and one gets it
