@@ -44,7 +44,7 @@ def test_given_overlaps_are_shown_and_reach_the_other_protocols(tmp_path):
     assert [(each.best_object, each.best_iou) for each in explain.image(1).detections] == BEST
     assert explain.per_image().mean_highest_overlap == 0.9319
     # Two classes are perfect, and the third reaches recall 1/3.
-    coco, voc2007, voc2010 = explain.side_by_side()
+    coco, voc2007, voc2010, *_ = explain.side_by_side()
     assert coco.metrics["AP50"] == pytest.approx((2 + 34 / 101) / 3)
     assert voc2007.metrics["AP"] == pytest.approx((2 + 4 / 11) / 3)
     assert voc2010.metrics["AP"] == pytest.approx((2 + 1 / 3) / 3)
