@@ -47,9 +47,8 @@ class Calls(Settings):
             and self.choices.pick("classes", {"several": 0, "one": 3}) == "one"
         ):
             self.inputs.discard("label")
-        is_kept = is_class and (
-            len(calls) == 1 or self.choices.pick("result", {"returned": 0, "kept": 1}) == "kept"
-        )
+        costs = {"returned": 2 * self.clues.returns_nothing(calls[-1].method), "kept": 1}
+        is_kept = is_class and (len(calls) == 1 or self.choices.pick("result", costs) == "kept")
         return Convention(tuple(calls), frozenset(self.inputs), is_class, is_kept, self.sentence())
 
     def sentence(self) -> tuple[str, ...]:
@@ -272,6 +271,8 @@ def is_data(parameter: Parameter, place: Place | None = None) -> bool:
         )
     if parameter.default is parameter.empty:
         return not has_word(parameter.name, "device format fmt layout size shape verbose")
+    if place and place.group == "row" and field in OF_OBJECTS:
+        return True
     return (
         parameter.default is None
         and (side is not None or field in OF_OBJECTS)

@@ -23,6 +23,8 @@ class Choices:
         self.departures = departures
         self.offered: dict[str, Mapping[Any, float]] = {}
         self.taken: dict[str, Any] = {}
+        self.models: set[str] = set()  # the choices that another has copied
+        self.copies: dict[str, Any] = {}
 
     def pick(self, name: str, costs: Mapping[Option, float]) -> Option:
         if name not in self.taken:
@@ -35,18 +37,32 @@ class Choices:
         taken: Option = self.taken[name]
         return taken
 
-    def pick_alike(self, name: str, costs: Mapping[Option, float], model: str) -> Option:
-        """The two sides are usually alike, so that one departure moves both."""
-        if model == name or self.taken.get(model) not in costs:
-            return self.pick(name, costs)
-        others = {key: 1 + cost / 2 for key, cost in costs.items()}
-        return self.pick(name, {**others, self.taken[model]: 0})
+    def pick_alike(
+        self,
+        name: str,
+        costs: Mapping[Option, float],
+        model: str,
+        hints: Mapping[Option, float] | None = None,
+    ) -> Option:
+        """The two sides are usually alike, so that one departure moves both. `hints` are added."""
+        if model != name and self.taken.get(model) in costs:
+            costs = {**{key: 1 + cost / 2 for key, cost in costs.items()}, self.taken[model]: 0}
+        taken = self.pick(
+            name, {key: cost + (hints or {}).get(key, 0) for key, cost in costs.items()}
+        )
+        if model != name and self.taken.get(model) == taken:
+            self.copies[name] = taken
+            self.models.add(model)
+        return taken
 
     def neighbours(self) -> Iterator[tuple[float, str, dict[str, Any]]]:
         """The cost, the choice and the departures of each way to change one choice."""
         kept = {name: key for name, key in self.departures.items() if self.taken.get(name) == key}
+        spent = sum(self.offered[name][key] for name, key in kept.items())
         for name, costs in self.offered.items():
-            others = sum(self.offered[k][key] for k, key in kept.items() if k != name)
+            others = spent - costs[self.taken[name]]
             for option, cost in costs.items():
                 if option != self.taken[name]:
                     yield others + cost, name, {**kept, name: option}
+                    if name in self.models:  # or the one side alone
+                        yield others + cost + 1, name, {**self.copies, **kept, name: option}

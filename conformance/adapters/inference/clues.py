@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .signatures import parameters_of
-from .words import COORDINATES, LAYOUTS, meaning
+from .signatures import parameters_of, role_named
+from .words import COORDINATES, LAYOUTS, meaning, metric_named
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 INHERITED = ("update", "add", "process", "compute", "evaluate", "result", "get", "value")
@@ -41,6 +41,7 @@ class Clues:
         self.entry: set[ast.AST] = set()  # the nodes of its own definition
         self.docs = inspect.getdoc(target) or ""  # docstrings: what it promises
         self.comments = ""
+        self.descriptions: dict[str, str] = {}
         self.files: set[str] = set()
         for each in getattr(target, "__mro__", [inspect.unwrap(target)])[:2]:
             with suppress(TypeError, OSError, SyntaxError):  # it has no source
@@ -101,6 +102,30 @@ class Clues:
         return any(
             isinstance(each, ast.Constant) and isinstance(each.value, str) for each in indices
         )
+
+    @cached_property
+    def has_while(self) -> bool:
+        return any(isinstance(node, ast.While) for node in self.nodes)
+
+    @cached_property
+    def read_names(self) -> list[str]:
+        """The keys that it surely reads, and the fields of its records."""
+        read = [
+            n.slice
+            for n in self.nodes
+            if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Load)
+        ]
+        for node in self.nodes:
+            if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("get", "pop"):
+                read += node.args[:1]
+        keys = [getattr(part, "value", None) for node in read for part in ast.walk(node)]
+        fields = [each.name for found in self.records.values() for each in found]
+        return list(dict.fromkeys(each for each in (*keys, *fields) if isinstance(each, str)))
+
+    @cached_property
+    def unknown_names(self) -> list[str]:
+        names = self.read_names
+        return [n for n in names if not (any(meaning(n)) or metric_named(n) or role_named(n))]
 
     @cached_property
     def attributes(self) -> list[str]:
@@ -174,6 +199,57 @@ class Clues:
                     found[name] = parameters_of(value)[1:]
         return found
 
+    @cached_property
+    def box_starts(self) -> set[int]:
+        """The columns at which it slices four values from a row, or the rest of it."""
+        starts = set()
+        for node in self.nodes:
+            if isinstance(node, ast.Slice) and (node.lower or node.upper):
+                start, end = getattr(node.lower, "value", 0), getattr(node.upper, "value", None)
+                if isinstance(start, int) and (end == start + 4 or (start and not node.upper)):
+                    starts.add(start)
+        return starts
+
+    @cached_property
+    def has_nested_box(self) -> bool:
+        """Whether a box seems to be one value of a row."""
+        rows = [n for n in self.nodes if isinstance(n, ast.Tuple) and isinstance(n.ctx, ast.Store)]
+        is_unpacked = any(len(getattr(each, "elts", ())) == 4 for row in rows for each in row.elts)
+        is_named = any("box" in c.fields and c.fields[1:] and not c.layout for c in self.columns)
+        return not self.box_starts and (is_unpacked or is_named or self.promises(r"\w, [(\[][xc]"))
+
+    def about(self, name: str) -> str:
+        """What is said of a parameter: its own name, its annotation, and its part of the docs."""
+        if name not in self.descriptions:
+            found = [n for n in self.nodes if isinstance(n, ast.arg) and n in self.entry]
+            types = [ast.dump(n.annotation) for n in found if n.arg == name and n.annotation]
+            outline = " ".join(re.findall(r"(?:id|attr|value)='(.*?)'", " ".join(types[:1])))
+            others = "|".join({n.arg for n in found} - {name} | {"Returns?"})
+            pattern = (
+                rf"(?s)\b{re.escape(name)}\b(.*?)(?=\b(?:{others})\W{{0,2}} ?[:(=\[{{]|\n\n|$)"
+            )
+            parts = re.findall(pattern, self.notes)
+            part = next(
+                (each for each in parts if re.match(r"\W{0,2} ?[:(=\[{]", each)), "".join(parts[:1])
+            )
+            self.descriptions[name] = f"{name} {outline} {part[:200]}"
+        return self.descriptions[name]
+
+    @cached_property
+    def class_lists(self) -> dict[str, int]:
+        """Its constants that list the names of classes, each with the place of the first class."""
+        return {
+            name: int(is_in("background", value[0]))
+            for name, value in (vars(self.module) if self.module else {}).items()
+            if name in self.names and meaning(name).field in ("label", "name")
+            if isinstance(value, (list, tuple)) and len(value) > 5 and isinstance(value[0], str)
+        }
+
+    def returns_nothing(self, method: str) -> bool:
+        found = [n for n in self.nodes if isinstance(n, ast.FunctionDef) and n.name == method]
+        returns = [n for each in found for n in ast.walk(each) if isinstance(n, ast.Return)]
+        return bool(found) and not any(each.value for each in returns)
+
     def uses(self, *names: str) -> bool:
         return not self.names.isdisjoint(names)
 
@@ -211,6 +287,7 @@ def names_in(node: ast.AST) -> list[ast.Name]:
     return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
+@lru_cache(maxsize=256)
 def layouts_in(text: str) -> set[str]:
     named = {name for name, words in LAYOUT_WORDS.items() if re.search(words, text, re.IGNORECASE)}
     return named | {each.layout for each in columns_in(text) if each.layout}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -25,8 +26,13 @@ NESTINGS: dict[str, float] = {
     "a dict by class of a list by image": 3,
     "a list by class of a dict by image": 3.5,
     "a padded batch by image": 3,
+    "a dict by image and by class": 3,
+    "a dict by class and by image": 3.5,
 }
 OF_OBJECTS = (*FLAGS, "area", "labelled", "visibility")
+INCIDENTAL = ("size", "name", "id", "width", "height")  # keys that may well be for other ends
+EMPTY_CLASSES = "classes with no objects"
+GROUPED_BY = r"(?:\b(?:per|each|by|maps|mapping|from)[ _-](?:an? |the )?|\[)(\w+)(?!\w*,)|(\w+)(?: id| name)?['\"]?(?::(?= *[\[{(])| ?->)"
 PRESORTED = r"pre-?sorted|(must|should|already|assume\w*|expect\w*)( \w+){0,3} sorted"
 
 
@@ -49,33 +55,31 @@ class Containers(Fields):
             return f"sorted({rows}, key=lambda row: -row.score)"
         return rows
 
-    def nesting(self, side: str, place: Place) -> tuple[list[str], Place]:
-        """The levels of grouping, and the place inside them."""
+    def nesting(self, side: str, place: Place, name: str) -> tuple[list[str], Place]:
+        """The levels of grouping, and the place inside them. `name` is that of the argument."""
         costs, clues = dict(NESTINGS), self.clues
         if clues.says(r"padd|\[batch|\(B, "):
             costs["a padded batch by image"] = -0.2
         if any("image" in each.fields and self.task.shape in each.fields for each in clues.columns):
             costs[""] = -0.5
-        if side == DETECTIONS and clues.promises(
-            r"list\[list|\[image\]\[class|per.class (det|box|arr|list)"
-        ):
-            costs["a list by image of a list by class"] = 0.7
+        if "image" in map(field_of, clues.read_names):
+            costs[""] = -0.2
         if "label" in self.unnamed():
             costs.update({name: cost + 2 for name, cost in costs.items() if "class" in name})
         if place.group == "image":
             costs["a batch of one"] = 2
-        fits = {
-            k: cost
-            for k, cost in costs.items()
-            if place.known.isdisjoint(re.findall("(?<=by )\\w+", k.replace("class", "label")))
-        }
-        levels = [each for each in self.alike(side, "grouping", fits).split(" of a ") if each]
+        fits = {k: cost for k, cost in costs.items() if place.known.isdisjoint(groups_of(k))}
+        self.about[side] = clues.about(name)
+        hints = nesting_hints(self.about[side], place.known)
+        levels = [
+            each for each in self.alike(side, "grouping", fits, hints).split(" of a ") if each
+        ]
         for level in levels:
             if "batch" in level:
                 self.library(side, must_stack=True)
             if "by image" in level:
                 place = Place("image", place.known | {"image"})
-            elif "by class" in level:
+            if "by class" in level:
                 place = Place("category", place.known | {"label"})
         return levels, place
 
@@ -87,10 +91,21 @@ class Containers(Fields):
             raise Unfit(level)
         if level == "a batch of one":
             return f"{code}[None]"
+        if " and " in level:
+            self.inputs |= {"image", "label"}
+            key = [self.image("image"), self.label("category")][
+                :: -1 if "class and" in level else 1
+            ]
+            loops = f"for image in {group}.images for category in image.categories"
+            side = DETECTIONS if f".{DETECTIONS}" in code else OBJECTS
+            return f"{{({', '.join(key)}): {code} {loops} if category.{side}}}"
         each, listing = ("image", "images") if "image" in level else ("category", "categories")
         inner, loop = self.nested(levels[1:], each, code), f"for {each} in {group}.{listing}"
         self.inputs.add("image" if each == "image" else "label")
         if "dict" in level:
+            if each == "category" and f".{OBJECTS}" in code:
+                if self.choices.pick(EMPTY_CLASSES, {"listed": 0, "left out": 9}) == "left out":
+                    loop += f" if category.{OBJECTS}"
             return (
                 f"{{{self.image(each) if each == 'image' else self.label(each)}: {inner} {loop}}}"
             )
@@ -113,7 +128,7 @@ class Containers(Fields):
         apart = Place(
             place.group, place.known | {each for each in ("image", "label") if each in named}
         )
-        levels, inner = self.nesting(side, apart if "image" in named else place)
+        levels, inner = self.nesting(side, apart if "image" in named else place, next(iter(fields)))
         others = {each for each in named if each and each != self.task.shape}
         inner = Place(inner.group, inner.known | others)
         missing = set(self.wanted(side, inner)) - {self.task.shape} - self.unnamed()
@@ -145,9 +160,15 @@ class Containers(Fields):
             self.rows(side, place),
             self.kept(side, maker, self.keys_of(side, maker, place)),
         )
-        words = f"{kind} in a {maker} ({', '.join(keys)})"
+        words = f"{kind} ({maker} with {', '.join(keys)})"
         if kind == "rows":
             code, words = self.table(side, place)
+        elif kind == "text":
+            code, words = self.table(side, place)
+            code, words = (
+                f'" ".join(str(each) for cells in {code} for each in cells)',
+                f"one text of {words}",
+            )
         elif kind == "records":
             values = {k: self.value(side, field, k, [*keys]) for k, field in keys.items()}
             if (
@@ -195,7 +216,7 @@ class Containers(Fields):
         return values
 
     def fact(self, key: str, place: Place) -> str | None:
-        field = field_of(key)
+        field = self.aliases.get(key) or field_of(key)
         if place.group != "image" or meaning(key).side:
             return None
         if field in ("width", "height"):
@@ -211,6 +232,8 @@ class Containers(Fields):
     def holders(self, side: str, place: Place, may_wrap: bool) -> dict[str, float]:
         clues, wanted = self.clues, set(self.wanted(side, place))
         costs = {"rows": 0.5, "columns in a tuple": 2}
+        if clues.uses("split") and place.group == "image":
+            costs["text"] = 2
         makers = {"dict": 0.0, "namespace": 1.5, **dict.fromkeys(clues.records, -1.0)}
         if "pandas" in clues.packages or clues.says("data ?frame"):
             makers["DataFrame"] = -0.2
@@ -267,8 +290,10 @@ class Containers(Fields):
         elif maker not in self.clues.records:
             unwanted.add("score")
         keys = {}
+        aliases = self.aliases
         for key in self.names_in(maker):
             owner, field = meaning(key)
+            field = aliases.get(key, field)
             if is_of_ignored(key):
                 field = None if side == DETECTIONS else "box" if re.search("box", key) else "label"
             elif has_word(key, "num n count") or has_word(key, "ap map ar mar per"):
@@ -277,12 +302,32 @@ class Containers(Fields):
                 keys[key] = field
         return keys
 
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """A field that its code never names may go by a name that says nothing."""
+        found: dict[str, str] = {}
+        names, fields = self.clues.unknown_names, self.clues.fields
+        for field in ("image", "label", "score", self.task.shape, self.task.flag):
+            if (
+                names
+                and field not in fields
+                and not (field == "box" and fields & {"x", "x1", "cx"})
+            ):
+                costs = {"": 0.0, **{n: 1.5 for n in names if n not in found}}
+                spoken = "flag" if field in FLAGS else field
+                found[self.choices.pick(f"the name of the {spoken}", costs)] = field
+        return found
+
     def kept(self, side: str, maker: str, keys: dict[str, str]) -> dict[str, str]:
         """A key that says again what another says may be one that it uses for its own ends."""
         if maker in self.clues.records:
             return keys
         fields = {key: "box" if field in COORDINATES[:-2] else field for key, field in keys.items()}
-        repeats = [k for k, field in fields.items() if [*fields.values()].count(field) > 1]
+        repeats = [
+            k
+            for k, field in fields.items()
+            if field in INCIDENTAL or [*fields.values()].count(field) > 1
+        ]
         costs = {"given": 0, "left out": 4}
         left_out = [k for k in repeats if self.choices.pick(f"{side}' key {k}", costs) != "given"]
         return {key: field for key, field in keys.items() if key not in left_out}
@@ -294,6 +339,8 @@ class Containers(Fields):
         for left_out in ({*()}, *({each} for each in self.optional().intersection(wanted))):
             orders = permutations(each for each in wanted if each not in left_out)
             costs.update({each: 1.5 + len(left_out) + ("image" in each[1:]) for each in orders})
+        if starts := self.clues.box_starts if self.task.shape == "box" else None:
+            costs = {each: cost + (each.index("box") not in starts) for each, cost in costs.items()}
         model = self.choices.taken.get(f"{DETECTIONS}' columns", ())
         if side == OBJECTS:
             for filling, cost in (((), 0.7), (("one",), 1.2), ((self.task.flag,), 1.2)):
@@ -331,11 +378,8 @@ class Containers(Fields):
         order, library = self.order(side, place), self.library(side)
         values = [self.value(side, field) for field in order]
         is_array = library in ("numpy", "torch") and self.task.shape == "box"
-        is_spread = (
-            is_array
-            or self.is_text
-            or self.alike(side, "box in a row", {"spread": 0, "nested": 1}) == "spread"
-        )
+        costs = {"spread": 0.3, "nested": 0 if self.clues.has_nested_box else 1.3}
+        is_spread = is_array or self.is_text or self.alike(side, "box in a row", costs) == "spread"
         is_box_spread = is_spread and self.task.shape == "box"
         cells = ", ".join(
             f"*{v}" if f == "box" and is_box_spread else v for f, v in zip(order, values)
@@ -345,6 +389,32 @@ class Containers(Fields):
         if is_array:
             code = self.array(side, code, "float", str(len(order) + 3))
         return code, f"rows [{', '.join(order)}]"
+
+
+@lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8)
+def groups_of(nesting: str) -> list[str]:
+    return re.findall(r"(?<=by )\w+", nesting.replace("class", "label"))
+
+
+@lru_cache(maxsize=256)
+def nesting_hints(about: str, known: frozenset[str]) -> dict[str, float]:
+    """From what is said of an argument, such as "for each class, a dict of images"."""
+    named = (meaning(each[1] or each[2]).field for each in re.finditer(GROUPED_BY, about))
+    groups = [each for each in dict.fromkeys(named) if each in {"image", "label"} - known]
+    kinds = [
+        "list" if each[1] else "dict"
+        for each in re.finditer(
+            r"(?i)(list|sequence|iterable)|dict|\bmap(s|ping)|\{|->|keyed", about
+        )
+    ]
+    hints = {}
+    for nesting in filter(None, NESTINGS):
+        own = re.findall("list|dict", nesting)
+        hints[nesting] = -2.5 * (groups_of(nesting) == groups) + sum(
+            0.4 if mine != said else -0.4 / depth
+            for depth, (mine, said) in enumerate(zip(own, kinds), start=1)
+        )
+    return hints
 
 
 def is_listing(key: str, side: str) -> bool:

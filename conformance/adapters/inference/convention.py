@@ -61,6 +61,8 @@ class Reading:
     scale: int = 1
     marks: tuple[str, ...] = ()  # for undefined: "-1" and "NaN"
     classes: tuple[Any, ...] | None = None  # the path of a class's AP, with `Code` for its key
+    reads_absent: bool = True  # False: only the classes that have objects are read
+    averages_classes: bool = False  # it gives no mean, so the adapter takes that of `classes`
     settings: frozenset[str] = frozenset()  # those that it can be given
     numbered_keys: bool = False  # a recall's key holds its cap
     has_attributes: bool = False  # some of the keys are attributes

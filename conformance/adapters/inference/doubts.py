@@ -122,7 +122,3 @@ def scale(fit: Fit) -> Iterator[str]:
         and not clues.promises("percent|100")
     ):
         yield "it gives percentages, but its docs promise a fraction"
-    if ... in fit.paths[0] and (
-        "whole" in fit.wishes or abs(fit.level("absent classes", fit.paths[0]) - 0.625) > 0.07
-    ):
-        yield "it gives no mean, and no mark for the classes to leave out of one"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .choices import Choices
-from .clues import Clues
+from .clues import Clues, is_in, layouts_in
 from .convention import Task
 from .words import COORDINATES, DETECTIONS, FLAGS, meaning
 
@@ -45,11 +45,14 @@ class Fields:
         self.clues, self.task, self.choices = clues, task, choices
         self.inputs: set[str] = set()
         self.phrases: dict[str, str] = {}
+        self.about: dict[str, str] = {}  # what its docs say of each side's argument
         self.has_count = False  # of classes, so that labels are indices
         self.is_text = False  # the rows go into files
 
-    def alike(self, side: str, name: str, costs: dict[str, float]) -> str:
-        return self.choices.pick_alike(f"{side}' {name}", costs, f"{DETECTIONS}' {name}")
+    def alike(
+        self, side: str, name: str, costs: dict[str, float], hints: dict[str, float] | None = None
+    ) -> str:
+        return self.choices.pick_alike(f"{side}' {name}", costs, f"{DETECTIONS}' {name}", hints)
 
     def library(self, side: str, must_stack: bool = False) -> str:
         clues = self.clues
@@ -73,13 +76,17 @@ class Fields:
             costs["as category ids"] = -0.2 if clues.uses("category_id") else 2
             if clues.promises(r"(class|label|category)[ _]names?|(label|class)\w*\W+str\b"):
                 costs["as names"] = -0.3
+        costs.update({f"as in its {name}": 0.8 for name in clues.class_lists})
         kind = self.choices.pick("labels", costs)
         self.phrases["labels"] = f"labels {kind}"
         return kind
 
     def label(self, category: str) -> str:
         self.inputs.add("label")
-        return LABELS[self.label_kind()].format(category)
+        if (kind := self.label_kind()) in LABELS:
+            return LABELS[kind].format(category)
+        name = kind.split()[-1]
+        return f"theirs.{name}[{category}.index{' + 1' * self.clues.class_lists[name]}]"
 
     def image(self, image: str, is_in_array: bool = False) -> str:
         """An array of floats cannot hold every id."""
@@ -98,9 +105,14 @@ class Fields:
             costs.update({each.layout: 0.3 for each in clues.columns if each.layout in costs})
             costs.update(dict.fromkeys(sorted(clues.noted_layouts), 0.2))
         costs.update({each: 0 for each in clues.promised_layouts if each in costs})
-        layout = self.alike(side, "layout", costs)
+        about = self.about.get(side, "")
+        layout = self.alike(side, "layout", costs, dict.fromkeys(layouts_in(about), -1.5))
         scales = {"pixels": 0.0, "normalised": -0.1 if clues.promises(NORMALISED) else 2}
-        is_normalised = self.alike(side, "scale", scales) == "normalised"
+        hints = {
+            "pixels": -2.0 * is_in("pixel|absolute", about),
+            "normalised": -2.1 * is_in(NORMALISED, about),
+        }
+        is_normalised = self.alike(side, "scale", scales, hints) == "normalised"
         self.phrases[f"{side}' boxes"] = f"{'normalised ' * is_normalised}{layout}"
         return f'row.box("{layout}"{", normalised=True" * is_normalised})'
 

@@ -139,6 +139,8 @@ class Fit:
             wished["settings"] = not trial.raises(
                 "settings", trial.probes.other_settings([], settings)
             )
+        if "default thresholds" in self.choices.taken:
+            wished["thresholds"] = self.level("left edges meet", path) < 0.9
         if self.convention.is_stateful:
             wished["in batches"] = (
                 abs(self.level("in batches", path) - self.level("wrong image", path)) < 0.01
@@ -147,6 +149,12 @@ class Fit:
             wished["unlabelled near"] = self.level("unlabelled near", path) > 0.99
             wished["unlabelled far"] = self.level("unlabelled far", path) < 0.99
         return wished
+
+    @property
+    def counts_absent_classes_rightly(self) -> bool:
+        """Of the four classes that have objects, three are found."""
+        value = self.trial.numbers("absent classes").get(self.paths[0])
+        return value is not None and abs(value / self.hit - 0.75) < 0.03
 
     @property
     def hit(self) -> float:

@@ -33,9 +33,12 @@ def adapted(
     """The adapter to call, and how it was found. `job` holds the fields of a `Task`."""
     task, theirs = Task(**job), module_with(module, name, target)
     subject = Subject(theirs, name, Clues(target), task, scratch)
-    if not known and may_be_adapter(target) and answers_a_case(subject):
-        return target, None
-    inferred = Inferred(*known) if known else infer(subject)
+    try:
+        if not known and may_be_adapter(target) and answers_a_case(subject):
+            return target, None
+        inferred = Inferred(*known) if known else infer(subject)
+    finally:
+        subject.folder.cleanup()
     return (target if inferred.problem else subject.adapter(inferred.source)), inferred
 
 
@@ -72,6 +75,7 @@ def infer(subject: Subject) -> Inferred:
             problems.append(
                 f"two conventions fit, and give different numbers: {choice} {' or '.join(options)}"
             )
+    problems += search.ambiguities(fit)
     if not has_flag(fit):
         fit.convention = replace(fit.convention, inputs=fit.convention.inputs - {task.flag})
     else:
@@ -132,6 +136,8 @@ def sentence(name: str, convention: Convention, reading: Reading) -> str:
         else "its result"
     )
     place = f"{shown(path)} of " * bool(path) + source
+    if reading.averages_classes:
+        place = f"the mean of {place}, over the classes that have objects"
     more = (
         f" (and {', '.join([*(each for each, _ in others), *['each class'] * bool(reading.classes)])} beside it)"
         * bool(others or reading.classes)

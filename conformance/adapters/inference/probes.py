@@ -34,6 +34,7 @@ class Box:
     overlap: float = 1.0  # the OKS that keypoints should have
     is_flagged: bool = False
     is_unlabelled: bool = False
+    area: float | None = None  # if it is not that of the box
 
 
 def moved(box: Box, **changes: Any) -> Box:
@@ -83,7 +84,7 @@ class Probes:
     def case(self, name: str) -> dict[str, Any]:
         objects, last = self.objects, self.labels[-1]
         large = [each for each in objects if each.size == "l"]
-        false = [moved(each, score=each.score + 0.1) for each in large]
+        false = [moved(each, score=0.9) for each in objects if each.size != "s"]
         found = {
             "hit": objects,
             "miss": self.changed(lambda box: replace(box, y=HEIGHT - box.height)),
@@ -194,6 +195,8 @@ class Probes:
             person = replace(large[0], y=20, width=40, height=40, is_unlabelled=True)
             objects.append(person)
             found.append(replace(person, x=person.x + 200, score=0.98))
+        else:
+            objects[1] = replace(objects[1], area=900)
         return self.written(objects, found)
 
     def written(
@@ -227,7 +230,9 @@ class Probes:
     def annotation(self, box: Box, number: int) -> dict[str, Any]:
         flag = "iscrowd" if self.task.flag == "crowd" else self.task.flag
         row = {"id": number, **self.row(box), "bbox": [box.x, box.y, box.width, box.height]}
-        row.update({"area": box.width * box.height, "iscrowd": 0, flag: int(box.is_flagged)})
+        row.update(
+            {"area": box.area or box.width * box.height, "iscrowd": 0, flag: int(box.is_flagged)}
+        )
         if "keypoints" in row:
             row["keypoints"] = [0 * v if box.is_unlabelled else v for v in row["keypoints"]]
             row["num_keypoints"] = 0 if box.is_unlabelled else len(self.task.sigmas)

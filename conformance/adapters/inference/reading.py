@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from .convention import Code, Reading
@@ -14,7 +16,7 @@ from .trial import Trial
 from .words import has_word, meaning, metric_named
 
 if TYPE_CHECKING:
-    from .results import Path
+    from .results import Numbers, Path
 
 CLASS_KEYS = {
     "category.index": [*range(CLASS_COUNT)],
@@ -40,7 +42,7 @@ class Unclear(Exception):
 
 def reading_of(fit: Fit) -> Reading:
     paths = metric_paths(fit)
-    reading = Reading(paths, fit.scale, marks_of(fit), class_path(fit, next(iter(paths.values()))))
+    reading = with_classes(fit, Reading(paths, fit.scale, marks_of(fit)))
     result = fit.trial.results["hit"]
     result = next(iter(result.values())) if fit.convention.is_repeated else result
     reading = replace(
@@ -73,18 +75,23 @@ def metric_paths(fit: Fit) -> dict[str, Path]:
         name = behaviour(fit, path)
         if name in task.metrics:
             paths.setdefault(name, path)
-        elif (
-            name
-            and name.startswith("AP")
-            and len(path) == 1
-            and len(numbers) < len(task.settings["iou_thresholds"])
-        ):
+        elif name and is_listed_alone(path, numbers) and name not in ("AR50", "AR75"):
             raise Unclear(
-                f"its result {shown(path)} acts as an AP, but as none of {task.protocol}'s"
+                f"its result {shown(path)} acts as an {name[:2]}, but as none of {task.protocol}'s"
             )
     if not set(fit.paths) & set(paths.values()):
         paths.setdefault("AP", fit.paths[0])
     return {name: paths[name] for name in task.metrics if name in paths}
+
+
+def is_listed_alone(path: Path, numbers: Numbers) -> bool:
+    """Whether it is a result of its own, and not a cell of a table by threshold or class."""
+    is_in_table = (..., *path[1:]) in numbers or type(path[-1]) is float
+    return (
+        len(path) == 1
+        and not is_in_table
+        and not re.search(r"\d", str(path[0]) * isinstance(path[0], str))
+    )
 
 
 def only_path(fit: Fit) -> Path:
@@ -116,6 +123,8 @@ def behaviour(fit: Fit, path: Path) -> str | None:
     is_capped_at_one = not sizes and not falls("s missed") and 1 in caps
     kind = "AP" if falls("false first") and not is_capped_at_one else "AR"
     if 0.15 < ratio(fit, "overlap 0.62", path) < 0.5:
+        if sizes and kind == "AR" and falls("many false first"):
+            return "AR?"  # of one size, under a lower cap
         if sizes or kind == "AP":
             return kind + "".join(sizes)
         cap = 1 if is_capped_at_one else 10 if falls("many false first") else caps[-1]
@@ -131,54 +140,64 @@ def shown(path: Path) -> str:
     return "".join("[:]" if step is ... else f"[{step!r}]" for step in path)
 
 
-def marks_of(fit: Fit) -> tuple[str, ...]:
-    """If its docs name a mark for undefined, any other is a wrong answer."""
+def named_marks(fit: Fit) -> list[str]:
     said = " ".join(
         each[0] for each in re.finditer(UNDEFINED, fit.trial.subject.clues.docs, re.IGNORECASE)
     )
-    named = [mark for mark, pattern in MARKS.items() if re.search(pattern, said, re.IGNORECASE)]
+    return [mark for mark, pattern in MARKS.items() if re.search(pattern, said, re.IGNORECASE)]
+
+
+def marks_of(fit: Fit) -> tuple[str, ...]:
+    """If its docs name a mark for undefined, any other is a wrong answer."""
+    named = named_marks(fit)
+    if named and fit.trial.subject.clues.uses("nan", "NaN"):  # it gives NaN on purpose
+        named.append("NaN")
     return tuple(mark for mark in ("-1", "NaN") if mark in named or not named)
 
 
-def class_path(fit: Fit, main: Path) -> Path | None:
-    """Where each class's AP is, if the classes keep their places and average to the AP."""
-    trial, labels = fit.trial, fit.choices.taken.get("labels")
-    if fit.convention.is_repeated or "label" not in fit.convention.inputs:
-        return None
-    codes = [
-        code
-        for code in CLASS_KEYS
-        if code != ("category.index + 1" if labels == "as category ids" else "category.id")
-    ]
-    for path, code in ((path, code) for path in trial.numbers("hit") for code in codes):
+def class_paths(fit: Fit) -> Iterator[tuple[Path, list[Path]]]:
+    """Each path with a class's key in it, and what that is for the five classes of the probes."""
+    hit, labels = fit.trial.numbers("hit"), fit.choices.taken.get("labels")
+    unused = "category.index + 1" if labels == "as category ids" else "category.id"
+    for path, code in product(hit, CLASS_KEYS):
         keys = CLASS_KEYS[code]
+        words = " ".join(each for each in path if isinstance(each, str) and each not in NAMES)
+        if code == unused or metric_named(words) not in (None, "AP"):
+            continue
         for depth in (n for n, step in enumerate(path) if step == keys[0] and ... not in path[:n]):
             paths = [(*path[:depth], key, *path[depth + 1 :]) for key in keys]
-            if not all(trial.numbers("hit").get(each) for each in paths[:-1]) or metric_named(
-                " ".join(each for each in path if isinstance(each, str) and each not in NAMES)
-            ) not in (None, "AP"):
-                continue
-            # The last of a list that starts with the background is known as -1.
-            if paths[-1] not in trial.numbers("hit"):
+            if paths[-1] not in hit:  # the last of a list that starts with the background
                 paths[-1] = (*path[:depth], -1, *path[depth + 1 :])
-            mixed = [trial.numbers("mixed").get(each) or 0.0 for each in paths]
-            if (
-                abs(sum(mixed) / CLASS_COUNT - (trial.numbers("mixed").get(main) or -1))
-                > 1e-3 * fit.scale
-            ):
-                continue
-            first, absent, unfound, *rest = (
-                trial.numbers("absent classes").get(each) for each in paths
-            )
-            if (
-                first
-                and absent is None
-                and unfound == 0
-                and all(rest)
-                and fit.level("first class missed", paths[0]) < 0.1
-            ):
-                return (*path[:depth], Code(code), *path[depth + 1 :])
-    return None
+            if all(map(hit.get, paths)) and fit.level("first class missed", paths[0]) < 0.1:
+                yield (*path[:depth], Code(code), *path[depth + 1 :]), paths
+
+
+def with_classes(fit: Fit, reading: Reading) -> Reading:
+    """Each class's AP is read if the classes keep their places, and average to the AP."""
+    main = next(iter(reading.paths.values()))
+    mixed, absent = fit.trial.numbers("mixed"), fit.trial.numbers("absent classes")
+    is_mean_right = "whole" not in fit.wishes and fit.counts_absent_classes_rightly
+    needs_mean = ... in main and not is_mean_right
+    has_classes = "label" in fit.convention.inputs and not fit.convention.is_repeated
+    for path, paths in class_paths(fit) if has_classes else ():
+        first, unused, unfound, _, last = map(absent.get, paths)
+        # A list that skips an absent class says by some other means whose each number is.
+        if "category.name" not in path and not last:
+            continue
+        if (
+            needs_mean
+            and len(reading.paths) == 1
+            and not named_marks(fit)
+            and len(path) == len(main)
+        ):
+            return replace(reading, classes=path, averages_classes=True, reads_absent=False)
+        mean = sum(mixed.get(each) or 0.0 for each in paths) / CLASS_COUNT
+        is_averaged = abs(mean - (mixed.get(main) or -1)) < 1e-3 * fit.scale
+        if first and unfound is not None and is_averaged and not needs_mean:
+            return replace(reading, classes=path, reads_absent=unused is None)
+    if needs_mean:
+        raise Unclear("it gives no mean, and no mark for the classes to leave out of one")
+    return reading
 
 
 def has_attribute(value: Any, path: Path) -> bool:

@@ -24,7 +24,7 @@ CLASS_KEYS = {*NAMES, *range(CLASS_COUNT + 1), *map(str, range(CLASS_COUNT + 1))
 AVERAGED_LENGTHS = (CLASS_COUNT, CLASS_COUNT + 1, 10)  # classes, with a background, thresholds
 
 
-def numbers_in(value: Any, depth: int = 0) -> Numbers:
+def numbers_in(value: Any, has_absent_class: bool = False, depth: int = 0) -> Numbers:
     """Each number by its path. The usual marks for undefined become None."""
     if hasattr(value, "shape") and hasattr(value, "tolist"):
         value = value.tolist() if math.prod(value.shape) < 2000 else []
@@ -35,10 +35,12 @@ def numbers_in(value: Any, depth: int = 0) -> Numbers:
     if hasattr(value, "__float__") and not hasattr(value, "__len__"):
         number = float(value)
         return {(): number if number >= 0 else None}
-    children = {key: numbers_in(child, depth + 1) for key, child in children_of(value)}
+    children = {
+        key: numbers_in(child, has_absent_class, depth + 1) for key, child in children_of(value)
+    }
     found = {(key, *path): n for key, child in children.items() for path, n in child.items()}
     if (
-        len(children) in AVERAGED_LENGTHS
+        len(children) in (*AVERAGED_LENGTHS, CLASS_COUNT - has_absent_class)
         if isinstance(value, list)
         else children.keys() <= CLASS_KEYS and not isinstance(value, tuple)
     ):

@@ -12,16 +12,48 @@ from typing import Any
 
 from .calls import Calls
 from .choices import Choices, Unfit
+from .containers import EMPTY_CLASSES, INCIDENTAL
 from .fitting import Fit
 from .trial import Subject, Trial
+from .words import COORDINATES
 
 MOST_TRIALS = 2500
-MOST_SECONDS = 40.0
+MOST_SECONDS = 30.0  # of the processor, so that a busy machine finds the same convention
+LONGEST_WAIT = 90.0  # by the clock: less than a process is given to start
 PATIENCE = 250  # trials for a convention that passes every probe, once one passes all but one
 # What a step forward is worth, against the cost of a choice.
 GATE, ANSWER, ALL_LINES, STALENESS = 3.0, 1.0, 8.0, 1.5
 # The choices that can change a number, and not only whether there is one.
-MEANINGFUL = "layout|scale|labels|background|columns|images|sizes|flags|library|keypoints|padding|type|number|side|role"
+MEANINGFUL = "layout|scale|labels|background|columns|images|sizes|flags|library|keypoints|padding|type|number|side|role|default"
+
+
+class Frontier:
+    """Conventions to try, cheapest first. Each has an origin: an outcome, and the choice changed.
+
+    A choice that has often failed to change an outcome is unlikely to be its cause, and must wait.
+    """
+
+    def __init__(self) -> None:
+        self.waiting: dict[Any, list[tuple[float, int, dict[str, Any]]]] = {}
+        self.failures: Counter[Any] = Counter()
+        self.numbers = itertools.count()
+
+    def add(self, cost: float, origin: Any, departures: dict[str, Any]) -> None:
+        heapq.heappush(self.waiting.setdefault(origin, []), (cost, next(self.numbers), departures))
+
+    def pop(self, seen: set[Any]) -> tuple[Any, dict[str, Any]] | None:
+        while self.waiting:
+            origin = min(self.waiting, key=self.cost)
+            departures = heapq.heappop(self.waiting[origin])[2]
+            if not self.waiting[origin]:
+                del self.waiting[origin]
+            if (key := frozenset(departures.items())) not in seen:
+                seen.add(key)
+                return origin, departures
+        return None
+
+    def cost(self, origin: Any) -> float:
+        return self.waiting[origin][0][0] + math.log1p(self.failures.get(origin, 0))
 
 
 class Search:
@@ -29,8 +61,12 @@ class Search:
         self.subject = subject
         self.seen: set[Any] = set()
         self.trial_count = 0
-        self.deadline = time.monotonic() + MOST_SECONDS
+        self.starts = time.process_time(), time.monotonic()
         self.line_count = len({getattr(node, "lineno", 0) for node in subject.clues.nodes}) or 1
+
+    def has_time(self) -> bool:
+        used, waited = time.process_time() - self.starts[0], time.monotonic() - self.starts[1]
+        return used < MOST_SECONDS and waited < LONGEST_WAIT
 
     def trial_of(self, departures: dict[str, Any]) -> tuple[Choices, Trial | None]:
         """There is no trial if the choices do not go together."""
@@ -49,20 +85,24 @@ class Search:
 
     def nearest(self) -> Fit | None:
         """The first that passes every probe, or else the most promising."""
-        numbers = itertools.count()
         # They take turns: one follows what looks promising, and one keeps to what is likely.
-        queues: list[list[tuple[float, int, dict[str, Any]]]] = [[(0, next(numbers), {})], []]
+        promising, likely = Frontier(), Frontier()
+        promising.add(0, None, {})
         outcomes: Counter[Any] = Counter()
         best, last = None, MOST_TRIALS
-        while any(queues) and self.trial_count < last and time.monotonic() < self.deadline:
-            queue = queues[self.trial_count % 3 == 2] or max(queues, key=len)
-            choices, trial = self.trial_of(heapq.heappop(queue)[2])
+        while self.trial_count < last and self.has_time():
+            frontiers = (likely, promising) if self.trial_count % 3 == 2 else (promising, likely)
+            step = frontiers[0].pop(self.seen) or frontiers[1].pop(self.seen)
+            if step is None:
+                break
+            origin, departures = step
+            choices, trial = self.trial_of(departures)
             key = trial.source if trial else str(choices.taken)
             if key in self.seen:
                 continue
             self.seen.add(key)
             self.trial_count += 1
-            promise = 0.0
+            promise, outcome = 0.0, None
             if trial:
                 fit = Fit(trial, choices)
                 if not fit.failed:
@@ -75,17 +115,20 @@ class Search:
                 promise = self.promise(fit) - STALENESS * math.log(outcomes[outcome])
                 if fit.is_connected and len(fit.failed) == 1:
                     last = min(last, self.trial_count + PATIENCE)
-            for cost, _, departures in choices.neighbours():
-                heapq.heappush(queues[0], (cost - promise, next(numbers), departures))
-                heapq.heappush(queues[1], (cost, next(numbers), departures))
+            if origin and origin[0] == outcome:
+                promising.failures[origin] += 1
+                likely.failures[origin] += 1
+            for cost, name, departures in choices.neighbours():
+                promising.add(cost - promise, (outcome, name), departures)
+                likely.add(cost, (outcome, name), departures)
         return best
 
     def refined(self, fit: Fit) -> tuple[Fit, list[tuple[str, Fit]]]:
         """The best fit nearby, and those that fit as well but give other numbers, by their choice."""
         rivals = []
         for _, name, departures in sorted(fit.choices.neighbours(), key=lambda each: each[0]):
-            is_for_flags = "holder" in name and "flagged" in fit.wishes
-            if not (re.search(MEANINGFUL, name) or is_for_flags):
+            is_for_flags = re.search("holder|name of the flag", name) and "flagged" in fit.wishes
+            if "' key " in name or not (re.search(MEANINGFUL, name) or is_for_flags):
                 continue
             choices, trial = self.trial_of(departures)
             if trial is None or trial.source == fit.trial.source:
@@ -99,14 +142,37 @@ class Search:
                 rivals.append((name, other))
         return fit, rivals
 
+    def ambiguities(self, fit: Fit) -> list[str]:
+        """To leave out the empty classes may be its convention, or may hide a fault."""
+        if EMPTY_CLASSES not in fit.choices.taken or fit.counts_absent_classes_rightly:
+            return []
+        choices, trial = self.trial_of({**fit.choices.taken, EMPTY_CLASSES: "left out"})
+        other = trial and Fit(trial, choices)
+        if other and other.is_connected and other.counts_absent_classes_rightly:
+            return [
+                f"two conventions fit, and give different numbers: {EMPTY_CLASSES} listed or left out"
+            ]
+        return []
+
     def pruned(self, fit: Fit) -> Fit:
         """Without the keys that it turns out not to read."""
-        for name in [each for each in fit.choices.taken if "' key " in each]:
-            choices, trial = self.trial_of({**fit.choices.taken, name: "left out"})
-            probes = ("hit", "mixed", "flagged", "empty images")
-            if trial and all(trial.numbers(each) == fit.trial.numbers(each) for each in probes):
-                fit = Fit(trial, choices)
-        return fit
+        best = fit.trial, fit.choices
+        keys = [each for each in fit.choices.taken if "' key " in each]
+        unread = [each for each in keys if each.split()[-1] not in self.subject.clues.read_names]
+        for names in (unread, *([each] for each in keys)):
+            if all(best[1].taken.get(name) != "given" for name in names):
+                continue
+            choices, trial = self.trial_of({**best[1].taken, **dict.fromkeys(names, "left out")})
+            if trial and fit.convention.inputs - trial.convention.inputs <= {
+                *COORDINATES,
+                *INCIDENTAL,
+            }:
+                if fit.trial.numbers("mixed") and trial.numbers("mixed") == fit.trial.numbers(
+                    "mixed"
+                ):
+                    best = trial, choices
+        pruned = Fit(*best) if best[0] is not fit.trial else fit
+        return pruned if pruned.rank == fit.rank else fit
 
 
 def is_same(fit: Fit, other: Trial) -> bool:
@@ -120,4 +186,4 @@ def may_grant(fit: Fit, other: Trial, wish: str) -> bool:
     """The mixed probe speaks only for flags and for the count of classes."""
     if wish in ("empty images", "absent classes"):
         return not other.raises(wish)
-    return wish not in ("flagged", "whole") or "mixed" in fit.trial.errors
+    return wish not in ("flagged", "whole", "thresholds") or "mixed" in fit.trial.errors

@@ -6,9 +6,12 @@ import re
 from inspect import Parameter
 
 from .containers import Place
+from .fields import record
+from .signatures import parameters_of, role_named, role_of
 from .stored import Stored
 from .words import has_word, is_path, meaning
 
+SETTINGS = ("class count", "classes", "thresholds", "caps", "sigmas", "score threshold", "IoU type")
 ELEVEN, ALL_POINTS = "07|11|eleven", "area|all|every|continuous|integral|201[02]|voc1[02]"
 
 
@@ -19,6 +22,8 @@ class Settings(Stored):
         if role == "class count":
             extra = self.label_kind() == "from 1" and self.has_background()
             return "len(case.class_ids)" + " + 1" * extra
+        if role == "options":
+            return self.options(parameter, place)
         if role == "classes":
             return self.classes(parameter)
         if role == "each class":
@@ -54,6 +59,24 @@ class Settings(Stored):
             or self.switch(parameter)
             or (self.guess(parameter, place) if is_required else None)
         )
+
+    def options(self, parameter: Parameter, place: Place) -> str | None:
+        """One argument that holds the settings: a record of its own class, a dict or a namespace."""
+        is_required, clues = parameter.default is parameter.empty, self.clues
+        makers = {
+            name: parameters_of(value)
+            for name, value in (vars(clues.module) if clues.module else {}).items()
+            if isinstance(value, type) and name in clues.names and role_named(name) == "options"
+        }
+        if is_required:
+            for maker, names in (("dict", clues.keys), ("namespace", clues.attributes)):
+                known = [n for n in names if n.isidentifier() and role_named(n) in SETTINGS]
+                makers[maker] = [Parameter(n, Parameter.KEYWORD_ONLY) for n in known]
+        if not makers:
+            return None
+        maker = self.choices.pick(parameter.name, {name: n / 2 for n, name in enumerate(makers)})
+        codes = {each.name: self.setting(each, role_of(each), place) for each in makers[maker]}
+        return record(maker, {k: code.split("? ")[-1] for k, code in codes.items() if code})
 
     def has_background(self) -> bool:
         is_said = self.clues.says(r"(includ\w+|with|plus|\+) (the )?background|except background")
@@ -112,7 +135,9 @@ class Settings(Stored):
         self.inputs.add("iou_thresholds")
         code = self.sequence(parameter, code)
         default = parameter.default
-        is_own = len(default) > 1 if hasattr(default, "__len__") else default is not parameter.empty
+        is_own = (
+            abs(len(default) - len(own)) < 2 if hasattr(default, "__len__") else default is None
+        )
         # Its own default is under test too, unless that is another protocol's.
         if (
             is_own
@@ -138,7 +163,10 @@ class Settings(Stored):
         ):
             self.inputs.add("one cap")
             return f"max({code})"
-        return f"max_detections? {code}" if is_optional else code
+        # Its own default is under test too, unless that is another protocol's.
+        own, default = self.task.settings["max_detections"], parameter.default
+        is_own = default is None or (is_optional and len({*own} - {*default}) < min(2, len(own)))
+        return f"max_detections? {code}" if is_own else code
 
     def sigmas(self, parameter: Parameter) -> str | None:
         if self.task.shape != "keypoints":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from functools import lru_cache
 from inspect import Parameter
 from typing import Any
 
@@ -17,8 +18,8 @@ ROLES = {
     "class count": rf"(n|num|nb|nr|number|number_of|no|total)_?(of_)?(fg_)?({CLASS})|({CLASS})_(num|count|number)|nc",
     "score threshold": r".*(score|conf|confidence|prob)_(thr.*|min|cut.*)|min_(score|conf.*)",
     "left alone": r".*(nms|rec|recall|area|size|scale)s?_(thr.*|r[a-z]*ng.*|points|levels)",
-    "thresholds": r"(.*_)?(ious?|oks|overlap|ov|ovr|match|matching)_?(thr?.*|levels?|min|range|list)|min_?(iou|overlap)|thr(s|es.*)?|ious?|iouv|overlap",
-    "caps": r"max_?(num_)?(det.*|people|boxes|per_im.*|pred.*|instances|results|poses)|top_?k|keep|caps?|limit",
+    "thresholds": r"(.*_)?(ious?|oks|overlap|jaccard|ov|ovr|match|matching)_?(thr?.*|t|levels?|min|range|list|cut.*|grid|values)|min_?(iou|oks|overlap|jaccard)s?|thr(s|es.*)?|ious?|iouv|overlaps?|taus?|cutoffs?",
+    "caps": r"max_?(num_)?(det.*|people|boxes|per_im.*|pred.*|instances|results|poses)|(.*_)?(top_?[kn]|keep|caps?|limits?|budget)(_.*)?|(det.*|pred.*|boxes)_per_im.*",
     "sigmas": r".*sigmas?",
     "classes": r"(class|label|category|cat)_?(names|ids|list|map|to_.*|2.*|dict|index)|names|.*(2|to)_?(name|class|label)s?",
     "each class": r"(class|cls|label|category|cat)_?(name|id|idx|index)?|target_class",
@@ -26,12 +27,22 @@ ROLES = {
     "image list": r"(image|img)_?(set|list).*|split_file|(image|img|file)_?(ids|names)",
     "IoU type": r"(iou|ann|eval)_?type",
     "folder": r"(cache|out|output|save|tmp|temp|work|log|plot)_?(dir|path|folder)",
+    "options": r"(.*_)?(config|cfg|options|opts|params|settings)|args",
     "per class": r"class_metrics|classwise|(return_)?per_class",
 }
 
 
 def role_of(parameter: Parameter) -> str | None:
-    name = "_".join(words_of(parameter.name))
+    """By its name. A name that says nothing, with a default of 0.5, is that of an IoU threshold."""
+    default = parameter.default
+    first = default[0] if isinstance(default, (list, tuple)) and default else default
+    is_half = isinstance(first, float) and first == 0.5 and not any(meaning(parameter.name))
+    return role_named(parameter.name) or ("thresholds" if is_half else None)
+
+
+@lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8)
+def role_named(name: str) -> str | None:
+    name = "_".join(words_of(name))
     return next((role for role, words in ROLES.items() if re.fullmatch(words, name)), None)
 
 

@@ -8,8 +8,10 @@ from textwrap import indent
 from typing import Any
 
 from .convention import Call, Code, Convention, Reading, Task
+from .words import COORDINATES
 
 IMPORTS = {
+    "json.": "import json",
     "Path(": "from pathlib import Path",
     "SimpleNamespace(": "from types import SimpleNamespace",
     "np.": "import numpy as np",
@@ -26,6 +28,9 @@ PADDED = """def padded(arrays, filling):
     for place, array in enumerate(arrays):
         batch[place, : len(array)] = array
     return batch"""
+PRESENT = (
+    "present = [each for each in data.categories if not all(row.ignored for row in each.objects)]"
+)
 THRESHOLDS, CAPS = 'case["settings"]["iou_thresholds"]', 'case["settings"]["max_detections"]'
 
 
@@ -46,7 +51,7 @@ def adapter_source(convention: Convention, reading: Reading | None, task: Task, 
         parts.append(
             block(
                 "def evaluate(case):",
-                ["case.enter_new_folder()", "data = accepted(case)", *lines, *ending],
+                [*entering(reading), "data = accepted(case)", *lines, *ending],
             )
         )
     if reading:
@@ -57,9 +62,16 @@ def adapter_source(convention: Convention, reading: Reading | None, task: Task, 
         "padded([" in text
     )
     imports = [
-        line for start, line in IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(start)}", text)
+        line
+        for start, line in IMPORTS.items()
+        if start in text and re.search(rf"(?<![\w.]){re.escape(start)}", text)
     ]
     return "\n".join([*imports, "", f"OWN_SETTINGS = {literal(task.settings)}", "", "", text, ""])
+
+
+def entering(reading: Reading | None) -> list[str]:
+    """The search has a working folder of its own, which saves making one for each guess."""
+    return ["case.enter_new_folder()"] if reading else []
 
 
 def block(head: str, lines: list[str]) -> str:
@@ -112,6 +124,10 @@ def checks(convention: Convention, reading: Reading | None, task: Task) -> list[
             )
             after[f"any(row.area != {own} for row in data.objects)"] = (
                 "it has no input for an object's area"
+            )
+        if task.shape == "keypoints" and inputs.isdisjoint({"box", "whole case", *COORDINATES}):
+            after['any(not row.given["num_keypoints"] for row in data.objects)'] = (
+                "it has no input for the box of a person with no labelled keypoints"
             )
         if reading.needs_whole_numbers:
             after["any(value % 1 for row in data.objects for value in row.box())"] = (
@@ -166,7 +182,7 @@ def repeats(convention: Convention) -> list[str]:
             f"result = {{(threshold, None): result_for(threshold, None) for threshold in {thresholds}}}"
         ]
     return [
-        "present = [each for each in data.categories if not all(row.ignored for row in each.objects)]",
+        PRESENT,
         f"result = {{(threshold, wanted.id): result_for(threshold, wanted) for threshold in {thresholds} for wanted in present}}",
     ]
 
@@ -176,8 +192,8 @@ def stateful(convention: Convention, reading: Reading | None, name: str, ending:
     fed = max(place for place, call in enumerate(rest, start=1) if call.holds_data)
     methods = {
         "__init__(self, case)": [
-            "case.enter_new_folder()",
             "accepted(case)",
+            *entering(reading),
             "self.case = case",
             *statements(convention, (first,), name, "self.metric"),
         ],
@@ -188,7 +204,7 @@ def stateful(convention: Convention, reading: Reading | None, name: str, ending:
         "compute(self)": [*statements(convention, tuple(rest[fed:]), name, "self.metric"), *ending],
     }
     if "data." in str(methods["__init__(self, case)"]):
-        methods["__init__(self, case)"][1] = "data = accepted(case)"
+        methods["__init__(self, case)"][0] = "data = accepted(case)"
     lines = methods["compute(self)"]
     lines[:0] = ["case = self.case"] * bool(re.search(r"case\b|data\.", str(lines))) + [
         "data = accepted(case)"
@@ -245,16 +261,20 @@ def reply(convention: Convention, reading: Reading, task: Task) -> list[str]:
             values[key] = read(path)
             if re.fullmatch("A[PR](50|75)", name) and "iou_thresholds" in reading.settings:
                 values[key] += f" if {int(name[2:]) / 100} in {THRESHOLDS} else None"
-        if reading.classes:
-            values['"classes"'] = (
-                f"{{category.id: {read(reading.classes)} for category in data.categories}}"
-            )
         lines = [f"caps = {CAPS}"] * has_caps
+        if reading.classes:
+            listed = "data.categories" if reading.reads_absent else "present"
+            lines += [PRESENT] * (not reading.reads_absent)
+            lines.append(f"aps = {{category.id: {read(reading.classes)} for category in {listed}}}")
+            values['"classes"'] = "aps"
+        if reading.averages_classes:
+            values['"AP"'] = "mean(aps.values())"
     return [*lines, "return {" + ", ".join(f"{key}: {code}" for key, code in values.items()) + "}"]
 
 
 def reader(reading: Reading) -> str:
     steps = [step for path in (*reading.paths.values(), reading.classes or ()) for step in path]
+    steps = [step for step in steps if not (step is ... and reading.averages_classes)]
     marks = {"-1": "value == -1", "NaN": "value != value"}
     words = " or ".join(reading.marks) or "nothing"
     lines = [f'"""The number at these keys as a fraction, or None where it gives {words}."""']

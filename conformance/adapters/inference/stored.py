@@ -19,9 +19,11 @@ class Stored(Containers):
         self.phrases[side] = form
         if "COCO" in form:
             return self.coco(side, form)
-        if form == "a JSON file":
+        if "JSON" in form:
             code = self.members(side, {key: None}, place)[key]
             self.phrases[side] = f"{form} of {self.phrases[side]}"
+            if "lines" in form:
+                return f'case.new_file("{side}.jsonl", [[json.dumps(each)] for each in {code}])'
             return f'case.new_file("{side}.json", {code})'
         if form == "VOC's XML files":
             self.inputs |= {"image", "label", "difficult", "XML"}
@@ -48,6 +50,8 @@ class Stored(Containers):
             costs["a pycocotools COCO"] = 0.2
         if is_file or clues.uses("open", "read_text", "read_csv"):
             files = {"a COCO file": 1.0, "a JSON file": 1.5} if clues.uses("json", "COCO") else {}
+            if clues.uses("loads") and clues.says(r"jsonl|json.?lines|(per|each|a) line"):
+                files["a file of JSON lines"] = 0.5
             if side == OBJECTS and clues.uses("findall", "getroot", "iter", "bndbox"):
                 files["VOC's XML files"] = 0
             if clues.uses("split", "loadtxt", "csv", "read_csv"):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import FrameType
 from typing import Any
 
@@ -44,21 +47,29 @@ class Subject:
         self.shared = SharedState(clues.target)
         self.inputs: dict[tuple[Any, ...], str] = {}  # each probe, as JSON
         self.call_count = 0
+        self.folder = TemporaryDirectory(dir=scratch)  # their working directory
 
     def adapter(self, source: str) -> Any:
         return adapter_from(source, self.theirs, self.clues.target)
 
-    def answer(self, adapter: Any, case_input: dict[str, Any], lines: set[Any]) -> Any:
-        """Raises what the evaluator raises. Adds the lines of it that ran."""
+    def answer(self, adapter: Any, case_input: dict[str, Any], lines: set[Any] | None) -> Any:
+        """Raises what the evaluator raises. Adds the lines of it that ran to `lines`."""
+        is_traced = lines is not None or self.clues.has_while  # tracing is slow
         case = CaseViews(case_input, self.scratch)
         self.call_count += 1
+        before = Path.cwd()
+        os.chdir(self.folder.name)
         try:
-            with quiet(), traced(self.clues.files, lines):
+            with quiet(), traced(self.clues.files if is_traced else set(), lines):
                 return driven(adapter, case) if methods_of(adapter) else adapter(case)
         except (SystemExit, Endless) as stop:
             raise RuntimeError(one_line(stop)) from None
         finally:
             case.remove_files()
+            os.chdir(before)
+            if any(Path(self.folder.name).iterdir()):
+                self.folder.cleanup()
+                self.folder = TemporaryDirectory(dir=self.scratch)
             self.shared.restore()
 
 
@@ -98,13 +109,13 @@ class Trial:
             try:
                 self.adapter = self.adapter or self.subject.adapter(self.source)
                 result = self.results[probe] = self.subject.answer(
-                    self.adapter, json.loads(inputs[key]), self.lines
+                    self.adapter, json.loads(inputs[key]), self.lines if probe == "hit" else None
                 )
                 is_many = self.convention.is_repeated and not self.reading
                 self.found[probe] = (
                     means([numbers_in(each) for each in result.values()])
                     if is_many
-                    else numbers_in(result)
+                    else numbers_in(result, probe == "absent classes")
                 )
             except Exception as error:
                 self.found[probe], self.errors[probe] = {}, one_line(error)
@@ -123,20 +134,21 @@ def quiet() -> Iterator[None]:
 
 
 @contextmanager
-def traced(files: set[str], lines: set[Any]) -> Iterator[None]:
+def traced(files: set[str], lines: set[Any] | None) -> Iterator[None]:
     """How far into their code a guess gets tells the search that it is getting warmer."""
-    count = 0
+    count, ran = 0, set() if lines is None else lines
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal count
         count += 1
         if count > MOST_LINES:
             raise Endless
-        lines.add(frame.f_lineno)
+        ran.add(frame.f_lineno)
         return on_line
 
     before = sys.gettrace()
-    sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename in files else None)
+    if files:
+        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename in files else None)
     try:
         yield
     finally:

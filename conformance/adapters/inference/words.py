@@ -12,14 +12,14 @@ SIDE_WORDS = {
     DETECTIONS: "det detection detected pred predict prediction predicted dt result res output out "
     "hyp hypothese proposal found estimate candidate submission guess pd",
     OBJECTS: "gt true truth ground groundtruth target tgt annotation anno annot ann object obj ref "
-    "reference actual solution gold expected dataset instance",
+    "reference actual solution gold expected dataset instance roidb",
 }
 # Of two fields in one name the earlier here wins: "class_score" is a score, "box_area" an area.
 FIELD_WORDS = {
     "one": "objectness",
     "score": "score conf confidence prob probability certainty",
-    "difficult": "difficult difficulty isdifficult diff hard",
-    "crowd": "crowd iscrowd group",
+    "difficult": "difficult difficulty isdifficult diff hard ishard",
+    "crowd": "crowd iscrowd crowded group",
     "ignored": "ignore ignored void dontcare",
     "area": "area",
     "visibility": "visibility vis visible",
@@ -74,6 +74,7 @@ def is_among(word: str, known: str) -> bool:
     return not singulars.isdisjoint(known.split())
 
 
+@lru_cache(maxsize=None)  # noqa: UP033
 def has_word(name: str, known: str) -> bool:
     return any(is_among(word, known) for word in words_of(name))
 
@@ -99,6 +100,7 @@ def is_path(name: str) -> bool:
     return bool(re.search("path|dir(?!ect\\b)|folder|root|file$|json|csv|xml|txt", name.lower()))
 
 
+@lru_cache(maxsize=None)  # noqa: UP033
 def metric_named(text: str) -> str | None:
     """Such as AP50 for "mAP@.5", AR for a recall of no stated cap, and "other" for a precision."""
     text = "_".join(re.findall(r"[A-Z]?[a-z]+|[A-Za-z]+|[\d.]*\d", re.sub("mA(?=[PR])", "A", text)))

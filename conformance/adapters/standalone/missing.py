@@ -5,11 +5,16 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from pathlib import Path
+from traceback import walk_tb
 from types import FrameType, ModuleType
 from typing import Any
 
-from .stand_ins import StandIn, frames_from
+from .stand_ins import MissingModuleUsed, StandIn, frames_from, uses
 from .their_files import is_theirs
 
 CATCH_A_FAILED_IMPORT = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
@@ -32,7 +37,7 @@ def tolerant_import(
     if globals is not importer.f_globals or not is_theirs(importer.f_code.co_filename):
         return usual_import(name, globals, locals, fromlist, level)
     try:
-        module = usual_import(name, globals, locals, fromlist, level)
+        module = past_obstacles(lambda: usual_import(name, globals, locals, fromlist, level))
     except ModuleNotFoundError as error:
         if is_guarded(importer):
             raise
@@ -54,6 +59,40 @@ def tolerant_import(
         if full_name not in sys.modules and not is_guarded(importer):
             setattr(completed, each, stand_in_for(full_name))
     return completed
+
+
+def past_obstacles(importing: Callable[[], ModuleType]) -> ModuleType:
+    """A file of theirs that needs a missing module in order to load counts as missing too.
+
+    A package's __init__ often loads far more than evaluation needs.
+    """
+    while True:
+        try:
+            return importing()
+        except MissingModuleUsed as error:
+            frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+            specs = [f.f_globals.get("__spec__") for f in frames if f.f_code.co_name == "<module>"]
+            if not (specs and specs[-1] and is_theirs(specs[-1].origin)):
+                raise
+            uses.remove(str(error))
+            sys.modules[specs[-1].name] = unloaded(specs[-1], error.module)
+
+
+def unloaded(spec: Any, lacking: str) -> ModuleType:
+    """Every name in it is a stand-in, except the modules of a package."""
+
+    def attribute(name: str) -> object:
+        if name == "__all__":
+            starred.add(lacking)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if PathFinder.find_spec(name, folders):
+            return past_obstacles(lambda: import_module(f"{spec.name}.{name}"))
+        return StandIn(lacking)
+
+    module, folders = module_from_spec(spec), spec.submodule_search_locations or []
+    vars(module)["__getattr__"] = attribute
+    return module
 
 
 class Package:

@@ -25,6 +25,10 @@ DECIDING = "bool len iter next contains int float index round lt le gt ge array"
 class MissingModuleUsed(BaseException):
     """Not an Exception, which the evaluator might catch and then give a wrong number."""
 
+    def __init__(self, message: str, module: str) -> None:
+        super().__init__(message)
+        self.module = module
+
 
 def frames_from(frame: FrameType | None) -> Iterator[FrameType]:
     while frame:
@@ -46,7 +50,7 @@ def used(module: str) -> NoReturn:
         f"it uses the module {module!r}{''.join(places[:1])}, which is missing: "
         f"install it for {sys.executable}, or name its environment with --python"
     )
-    raise MissingModuleUsed(uses[-1])
+    raise MissingModuleUsed(uses[-1], module)
 
 
 class StandIn:

@@ -19,6 +19,7 @@ from typing import Any, BinaryIO
 from ..inference.signatures import is_adapter
 from .calling import Adapter, call, describe, one_line
 from .editing import Editor
+from .missing import past_obstacles
 from .shared_state import SharedState
 from .stand_ins import MissingModuleUsed
 from .stateful import methods_of
@@ -125,7 +126,10 @@ def load(
     """The source is a file or a module's name. The folders go first on the import path."""
     installed = {"version": installed_version(distribution)} if distribution else {}
     sys.path[:0] = folders
-    module = import_file(Path(source)) if source.endswith(".py") else import_module(source)
+    if source.endswith(".py"):
+        module = import_file(Path(source))
+    else:
+        module = past_obstacles(partial(import_module, source))
     try:
         found: Any = reduce(getattr, function.split("."), module)
     except AttributeError:
@@ -162,8 +166,17 @@ def module_name(path: Path) -> tuple[str, Path]:
 def import_file(path: Path) -> ModuleType:
     name, folder = module_name(path)
     sys.path.append(str(folder))
-    if name in sys.modules:
-        name += "_adapter"
+    if name not in sys.modules:
+        try:
+            return executed(path, name)
+        except ImportError as error:
+            if error.name != name:  # or else its package imports it, and found it half loaded
+                raise
+            del sys.modules[name]
+    return executed(path, f"{name}_adapter")
+
+
+def executed(path: Path, name: str) -> ModuleType:
     spec = spec_from_file_location(name, path)
     assert spec is not None
     module = sys.modules[name] = module_from_spec(spec)
