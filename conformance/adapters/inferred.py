@@ -96,7 +96,8 @@ def import_lines(source: str, folder: Path) -> str:
     lines = ["import sys", "from pathlib import Path", ""] if roots else []
     for root in roots:
         relative = json.dumps(Path(os.path.relpath(root, folder.resolve())).as_posix())
-        lines.append(f"sys.path.insert(0, str((Path(__file__).parent / {relative}).resolve()))")
+        adding = "append(" if (root / "__init__.py").exists() else "insert(0, "
+        lines.append(f"sys.path.{adding}str((Path(__file__).parent / {relative}).resolve()))")
     if all(part.isidentifier() and not iskeyword(part) for part in name.split(".")):
         return "\n".join([*lines, f"import {name} as theirs"])
     return "\n".join(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from refmap.errors import CannotRun
-from refmap_conformance.adapters import InProcess, open_evaluator
+from refmap_conformance.adapters import EvaluatorSpec, InProcess, open_evaluator
 from refmap_conformance.cases.case import Answer
 
 
@@ -79,6 +79,26 @@ def test_a_guarded_import_still_fails(adapter, write, case_input, preamble):
 def test_a_real_use_ends_the_run_with_the_name(adapter, case_input, preamble, body):
     with pytest.raises(CannotRun, match=r"absent.*which is missing"):
         run(adapter(body, preamble), case_input)
+
+
+def test_a_file_that_cannot_load_counts_as_missing(adapter, write, case_input):
+    write("ours/__init__.py", "import absent\nLIMIT = 1\nif absent.HAS_GPU:\n LIMIT = 2")
+    write("ours/boxes.py", "import absent\nclass Flip(absent.Base): pass\nFlip.register()\nONE = 1")
+    preamble = "import ours.boxes\nfrom ours import LIMIT"
+    reply, identity = run(adapter("score = ours.boxes.ONE", preamble), case_input)
+    assert (reply, identity.missing_modules) == (Answer({"AP": 1}), ("absent",))
+    for body in ("score = LIMIT + 0", "score = ours.LIMIT + 0", "ours.boxes.Flip.register()"):
+        with pytest.raises(CannotRun, match=r"absent.*which is missing"):
+            run(adapter(body, preamble), case_input)
+
+
+def test_a_file_loads_inside_a_package_that_imports_it(write, case_input):
+    write("ours/__init__.py", "from .metric import evaluate")
+    write("ours/fractions.py", "from . import evaluate")
+    source = "from .limits import ONE\nfrom fractions import Fraction\n"
+    write("ours/metric.py", source + "def evaluate(case): return {'AP': Fraction(ONE)}")
+    write("ours/limits.py", "ONE = 1")
+    assert run(EvaluatorSpec("ours/metric.py:evaluate"), case_input)[0] == Answer({"AP": 1})
 
 
 def hashes(*names):

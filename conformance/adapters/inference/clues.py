@@ -148,7 +148,12 @@ class Clues:
 
     @cached_property
     def fields(self) -> set[str | None]:
-        return {meaning(name).field for name in self.names}
+        """Those that it names. The name of a class, such as ImageBox, is no sign of one."""
+        return {
+            meaning(name).field
+            for name in self.names
+            if not re.match("_?[A-Z][a-z]+[A-Z]", name) or name in self.keys
+        }
 
     @cached_property
     def records(self) -> dict[str, list[inspect.Parameter]]:

@@ -32,7 +32,7 @@ NESTINGS: dict[str, float] = {
 OF_OBJECTS = (*FLAGS, "area", "labelled", "visibility")
 INCIDENTAL = ("size", "name", "id", "width", "height")  # keys that may well be for other ends
 EMPTY_CLASSES = "classes with no objects"
-GROUPED_BY = r"(?:\b(?:per|each|by|maps|mapping|from)[ _-](?:an? |the )?|\[)(\w+)(?!\w*,)|(\w+)(?: id| name)?['\"]?(?::(?= *[\[{(])| ?->)"
+GROUPED_BY = r"(?:(?<![a-z])(?:per|each|by|maps|mapping|from)[ _-](?:an? |the )?|\[)(\w+)(?!\w*,)|(\w+)(?: id| name)?['\"]?(?::(?= *[\[{(])| ?->)"
 PRESORTED = r"pre-?sorted|(must|should|already|assume\w*|expect\w*)( \w+){0,3} sorted"
 
 

@@ -13,7 +13,7 @@ from .fitting import Fit
 from .words import SIDES, meaning
 
 FRACTION = r"fractions? of 1|between 0 and 1|\[0(\.0)?, ?1(\.0)?\]|from 0 to 1"
-# One of these may fail if nothing was guessed that bears on it. The suite then names the fault.
+# These may fail if nothing was guessed that bears on them. The suite then names the fault.
 EXCUSABLE = ("last class missed", "wrong class", "classes apart", "wrong image", "false first")
 
 
@@ -32,16 +32,12 @@ def failed_probes(fit: Fit) -> Iterator[str]:
         for name, option in taken.items()
     )
     is_named = fit.paths[:1] and (fit.paths[0] in fit.names or fit.paths[0] == ())
-    is_excused = (
-        fit.failed[0] in EXCUSABLE and fit.failed[0] not in fit.trial.errors
-        if len(fit.failed) == 1
-        else False
-    )
-    if fit.failed == ["last class missed"] and clues.says(BACKGROUND):
-        is_excused = False
-    if fit.failed and not (
-        is_excused and not is_guessed and (is_named or fit.failed != ["false first"])
-    ):
+    excusable = {*EXCUSABLE} - fit.trial.errors.keys()
+    if clues.says(BACKGROUND):
+        excusable.discard("last class missed")
+    if not is_named:  # it may be a recall
+        excusable.discard("false first")
+    if fit.failed and (is_guessed or not excusable.issuperset(fit.failed)):
         yield fit.finding()
 
 

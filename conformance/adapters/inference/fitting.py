@@ -60,8 +60,13 @@ class Fit:
             failures = {path: self.failures(path) for path in self.paths}
             self.failed = min(failures.values(), key=len)
             self.paths = [path for path in self.paths if failures[path] == self.failed]
-            if len(self.failed) < 2:
+            if self.is_near:
                 self.wishes = [name for name, is_met in self.wished().items() if not is_met]
+
+    @property
+    def is_near(self) -> bool:
+        """One fault of the evaluator's own can make it fail two probes."""
+        return self.is_connected and len(self.failed) <= 2
 
     @property
     def rank(self) -> tuple[bool, int, int]:

@@ -61,7 +61,7 @@ def infer(subject: Subject) -> Inferred:
             "",
             f"nothing in the signature {name}{inspect.signature(target)} was recognised as objects and detections with classes, boxes and scores",
         )
-    if not fit.is_connected or len(fit.failed) > 1:
+    if not fit.is_near:
         problem = (
             f"none of {search.trial_count} conventions fits. Under the nearest, {fit.finding()}"
         )

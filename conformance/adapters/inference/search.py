@@ -20,9 +20,12 @@ from .words import COORDINATES
 MOST_TRIALS = 2500
 MOST_SECONDS = 30.0  # of the processor, so that a busy machine finds the same convention
 LONGEST_WAIT = 90.0  # by the clock: less than a process is given to start
-PATIENCE = 250  # trials for a convention that passes every probe, once one passes all but one
+PATIENCE = 250  # trials for a convention that passes every probe, for each that the nearest fails
+STALE_TRIALS = 700  # with no outcome that was not seen before
 # What a step forward is worth, against the cost of a choice.
 GATE, ANSWER, ALL_LINES, STALENESS = 3.0, 1.0, 8.0, 1.5
+# These seldom matter once nothing raises.
+HARMLESS = "library|flags|images|further|' key "
 # The choices that can change a number, and not only whether there is one.
 MEANINGFUL = "layout|scale|labels|background|columns|images|sizes|flags|library|keypoints|padding|type|number|side|role|default"
 
@@ -89,8 +92,8 @@ class Search:
         promising, likely = Frontier(), Frontier()
         promising.add(0, None, {})
         outcomes: Counter[Any] = Counter()
-        best, last = None, MOST_TRIALS
-        while self.trial_count < last and self.has_time():
+        best, last, last_news = None, MOST_TRIALS, 0
+        while self.trial_count < min(last, last_news + STALE_TRIALS) and self.has_time():
             frontiers = (likely, promising) if self.trial_count % 3 == 2 else (promising, likely)
             step = frontiers[0].pop(self.seen) or frontiers[1].pop(self.seen)
             if step is None:
@@ -113,12 +116,16 @@ class Search:
                 outcome = (*fit.failed, *trial.errors.values(), len(trial.lines))
                 outcomes[outcome] += 1
                 promise = self.promise(fit) - STALENESS * math.log(outcomes[outcome])
-                if fit.is_connected and len(fit.failed) == 1:
-                    last = min(last, self.trial_count + PATIENCE)
+                if fit.is_near:
+                    last = min(last, self.trial_count + PATIENCE * len(fit.failed))
+                if outcomes[outcome] == 1:
+                    last_news = self.trial_count
             if origin and origin[0] == outcome:
                 promising.failures[origin] += 1
                 likely.failures[origin] += 1
             for cost, name, departures in choices.neighbours():
+                if trial and not trial.errors and re.search(HARMLESS, name):
+                    cost += 2
                 promising.add(cost - promise, (outcome, name), departures)
                 likely.add(cost, (outcome, name), departures)
         return best

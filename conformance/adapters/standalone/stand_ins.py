@@ -7,6 +7,7 @@ decorated function, an annotation. Any other use of one ends the run.
 from __future__ import annotations
 
 import sys
+from abc import ABCMeta
 from collections.abc import Iterator
 from opcode import opname
 from pathlib import Path
@@ -101,8 +102,15 @@ class StandIn:
         def attribute(instance: object, name: str) -> StandIn:
             return self.__getattr__(name)._derive()
 
+        def class_attribute(subclass: type, name: str) -> StandIn:
+            if name.startswith("_"):  # libraries look for marks of their own
+                raise AttributeError(name)
+            return attribute(subclass, name)
+
         members = {"__init__": self._derive_nothing, "__call__": self, "__getattr__": attribute}
-        return (type("Missing", (), members),)
+        register = property(lambda subclass: attribute(subclass, "register"))  # not ABCMeta's
+        kind = type("Kind", (ABCMeta,), {"__getattr__": class_attribute, "register": register})
+        return (kind("Missing", (), members),)
 
 
 for operator in (*DERIVING.split(), *(r + each for each in ARITHMETIC.split() for r in ("", "r"))):

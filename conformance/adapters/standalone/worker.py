@@ -23,7 +23,7 @@ from .missing import past_obstacles
 from .shared_state import SharedState
 from .stand_ins import MissingModuleUsed
 from .stateful import methods_of
-from .their_files import code_of
+from .their_files import STANDARD_LIBRARY, code_of
 from .watching import Watcher, obstacle
 
 HERE = Path(__file__).parent
@@ -125,7 +125,7 @@ def load(
 ) -> tuple[ModuleType, Adapter, dict[str, str | None]]:
     """The source is a file or a module's name. The folders go first on the import path."""
     installed = {"version": installed_version(distribution)} if distribution else {}
-    sys.path[:0] = folders
+    sys.path[:0] = [each for each in folders if not hides_pythons_own(Path(each))]
     if source.endswith(".py"):
         module = import_file(Path(source))
     else:
@@ -141,6 +141,13 @@ def load(
         partial(found, **keywords) if keywords else found,
         {**describe(module), **installed},
     )
+
+
+def hides_pythons_own(folder: Path) -> bool:
+    """A package may well have a module called `types`, which is not meant to replace Python's."""
+    names = {each.stem for each in folder.glob("*.py")}
+    standard = (each.stem for each in STANDARD_LIBRARY.iterdir() if each.stem != "test")
+    return "__init__" in names and folder != Path.cwd() and not names.isdisjoint(standard)
 
 
 def installed_version(distribution: str) -> str:
