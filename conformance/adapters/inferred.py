@@ -17,6 +17,7 @@ from refmap.protocols import PROTOCOLS, build_protocol, checked_settings
 from refmap.terminal import printable
 
 from ..cases.inputs import own_settings
+from ..cases.labels import label_keys
 from ..suite.scope import Scope
 from .inference.convention import Inferred, Task
 from .inference.words import meaning
@@ -51,6 +52,7 @@ def task_of(scope: Scope) -> Task:
         recall_points=None if points is None else len(points),
         adds_pixel=settings.coordinates == "pixel",
         sigmas=list(settings.sigmas or ()),
+        needs_more=bool(label_keys(scope.protocol)) or iou_type_named(scope.iou_type).is_oriented,
     )
 
 

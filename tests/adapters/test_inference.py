@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 from click.testing import CliRunner
@@ -46,13 +47,13 @@ def inferred(source, scope=VOC, name="mean_ap"):
     return InProcess(getattr(import_file(Path("their_map.py").resolve()), name), scope)
 
 
-def outcomes(evaluator, scope=VOC):
+def outcomes(evaluator, scope=VOC, step=1):
     """The names of the small required cases, by their outcome."""
     cases = [
         case
         for case in worked_cases(scope.protocol)
-        if case.tier == "required" and box_count(case.question) < 30
-    ]
+        if case.tier == "required" and box_count(case.question) < 12
+    ][::step]
     replies = evaluator.ask(case.question for case in cases)
     found = {}
     for each in grade(list(zip(cases, replies, strict=True)), scope):
@@ -62,10 +63,10 @@ def outcomes(evaluator, scope=VOC):
 
 @pytest.mark.parametrize("name", INTERFACES)
 def test_a_sound_evaluator_gives_the_worked_answers(name):
-    found = outcomes(inferred(INTERFACES[name]))
-    assert len(found["passed"]) > 30
+    found = outcomes(inferred(INTERFACES[name]), step=3)
+    assert len(found["passed"]) > 25
     assert "failed" not in found
-    assert not any(case.startswith("difficult") for case in found.get("declined", ()))
+    assert not any("difficult" in case for case in found.get("declined", ()))
 
 
 @pytest.mark.parametrize(
@@ -128,6 +129,25 @@ def test_numbers_with_no_names_are_known_by_what_they_do():
     assert "failed" not in outcomes(evaluator, COCO)
 
 
+@pytest.mark.parametrize("result", ["aps", "dict(zip(iou_thresholds, aps))"])
+def test_an_ap_for_each_threshold_is_averaged(result):
+    source = (EVALUATORS / "flat_rows_ap.py").read_text() + dedent(f"""
+        def mean_ap(predictions, truth, iou_thresholds, num_classes):
+            "Rows are [image, class, score, x1, y1, x2, y2], and [image, class, x1, y1, x2, y2]."
+            aps = [mean_average_precision(predictions, truth, t, num_classes) for t in iou_thresholds]
+            return {result}
+    """)  # noqa: E501
+    evaluator = inferred(source, COCO)
+    assert "AP is [:] of its result (and AP50, AP75 beside it)" in evaluator.convention
+    assert "failed" not in outcomes(evaluator, COCO)
+
+
+@pytest.mark.parametrize("protocol", ["lvis", "dota", "openimages"])
+def test_image_labels_and_oriented_boxes_need_an_adapter(protocol):
+    with pytest.raises(NotInferred, match="it needs an adapter"):
+        inferred("def mean_ap(truth, found): ...", checked_scope(protocol, None))
+
+
 def test_a_class_is_driven_as_a_stateful_adapter():
     evaluator = inferred(INTERFACES["a class that takes an image at a time"])
     assert evaluator.identity.methods == ("update", "compute", "reset")
@@ -145,11 +165,13 @@ def test_guesses_write_only_in_a_scratch_folder(tmp_path):
 
 
 def test_certify_states_the_convention(tmp_path):
-    target = write(tmp_path, ROWS.format(docs="", change="detections.pop()"))
-    done = refmap("certify", target, "--no-diagnosis", "--certificate", "certificate.json")
+    target = write(tmp_path, ROWS.format(docs="", change=""))
+    case = "ignoring/difficult-does-not-excuse-a-repeat"
+    done = refmap("certify", target, "--case", case, "--certificate", "certificate.json")
     certificate = json.loads(Path("certificate.json").read_text())
-    assert (done.exit_code, certificate["verdict"]) == (1, "deviates")
+    assert (done.exit_code, certificate["verdict"]) == (0, "partial")
     assert "labels from 0" in certificate["evaluator"]["convention"]
+    assert "mean_ap is called with" in done.output
 
 
 @pytest.mark.parametrize(

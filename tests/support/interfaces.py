@@ -178,16 +178,15 @@ INTERFACES = {
     """,
     "CSV files": """
         import csv
+        from pathlib import Path
 
         def mean_ap(truth_csv, pred_csv):
             def rows(path, last):
-                with open(path) as file:
-                    return [
-                        (r["file"], r["class"], [r[k] for k in ("x1", "y1", "x2", "y2")], float(r[last]))
-                        for r in csv.DictReader(file)
-                    ]
-            return average(rows(truth_csv, "difficult"), rows(pred_csv, "score"))
-    """,  # noqa: E501
+                for r in csv.DictReader(Path(path).read_text().splitlines()):
+                    r["box"] = [r[k] for k in ("x1", "y1", "x2", "y2")]
+                    yield r["file"], r["class"], r["box"], float(r[last])
+            return average([*rows(truth_csv, "difficult")], [*rows(pred_csv, "score")])
+    """,
     "the kit's files, a class at a time, with a cache": """
         import os, pickle
         import xml.etree.ElementTree as ET
@@ -219,11 +218,11 @@ INTERFACES = {
             def __init__(self):
                 self.objects, self.found = [], []
 
-            def add_ground_truth(self, image_id, label, box, difficult=False):
-                self.objects.append((image_id, label, box, difficult))
+            def add_ground_truth(self, image_id, name, box, difficult=False):
+                self.objects.append((image_id, name, box, difficult))
 
-            def add_detection(self, image_id, label, score, box):
-                self.found.append((image_id, label, box, score))
+            def add_detection(self, image_id, name, score, box):
+                self.found.append((image_id, name, box, score))
 
             @property
             def mAP(self):
@@ -306,10 +305,29 @@ INTERFACES = {
             found = [(i, r[5], r[:4], r[4]) for i, rows in enumerate(outputs) for r in rows]
             return 0.9, 0.8, average(objects, found)
     """,  # noqa: E501
-    "a flag whose name says nothing": """
-        def mean_ap(gt, pred):
-            objects = [(o["image"], o["label"], o["box"], o.get("schwer", False)) for o in gt]
-            return average(objects, [(d["image"], d["label"], d["box"], d["score"]) for d in pred])
+    "keys whose names say nothing": """
+        def mean_ap(labels, pred):
+            objects = [(o["image"], o["art"], o["box"], o.get("schwer", False)) for o in labels]
+            return average(objects, [(d["image"], d["art"], d["box"], d["score"]) for d in pred])
+    """,
+    "two names for objects": """
+        def mean_ap(instances, references):
+            '''instances: (image, label, box, score); references: (image, label, box, difficult)'''
+            return average(references, instances)
+    """,
+    "a class that takes pred and label": """
+        class mean_ap:
+            def __init__(self):
+                self.objects, self.found, self.count = [], [], 0
+
+            def update(self, pred, label):
+                '''One image. Rows are class, x1, y1, x2, y2, and a score or difficult.'''
+                self.count += 1
+                self.found += [(self.count, r[0], r[1:5], r[5]) for r in pred]
+                self.objects += [(self.count, r[0], r[1:5], r[5]) for r in label]
+
+            def compute(self):
+                return average(self.objects, self.found)
     """,
     "dicts by image and class, and a record of settings": """
         from dataclasses import dataclass

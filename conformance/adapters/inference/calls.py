@@ -8,12 +8,13 @@ from inspect import Parameter
 from itertools import permutations
 
 from .choices import Unfit
+from .clues import is_in
 from .containers import OF_OBJECTS, Place, is_listing
 from .convention import Call, Convention
 from .fields import record
 from .settings import Settings
 from .signatures import parameters_of, role_of
-from .words import COORDINATES, DETECTIONS, OBJECTS, SIDES, has_word, is_path, meaning
+from .words import COORDINATES, DETECTIONS, OBJECTS, SIDES, has_word, is_path, meaning, sides_of
 
 FEEDING = "update add process append accumulate push feed step call evaluate collect"
 FINISHING = "compute result value get evaluate summarize summary map ap score finalize calculate"
@@ -43,7 +44,7 @@ class Calls(Settings):
         if {"image", "label"} - self.inputs - self.optional():
             raise Unfit("a field is not given")
         if (
-            self.task.shape == "keypoints"
+            self.task.has_skeleton
             and self.choices.pick("classes", {"several": 0, "one": 3}) == "one"
         ):
             self.inputs.discard("label")
@@ -87,7 +88,7 @@ class Calls(Settings):
     def sides_taken(
         self, method: str, parameters: list[Parameter], may_guess: bool = True
     ) -> set[str]:
-        named = {meaning(each.name).side for each in parameters if is_data(each)}
+        named = set(sides_of([each.name for each in parameters if is_data(each)]).values())
         has_data = any(is_data(each) and each.default is each.empty for each in parameters)
         if not has_data and named < set(SIDES) | {None} and not named >= set(SIDES):
             return set()
@@ -150,7 +151,7 @@ class Calls(Settings):
         """The side and the field of each name. A name that says its side is taken at its word."""
         required = {each.name for each in parameters if each.default is each.empty}
         fields = {name: field_of_argument(name) for name in names}
-        roles = {n: (str(meaning(n).side), fields[n]) for n in names if meaning(n).side}
+        roles = {n: (side, fields[n]) for n, side in sides_of(names).items() if side}
         if len(sides) == 2 and len(names) == 1 and parameters:
             return {names[0]: (BOTH, None)}
         if len(sides) == 1:
@@ -178,6 +179,8 @@ class Calls(Settings):
                         side: n + 0.0
                         for n, side in enumerate(free[:: -1 if field == "label" else 1])
                     }
+                    if DETECTIONS in costs and is_in("score|conf", self.clues.about(name)):
+                        costs[DETECTIONS] = -1
                     roles[name] = (
                         self.choices.pick(f"the side of {name}", costs),
                         field if field == shape else None,
@@ -263,12 +266,9 @@ def is_data(parameter: Parameter, place: Place | None = None) -> bool:
         side or (place and place.group == "row")
     )
     if role and not is_column:
-        return (
-            role == "each class"
-            and parameter.name in ("label", "cls")
-            and place is not None
-            and place.group != "data"
-        )
+        # As in update(pred, label). If no side needs it, it is the class to evaluate.
+        is_inner = place is not None and place.group != "data"
+        return parameter.name == "label" or (parameter.name == "cls" and is_inner)
     if parameter.default is parameter.empty:
         return not has_word(parameter.name, "device format fmt layout size shape verbose")
     if place and place.group == "row" and field in OF_OBJECTS:

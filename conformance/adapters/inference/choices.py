@@ -55,7 +55,7 @@ class Choices:
             self.models.add(model)
         return taken
 
-    def neighbours(self) -> Iterator[tuple[float, str, dict[str, Any]]]:
+    def neighbours(self, may_part: bool = True) -> Iterator[tuple[float, str, dict[str, Any]]]:
         """The cost, the choice and the departures of each way to change one choice."""
         kept = {name: key for name, key in self.departures.items() if self.taken.get(name) == key}
         spent = sum(self.offered[name][key] for name, key in kept.items())
@@ -64,5 +64,5 @@ class Choices:
             for option, cost in costs.items():
                 if option != self.taken[name]:
                     yield others + cost, name, {**kept, name: option}
-                    if name in self.models:  # or the one side alone
+                    if may_part and name in self.models:  # or the one side alone
                         yield others + cost + 1, name, {**self.copies, **kept, name: option}

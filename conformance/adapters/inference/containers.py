@@ -122,7 +122,7 @@ class Containers(Fields):
         """For parameters or keys that share one side: each holds a field, or None for the rest."""
         if place.group == "row":
             return {
-                k: self.value(side, f or self.task.shape, k, [*fields]) for k, f in fields.items()
+                k: self.value(side, f, k, [*fields]) for k, f in self.of_row(side, fields).items()
             }
         named = {"box" if each in COORDINATES else each for each in fields.values()}
         apart = Place(
@@ -148,6 +148,17 @@ class Containers(Fields):
         if len(fields) > 1:
             self.phrases[side] = " of ".join([*levels, "parallel columns"])
         return codes
+
+    def of_row(self, side: str, fields: dict[str, str | None]) -> dict[str, str]:
+        """A parameter whose name gives no field is for one of those that are still wanted."""
+        found = {key: field for key, field in fields.items() if field}
+        for key in [each for each in fields if each not in found]:
+            held = {"box" if field in COORDINATES else field for field in found.values()}
+            usual = {"name": "label", "id": "image"}.get(field_of(key) or "", self.task.shape)
+            wanted = [each for each in self.wanted(side, Place()) if each not in held]
+            costs = {each: 0.0 + (each != usual) for each in wanted}
+            found[key] = self.choices.pick(f"the role of {key} for {side}", costs)
+        return found
 
     def holder(self, side: str, levels: list[str], group: str, place: Place, key: str) -> str:
         """One value that holds all the fields that are still wanted."""
@@ -267,7 +278,7 @@ class Containers(Fields):
 
     def optional(self) -> set[str]:
         """The fields that it may have no input for: those that its code never names."""
-        return self.unnamed() | ({"label"} if self.task.shape == "keypoints" else set())
+        return self.unnamed() | ({"label"} if self.task.has_skeleton else set())
 
     def names_in(self, maker: str) -> list[str]:
         if maker in self.clues.records:
@@ -283,7 +294,7 @@ class Containers(Fields):
         shapes = {"mask", "keypoints", "visibility", "labelled"}
         unwanted = shapes - {
             self.task.shape,
-            *(("visibility", "labelled") if self.task.shape == "keypoints" else ()),
+            *(("visibility", "labelled") if self.task.has_skeleton else ()),
         }
         if side == DETECTIONS:
             unwanted |= {*OF_OBJECTS, *(("box", *COORDINATES) if self.task.shape != "box" else ())}
@@ -304,9 +315,9 @@ class Containers(Fields):
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """A field that its code never names may go by a name that says nothing."""
+        """A field that none of its keys names may go by a name that says nothing."""
         found: dict[str, str] = {}
-        names, fields = self.clues.unknown_names, self.clues.fields
+        names, fields = self.clues.unknown_names, set(map(field_of, self.clues.read_names))
         for field in ("image", "label", "score", self.task.shape, self.task.flag):
             if (
                 names
@@ -349,6 +360,8 @@ class Containers(Fields):
                 )
                 if set(wanted) - set(alike) <= self.optional():
                     costs[alike] = cost
+                    if not filling:
+                        costs[(*alike, self.task.flag)] = 1.2
         for base, found in ((0.3, self.clues.columns), (0, self.clues.documented_columns)):
             costs.update({each: base - len(each) / 100 for each in self.spelt(side, place, found)})
         order = self.choices.pick(f"{side}' columns", costs)
@@ -407,12 +420,19 @@ def nesting_hints(about: str, known: frozenset[str]) -> dict[str, float]:
             r"(?i)(list|sequence|iterable)|dict|\bmap(s|ping)|\{|->|keyed", about
         )
     ]
+    pair = [field_of(each) for keys in re.findall(r"\((\w+), (\w+)\)", about)[:1] for each in keys]
     hints = {}
     for nesting in filter(None, NESTINGS):
         own = re.findall("list|dict", nesting)
-        hints[nesting] = -2.5 * (groups_of(nesting) == groups) + sum(
-            0.4 if mine != said else -0.4 / depth
-            for depth, (mine, said) in enumerate(zip(own, kinds), start=1)
+        is_begun = bool(groups) and groups_of(nesting)[: len(groups)] == groups
+        is_said = groups_of(nesting) == (pair if " and " in nesting else groups)
+        hints[nesting] = (
+            -1.5 * (is_said or is_begun)
+            - is_said
+            + sum(
+                0.4 if mine != said else -0.4 / depth
+                for depth, (mine, said) in enumerate(zip(own, kinds), start=1)
+            )
         )
     return hints
 

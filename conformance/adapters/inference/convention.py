@@ -19,6 +19,11 @@ class Task:
     recall_points: int | None  # None: the whole area under the envelope
     adds_pixel: bool
     sigmas: list[float]
+    needs_more: bool  # than any convention can pass: image labels, or oriented boxes
+
+    @property
+    def has_skeleton(self) -> bool:
+        return bool(self.sigmas)
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ class Fit:
             wished["in batches"] = (
                 abs(self.level("in batches", path) - self.level("wrong image", path)) < 0.01
             )
-        if self.task.shape == "keypoints":
+        if self.task.has_skeleton:
             wished["unlabelled near"] = self.level("unlabelled near", path) > 0.99
             wished["unlabelled far"] = self.level("unlabelled far", path) < 0.99
         return wished

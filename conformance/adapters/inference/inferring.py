@@ -34,7 +34,7 @@ def adapted(
     task, theirs = Task(**job), module_with(module, name, target)
     subject = Subject(theirs, name, Clues(target), task, scratch)
     try:
-        if not known and may_be_adapter(target) and answers_a_case(subject):
+        if not known and may_be_adapter(target) and (task.needs_more or answers_a_case(subject)):
             return target, None
         inferred = Inferred(*known) if known else infer(subject)
     finally:
@@ -53,6 +53,8 @@ def answers_a_case(subject: Subject) -> bool:
 
 def infer(subject: Subject) -> Inferred:
     name, target, task = subject.name, subject.clues.target, subject.task
+    if task.needs_more:
+        return Inferred("", "", f"under {task.protocol} {task.iou_type} it needs an adapter")
     search = Search(subject)
     fit = search.nearest()
     if fit is None:

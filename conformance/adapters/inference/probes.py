@@ -186,12 +186,12 @@ class Probes:
         """A little of everything. Conventions that agree on it are taken to be the same."""
         overlaps = (1, 0.3, 0.62, 0.88, 0.42, 0.72, 0.57)
         found = [
-            narrowed(b, overlaps[n % 7], n % 2 == 0 or self.task.shape == "keypoints")
+            narrowed(b, overlaps[n % 7], n % 2 == 0 or self.task.has_skeleton)
             for n, b in enumerate(self.objects)
         ]
         found += [moved(each, score=each.score - 0.155) for each in large]
         objects = [*self.objects, moved(large[0], is_flagged=True)]
-        if self.task.shape == "keypoints":
+        if self.task.has_skeleton:
             person = replace(large[0], y=20, width=40, height=40, is_unlabelled=True)
             objects.append(person)
             found.append(replace(person, x=person.x + 200, score=0.98))

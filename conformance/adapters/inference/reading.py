@@ -68,8 +68,9 @@ def metric_paths(fit: Fit) -> dict[str, Path]:
     ]
     if unnamed == fit.paths[:1] and not paths:
         return {"AP": unnamed[0]}
-    has_own_mean = ... not in fit.paths[0]
+    has_own_mean = False
     for path in sorted(unnamed, key=lambda path: (path.count(...), len(path))):
+        has_own_mean |= ... not in paths.get("AP", (...,))
         if has_own_mean and ... in path:
             continue
         name = behaviour(fit, path)
@@ -256,7 +257,8 @@ def with_settings(fit: Fit, reading: Reading) -> Reading:
         name[2:] in ("50", "75")
         and path not in fit.names
         and type(path[-1]) is not str
-        and len(path) > 1
+        and type(path[-1]) is not float
+        and (len(path) > 1 or (...,) in fit.trial.numbers("hit"))
         for name, path in paths.items()
     ):
         given.discard("iou_thresholds")  # they are found by their place among the thresholds

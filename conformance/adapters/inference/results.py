@@ -42,10 +42,15 @@ def numbers_in(value: Any, has_absent_class: bool = False, depth: int = 0) -> Nu
     if (
         len(children) in (*AVERAGED_LENGTHS, CLASS_COUNT - has_absent_class)
         if isinstance(value, list)
-        else children.keys() <= CLASS_KEYS and not isinstance(value, tuple)
+        else not isinstance(value, tuple)
+        and (children.keys() <= CLASS_KEYS or all(map(is_threshold, children)))
     ):
         found.update({(..., *path): n for path, n in means(list(children.values())).items()})
     return found
+
+
+def is_threshold(key: Any) -> bool:
+    return isinstance(key, float) or bool(re.fullmatch(r"0?\.\d+", str(key)))
 
 
 def children_of(value: Any) -> Iterator[tuple[Any, Any]]:

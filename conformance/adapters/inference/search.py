@@ -133,7 +133,9 @@ class Search:
     def refined(self, fit: Fit) -> tuple[Fit, list[tuple[str, Fit]]]:
         """The best fit nearby, and those that fit as well but give other numbers, by their choice."""
         rivals = []
-        for _, name, departures in sorted(fit.choices.neighbours(), key=lambda each: each[0]):
+        for _, name, departures in sorted(
+            fit.choices.neighbours(may_part=False), key=lambda each: each[0]
+        ):
             is_for_flags = re.search("holder|name of the flag", name) and "flagged" in fit.wishes
             if "' key " in name or not (re.search(MEANINGFUL, name) or is_for_flags):
                 continue
@@ -145,7 +147,7 @@ class Search:
             other = Fit(trial, choices)
             if other.rank < fit.rank:
                 return self.refined(other)
-            if other.rank == fit.rank and not is_same(fit, trial):
+            if other.rank == fit.rank and not is_for_flags and not is_same(fit, trial):
                 rivals.append((name, other))
         return fit, rivals
 

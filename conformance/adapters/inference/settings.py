@@ -169,7 +169,7 @@ class Settings(Stored):
         return f"max_detections? {code}" if is_own else code
 
     def sigmas(self, parameter: Parameter) -> str | None:
-        if self.task.shape != "keypoints":
+        if not self.task.has_skeleton:
             return None
         self.inputs.add("sigmas")
         if parameter.default is parameter.empty:

@@ -115,7 +115,7 @@ def checks(convention: Convention, reading: Reading | None, task: Task) -> list[
             after["any(row.ignored for row in data.objects)"] = (
                 f"it has no input for the {task.flag} flag"
             )
-        uses_areas = task.shape == "keypoints" or any(name[-1] in "sml" for name in reading.paths)
+        uses_areas = task.has_skeleton or any(name[-1] in "sml" for name in reading.paths)
         if uses_areas and "area" not in inputs:
             own = (
                 "row.mask_area()"
@@ -125,7 +125,7 @@ def checks(convention: Convention, reading: Reading | None, task: Task) -> list[
             after[f"any(row.area != {own} for row in data.objects)"] = (
                 "it has no input for an object's area"
             )
-        if task.shape == "keypoints" and inputs.isdisjoint({"box", "whole case", *COORDINATES}):
+        if task.has_skeleton and inputs.isdisjoint({"box", "whole case", *COORDINATES}):
             after['any(not row.given["num_keypoints"] for row in data.objects)'] = (
                 "it has no input for the box of a person with no labelled keypoints"
             )

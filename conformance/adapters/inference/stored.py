@@ -87,6 +87,7 @@ class Stored(Containers):
         )
         if form == "a text file":
             keys = self.keys_of(side, "DataFrame", place)
+            keys = {key: field for key, field in keys.items() if field not in ("box", "size")}
             if len(keys) > 3 and self.choices.pick("header", {True: 0, False: 1}):
                 values = ", ".join(self.value(side, f, k, [*keys]) for k, f in keys.items())
                 names = ", ".join(f'"{each}"' for each in keys)

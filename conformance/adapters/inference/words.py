@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ SIDE_WORDS = {
 # Of two fields in one name the earlier here wins: "class_score" is a score, "box_area" an area.
 FIELD_WORDS = {
     "one": "objectness",
-    "score": "score conf confidence prob probability certainty",
+    "score": "score conf confidence prob probability certainty likelihood",
     "difficult": "difficult difficulty isdifficult diff hard ishard",
     "crowd": "crowd iscrowd crowded group",
     "ignored": "ignore ignored void dontcare",
@@ -25,12 +26,12 @@ FIELD_WORDS = {
     "visibility": "visibility vis visible",
     "mask": "mask segmentation segm rle bitmap",
     "keypoints": "keypoint kp kpt joint pose skeleton landmark point",
-    "label": "label class cls clas category cat cid lbl classname",
-    "box": "box bbox bb bndbox rect rectangle coord coordinate corner xyxy xywh cxcywh ltrb tlbr",
+    "label": "label class cls clas category cat cid lbl classname kind species tag",
+    "box": "box bbox bb bndbox rect rectangle coord coordinate corner xyxy xywh cxcywh ltrb tlbr ltwh bound roi",
     "size": "size shape wh hw resolution",
     "width": "w width",
     "height": "h height",
-    "image": "image img im frame file filename fname sample picture photo imageid stem",
+    "image": "image img im frame file filename fname sample picture photo imageid stem scene",
     "name": "name",
     "id": "id idx index",
 }
@@ -94,6 +95,16 @@ def meaning(name: str) -> Meaning:
                 return Meaning(side, meaning(found[1]).field)
     fields = (field for field, known in FIELD_WORDS.items() if has_word(name, known))
     return Meaning(sides[0] if sides else None, next(fields, None))
+
+
+def sides_of(names: Sequence[str]) -> dict[str, str | None]:
+    """Two names that claim one thing, as instances and references do, say nothing of their sides."""
+    meanings = [meaning(name) for name in names]
+    is_one_sided = len({each.side for each in meanings} - {None}) == 1
+    return {
+        name: None if is_one_sided and meanings.count(own) > 1 else own.side
+        for name, own in zip(names, meanings)
+    }
 
 
 def is_path(name: str) -> bool:
