@@ -38,7 +38,7 @@ INTERFACES = {
     "undocumented rows": """
         def mean_ap(a, b):
             return average(
-                [(r[0], r[5], r[1:5], r[6]) for r in a], [(r[0], r[6], r[2:6], r[1]) for r in b]
+                [(r[0], r[1], r[2:6], r[6]) for r in a], [(r[0], r[1], r[3:7], r[2]) for r in b]
             )
     """,
     "rows with the box as one value": """
@@ -338,7 +338,8 @@ INTERFACES = {
             num_classes: int = 2
 
         def mean_ap(truth, found, config: Config):
-            '''Each maps (image, label) to rows: x1, y1, x2, y2, then difficult or a score.'''
+            '''truth: {(image, label): rows of x1, y1, x2, y2, difficult}
+            found: {(image, label): rows of x1, y1, x2, y2, score}'''
             def rows(side):
                 kept = [(i, c, r) for (i, c), r in side.items() if c < config.num_classes]
                 return [(i, c, row[:4], row[4]) for i, c, listed in kept for row in listed]
