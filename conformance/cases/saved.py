@@ -15,6 +15,7 @@ from refmap.protocols import checked_settings
 from refmap.writing import write_whole
 
 from .case import Answer, Case, Tier, reference_answer
+from .features import features_of
 
 FORMAT_VERSION = 1
 
@@ -126,7 +127,13 @@ def checked_case(document: Any) -> Case:
         **{field.name: getattr(saved, field.name) for field in fields(Case)}
         | {"question": document["question"]}
     )
+    if "trial" in case.question:  # see adapters/standalone/editing.py
+        raise InputError("its input has the key `trial`, which would run code and write files")
     checked_settings(saved.question.protocol, saved.question.iou_type)
-    if case.expected is not None:
-        reference_answer(case.question)  # refuses an input that was edited into nonsense
+    try:
+        if case.expected is not None:
+            reference_answer(case.question)  # refuses an input that was edited into nonsense
+        features_of(case.question)
+    except (LookupError, TypeError) as error:
+        raise InputError(f"a field or a name is missing or unknown: {error}") from error
     return case

@@ -1,6 +1,6 @@
 import json
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
@@ -57,6 +57,8 @@ def test_a_file_of_version_1_is_still_read():
         ('"score": 0.9', '"score": "high"', r"detections\[0\].score"),
         ('"score": 0.9', '"score": NaN', "score"),
         ('"width": 640, ', "", "width"),
+        ('"ground_truth": {', '"trial": {"trace": "notes.txt"}, "ground_truth": {', "`trial`"),
+        ('"iou_type": "bbox"', '"iou_type": "BBOX"', "'BBOX'"),
         ("[0.5]", "[50]", "IoU threshold 50"),
         ('"ground_truth": {', '"ground_truth": ', "line"),
     ],
@@ -74,6 +76,14 @@ def test_another_kind_of_file_is_refused(content, tmp_path):
     (tmp_path / "other.json").write_bytes(content)
     with pytest.raises(InputError, match="not a usable saved case"):
         load_case(tmp_path / "other.json")
+
+
+def test_invalid_input_must_still_be_a_whole_case(tmp_path):
+    case = random_case("lvis", "bbox", 1)
+    del case.question["ground_truth"]["images"][0]["neg_category_ids"]
+    save_case(replace(case, expected=None), tmp_path / "case.json")
+    with pytest.raises(InputError, match="neg_category_ids"):
+        load_case(tmp_path / "case.json")
 
 
 def test_a_missing_file_is_refused(tmp_path):
