@@ -134,6 +134,13 @@ def lost_coverage(baseline: Baseline, suite_run: SuiteRun, is_same_suite: bool) 
     for name in () if is_retagged else suite_run.left_out:
         if name in baseline.cases and baseline.cases[name].outcome not in UNANSWERED:
             yield Change(name, "lost-coverage", "it is now left out", fails=True)
+    had_state = any(
+        name.startswith("state/") and entry.outcome not in UNANSWERED
+        for name, entry in baseline.cases.items()
+    )
+    if had_state and not (suite_run.driver.graded or suite_run.driver.left_out):
+        detail = f"no longer tested: {certificate.state.summary}"
+        yield Change("every state case", "lost-coverage", detail, fails=True)
     wanted = {*certificate.untested.metrics, *certificate.scope.without}
     if lost := [metric for metric in baseline.metrics if metric in wanted]:
         yield Change("every case", "lost-coverage", f"{some_of(lost, 12)} no longer graded", True)

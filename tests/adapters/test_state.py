@@ -11,8 +11,11 @@ from click.testing import CliRunner
 
 import refmap_conformance
 from refmap_conformance.adapters import EvaluatorSpec, InProcess, open_evaluator
+from refmap_conformance.adapters.standalone.stateful import driven as in_calls
 from refmap_conformance.cases.case import reference_case
 from refmap_conformance.cases.inputs import make_input
+from refmap_conformance.certification.baseline import read_baseline, write_baseline
+from refmap_conformance.certification.changes import changes_since
 from refmap_conformance.certification.running import diagnosed, run_suite
 from refmap_conformance.cli import main
 from refmap_conformance.progress import quietly
@@ -222,3 +225,17 @@ def test_fuzz_finds_what_only_drawn_inputs_show():
         search = SequenceSearch(Driver(InProcess(metric), VOC))
         assert list(search.fixed_failures()) == []
         assert sum(len(list(search.failures_on(case))) for _ in range(20)) == count
+
+
+def test_a_baseline_notices_that_state_is_no_longer_tested():
+    def run(adapter):
+        return run_suite(InProcess(adapter), selection.suite_selection(VOC))
+
+    def in_one_batch(case):
+        return in_calls(metrics.Sound, case)
+
+    write_baseline(Path("baseline.json"), run(metrics.Sound))
+    baseline = read_baseline(Path("baseline.json"))
+    assert changes_since(baseline, run(metrics.Sound)) == []
+    [change] = changes_since(baseline, run(in_one_batch))
+    assert (change.kind, change.fails) == ("lost-coverage", True)
