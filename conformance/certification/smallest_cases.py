@@ -30,8 +30,7 @@ def labelled_examples(certificate: Certificate) -> Iterator[tuple[str, Example]]
     diagnosis, data = certificate.diagnosis, certificate.data
     yield from ((cause.name, cause.example) for cause in diagnosis.causes)
     yield from (("crash", crash.example) for crash in diagnosis.crashes)
-    if diagnosis.remainder:
-        yield "unexplained", diagnosis.remainder.example
+    yield from (("unexplained", remainder.example) for remainder in diagnosis.remainders)
     if not (diagnosis.causes or diagnosis.crashes or diagnosis.remainder):
         yield from ((example.case, example) for example in certificate.examples)
     if data and data.remainder:
