@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from ..adapters.interface import Evaluator
@@ -13,10 +12,11 @@ from ..grading.grades import Graded
 from ..progress import Progress
 from .edits import edits_of
 from .goals import Goal, Grader, goals_of
+from .patch import short_path
 from .ranking import locations_of, mends_in, most_natural_first
 from .reach import reach_of_lines
 from .search import Attempt, Search
-from .source import Edit, Source
+from .source import Edit, read_source
 from .suspicion import cases_to_trace, suspicion_in
 from .trials import Edited, trace_of
 from .verifying import unmended
@@ -48,6 +48,13 @@ def locate(
         suspicion = suspicion_in(traces, goals)
         if not suspicion:
             return Located([], obstacle="none of your own Python files ran")
+        sources = {}
+        for path in dict.fromkeys(path for path, _ in suspicion):
+            try:
+                sources[path] = read_source(path)
+            except (OSError, SyntaxError, ValueError) as error:  # it may need a newer Python
+                obstacle = f"the Python that runs refmap cannot read {short_path(path)}: {error}"
+                return Located([], obstacle=obstacle)
         if (seconds := seconds_a_case(evaluator, goals[0], grader)) is None:
             return Located(
                 [],
@@ -57,7 +64,6 @@ def locate(
         def priority(edit: Edit) -> float:
             return edit.cost - 2 * suspicion[edit.place]
 
-        sources = {path: Source(path, Path(path).read_bytes()) for path, _ in suspicion}
         edits = list(edits_of(sources, list(traces.values()), suspicion))
         search = Search(evaluator, grader, goals, seconds, progress, edits)
         search.run(priority, time.monotonic() + SECONDS_FOR_LIKELY_EDITS)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from ..adapters.interface import Reply
 from ..cases.case import Answer, Case, box_count, dataset_of, settings_of
 from ..cases.values import distance
-from ..deviations import Model, answer_under, deviated, in_order
+from ..deviations import Model, answer_with, in_order
 from ..grading.differences import differences
 from ..grading.grades import Graded
 
@@ -74,6 +74,8 @@ def goals_of(graded: Sequence[Graded], model: Model, grader: Grader) -> list[Goa
     ]
     deciding = [each for each in small if each.case.tier == "required" or each.outcome == "failed"]
     whole = Goal(None, {each.case: grader.error(each.case, each.reply) for each in deciding})
+    if not whole.failing:  # a state case can fail by a value that only its calls bring
+        return []
     parts = list(goals_by_cause(deciding, model, grader)) if len(model) > 1 else []
     return [whole, *parts] if len(parts) > 1 else [whole]
 
@@ -89,9 +91,8 @@ def goals_by_cause(graded: Sequence[Graded], model: Model, grader: Grader) -> It
 
 def under(model: Model, case: Case) -> Case:
     """The case, with the answer of an evaluator that makes these mistakes."""
-    protocol = deviated(settings_of(case.question), model)
     try:
-        answer = answer_under(protocol, dataset_of(case.question))
+        answer = answer_with(model, settings_of(case.question), dataset_of(case.question))
     except (IndexError, ValueError):  # mistakes can combine into a crash
         answer = Answer({"AP": math.inf})
     return replace(case, expected=answer)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 # Brackets that an edit adds to be safe. Those that change nothing are left out of a patch.
@@ -19,6 +20,7 @@ Line = tuple[str, int]  # a file's path, and a line's number
 class Source:
     path: str
     content: bytes
+    tree: ast.Module
 
     @cached_property
     def text(self) -> str:
@@ -26,25 +28,24 @@ class Source:
         return self.content.decode("latin-1")
 
     @cached_property
-    def tree(self) -> ast.Module:
-        return ast.parse(self.content)
-
-    @cached_property
     def line_starts(self) -> list[int]:
         return [0, *accumulate(map(len, self.content.splitlines(keepends=True)))]
 
     def span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
         assert node.end_lineno and node.end_col_offset is not None
-        starts = self.line_starts
-        return starts[node.lineno - 1] + node.col_offset, starts[
-            node.end_lineno - 1
-        ] + node.end_col_offset
+        first, last = self.line_starts[node.lineno - 1], self.line_starts[node.end_lineno - 1]
+        return first + node.col_offset, last + node.end_col_offset
 
     def of(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
         return self.text[slice(*self.span(node))]
 
     def line(self, number: int) -> str:
         return readable(self.text[slice(*self.line_starts[number - 1 : number + 1])])
+
+
+def read_source(path: str) -> Source:
+    content = Path(path).read_bytes()
+    return Source(path, content, ast.parse(content))
 
 
 class Edit(NamedTuple):

@@ -39,7 +39,7 @@ def unmended(
         lambda text: progress(f"verifying the edit, {text}"),
     )
     passed = {each.case.name for each in after.graded if each.outcome in ("passed", "differs")}
-    if after.certificate.metrics != before.metrics:  # to drop a wrong metric mends nothing
+    if {*after.certificate.metrics} != {*before.metrics}:  # to drop a wrong metric mends nothing
         passed.clear()
     owed = [
         each.case

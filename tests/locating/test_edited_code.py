@@ -1,5 +1,7 @@
 """Edited code is stopped from doing harm by accident, and from running for ever."""
 
+import ast
+
 import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, Failed, open_evaluator
@@ -31,7 +33,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def reply_with(folder):
     """The reply, when a statement stands in place of `pass`."""
-    source = Source(str(folder / "theirs.py"), CODE.encode())
+    source = Source(str(folder / "theirs.py"), CODE.encode(), ast.parse(CODE))
     start = CODE.index("pass")
 
     def reply(statement):
@@ -88,5 +90,6 @@ def test_the_next_edit_runs_after_one_that_goes_wrong(reply_with, statement):
     ("line", "tidy"), [("y = x", "y = x + 1"), ("y = x * 2", "y = (x + 1) * 2")]
 )
 def test_an_edit_keeps_only_the_brackets_that_it_needs(line, tidy):
-    edit = Edit(Source("theirs.py", line.encode()), 1, 4, 5, bracketed(bracketed("x") + " + 1"), 0)
+    source = Source("theirs.py", line.encode(), ast.parse(line))
+    edit = Edit(source, 1, 4, 5, bracketed(bracketed("x") + " + 1"), 0)
     assert edit.tidied().lines() == tidy

@@ -81,6 +81,18 @@ def test_with_no_time_for_edits_lines_are_only_suspected(certified, monkeypatch)
     ] * 3
 
 
+def test_a_file_that_refmap_cannot_parse_does_not_cost_the_verdict(certified):
+    """As when the evaluator runs under a newer Python."""
+    Path("newer.py").write_text("def half() -> in a newer syntax:\n    return 0.5\n")
+    Path("adapter.py").write_text(
+        "exec(compile('def half():\\n    return 0.5', 'newer.py', 'exec'))\n"
+        "def evaluate(case):\n    return {'AP': half()}\n"
+    )
+    certificate, notes = certified("adapter.py:evaluate", "--no-diagnosis", "--locate")
+    assert (certificate["verdict"], certificate["diagnosis"]["locations"]) == ("deviates", [])
+    assert "cannot read newer.py" in notes
+
+
 def test_a_sound_evaluator_gets_no_location_and_no_patch(certified):
     planted()
     certificate, _ = certified(ADAPTER, "--patch", "fix.patch")
