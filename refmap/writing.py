@@ -1,9 +1,11 @@
 """Writing a file whole, or not at all."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from .errors import CannotRun
+from .errors import CannotRun, InputError
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -16,9 +18,22 @@ def write_whole(path: Path, content: bytes) -> None:
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if target.exists():  # a private file stays private, from the first byte
+                draft.touch(target.stat().st_mode & 0o777 | 0o200)
             draft.write_bytes(content)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {error.strerror}") from error
+
+
+def refuse_to_overwrite(path: Path, given: Iterable[object]) -> None:
+    """`given` holds a command's other arguments. Any of them may name a file that it needs."""
+    for other in (each for each in given if isinstance(each, str | Path)):
+        with suppress(OSError):  # one of the two is no file
+            if os.path.realpath(path) == os.path.realpath(other) or path.samefile(other):
+                raise InputError(
+                    f"that would overwrite {path}, which the command also uses: "
+                    "write to another name"
+                )

@@ -116,8 +116,7 @@ def check_usage(options: dict[str, Any], adapter: str) -> None:
         raise click.UsageError("--update-baseline needs --baseline FILE")
     if options["cases"] and options["baseline"]:
         raise click.UsageError("a baseline is of the whole suite, so it cannot go with --case")
-    inputs = [adapter, options["baseline"], *options["cases"], *(options["data"] or ())]
-    check_outputs(options, inputs)
+    check_outputs(options, [adapter, *options["cases"], *(options["data"] or ())])
 
 
 def baseline_of(options: dict[str, Any], scope: Scope) -> Baseline | None:

@@ -9,8 +9,7 @@ import click
 from click.core import ParameterSource
 
 from refmap.commands.options import together
-from refmap.terminal import printable
-from refmap.writing import write_whole
+from refmap.writing import refuse_to_overwrite, write_whole
 
 from ..certification.certificate import Certificate
 from ..documents import json_bytes
@@ -39,14 +38,11 @@ output_options = together(
 )
 
 
-def check_outputs(options: dict[str, Any], inputs: Iterable[Path | str | None]) -> None:
+def check_outputs(options: dict[str, Any], inputs: list[Path | str]) -> None:
     """A slip of the hand must not replace an input, or one report with another."""
-    taken = {Path(path).resolve() for path in inputs if path}
     for name in filter(options.get, OUTPUTS):
-        path = options[name].resolve()
-        if path in taken:
-            raise click.UsageError(f"--{name} would overwrite {printable(options[name])}")
-        taken.add(path)
+        others = [value for key, value in options.items() if key != name]
+        refuse_to_overwrite(options[name], [*inputs, *others])
 
 
 def reproducing_command(context: click.Context) -> str:

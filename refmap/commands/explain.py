@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..explain.layout import prose
 from ..explain.sections import Export, Section, Sections, Views
 from ..plain_text import counted, decimal
 from ..terminal import printable
+from ..writing import refuse_to_overwrite
 from .options import reading_options, setting_options
 
 ROWS = 30
@@ -71,7 +71,7 @@ def command(
 
     exports = list(planned_exports(sections, csv)) if csv else []
     for path in filter(None, [plot, *(path for path, _ in exports)]):
-        refuse_to_overwrite(path, inputs=(Path(ground_truth), Path(detections)))
+        refuse_to_overwrite(path, [ground_truth, detections, *options.values()])
     notes = []
     if plot:
         explanation.plot(plot, name, views.image, views.at_confidence)
@@ -98,12 +98,6 @@ def planned_exports(sections: list[Section], target: Path) -> Iterator[tuple[Pat
         yield from ((target / f"{table.name}.csv", table) for table in tables)
     else:
         raise InputError(f"cannot export to {target}: name a .csv file or a folder")
-
-
-def refuse_to_overwrite(path: Path, inputs: tuple[Path, ...]) -> None:
-    with suppress(OSError):  # there is nothing at the path
-        if any(map(path.samefile, inputs)):
-            raise InputError(f"{path} is an input: write to another name")
 
 
 def document(result: Result, sections: list[Section]) -> dict[str, object]:

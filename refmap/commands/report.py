@@ -9,7 +9,7 @@ from ..report.building import DEFAULT_RESAMPLES, make_report
 from ..report.output import PLOT_FORMATS
 from ..report.writers import WRITERS
 from ..terminal import printable
-from ..writing import write_whole
+from ..writing import refuse_to_overwrite, write_whole
 from .options import choice, reading_options, setting_options
 
 
@@ -58,6 +58,9 @@ def command(
         raise click.UsageError("--plot-format needs --plots DIRECTORY")
     if html:
         refuse_to_overwrite(html, [ground_truth, *detections, *options.values()])
+        # `--html a.json b.json`, with the page's name forgotten, must not cost a model's results.
+        if html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+            raise click.UsageError(f"--html would overwrite {printable(html)}: name a .html file")
     report = make_report(ground_truth, *detections, **options)
     try:  # files come first, so that a closed pipe cannot leave older ones
         if html:
@@ -66,11 +69,3 @@ def command(
             report.save_plots(plots, plot_format or PLOT_FORMATS[0])
     finally:
         click.echo(report.json() if as_json else report.text(format or "text", digits), nl=as_json)
-
-
-def refuse_to_overwrite(page: Path, given: list[Any]) -> None:
-    """`--html a.json b.json`, with the page's name forgotten, must not cost a model's results."""
-    inputs = {Path(each).resolve() for each in given if isinstance(each, str)}
-    is_another_kind = page.is_file() and page.suffix.lower() not in (".html", ".htm")
-    if is_another_kind or page.resolve() in inputs:
-        raise click.UsageError(f"--html would overwrite {printable(page)}: name a .html file")

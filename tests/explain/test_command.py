@@ -189,8 +189,25 @@ def test_an_export_never_replaces_an_input():
     before = "image_id,category_id,score,x,y,width,height\n1,1,0.5,0,0,40,40\n"
     Path("dt.csv").write_text(before)
     ran = CliRunner().invoke(Commands(COMMANDS), "explain gt.json dt.csv --csv ./dt.csv")
-    assert ran.exit_code == 2 and "is an input" in ran.stderr
+    assert ran.exit_code == 2 and "would overwrite" in ran.stderr
     assert Path("dt.csv").read_text() == before
+
+
+def test_an_export_never_replaces_a_file_that_an_option_names():
+    save(ground_truth([box(0)]), [])
+    Path("images.csv").write_text("1\n")
+    words = "explain gt.json dt.json --image-set images.csv --csv images.csv"
+    ran = CliRunner().invoke(Commands(COMMANDS), words)
+    assert ran.exit_code == 2 and "would overwrite" in ran.stderr
+    assert Path("images.csv").read_text() == "1\n"
+
+
+def test_a_private_file_stays_private_when_it_is_written_again():
+    save(ground_truth([box(0)]), [])
+    Path("table.csv").touch(0o600)
+    before = Path("table.csv").stat().st_mode
+    CliRunner().invoke(Commands(COMMANDS), "explain gt.json dt.json --csv table.csv")
+    assert Path("table.csv").read_text() and Path("table.csv").stat().st_mode == before
 
 
 def test_matplotlib_is_imported_only_to_plot_and_pyplot_never():

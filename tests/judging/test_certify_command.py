@@ -29,7 +29,8 @@ def test_json_keeps_nan_and_always_has_a_diagnosis(verdict_of):
 
 
 def test_partial_exits_with_1_and_names_the_remedy(verdict_of):
-    assert "--without crowd scopes them out" in verdict_of("declines_crowds", status=1)
+    unwrapped = " ".join(verdict_of("declines_crowds", status=1).split())
+    assert "--without crowd scopes them out" in unwrapped
     report = verdict_of("declines_crowds", "--without", "area,Crowd", "--without", "AP", status=0)
     assert "conforms to coco bbox (without AP, area, crowd)" in report
 
@@ -97,6 +98,7 @@ def test_cases_are_replayed_by_name_or_from_toml(verdict_of, root):
         (["--protocol", "voc2007", "--iou-type", "keypoints"], "VOC does not score keypoints"),
         (["--data", "absent.json", "other.json"], "absent.json"),
         (["--data", "other.json", "other.json", "--html", "other.json"], "would overwrite"),
+        (["--data", "a", "b", "--hierarchy", "other.json", "--junit", "other.json"], "overwrite"),
     ],
 )
 def test_bad_usage_is_refused(verdict_of, words, message):
