@@ -33,7 +33,7 @@ class Shrinker:
         self.best = start
         self.still_fails = still_fails
         self.conventions = set(conventions_in(start))
-        self.accidents = set(accidents_in(start)) - {"no detections"}
+        self.accidents = set(accidents_in(start))
 
     def adopt(self, candidate: CaseInput) -> bool:
         """A candidate must not bring in a reason to fail that the start did not have."""
@@ -63,6 +63,8 @@ def shrink(
 
     The time is looked at between calls to still_fails, so one slow call can overrun it.
     """
+    if not case_input["detections"]:
+        return Shrunk(case_input, is_smallest=False)
     try:
         shrinker = Shrinker(case_input, still_fails, seconds)
     except InputError:  # with no right answer, nothing smaller can be compared with it

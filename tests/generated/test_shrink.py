@@ -7,6 +7,7 @@ from plain_faults import FAULTS
 
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.cases.edits import ids_of
+from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.shrinking.needs import needs
 from refmap_conformance.shrinking.search import shrink
 from refmap_conformance.suite.conventions import conventions_in, tier_of
@@ -98,3 +99,8 @@ def test_with_no_time_nothing_is_asked():
     start = random_case("coco", "bbox", 0).question
     shrunk, is_smallest = shrink(start, lambda case_input: pytest.fail("asked"), 0)
     assert shrunk is start and not is_smallest
+
+
+def test_an_input_with_no_boxes_is_left_as_it_is():
+    start = make_input("coco", "bbox", [], [])
+    assert shrink(start, lambda case_input: True, AMPLE) == (start, False)
