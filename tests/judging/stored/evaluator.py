@@ -18,4 +18,5 @@ def evaluate(case):
         raise NotImplementedError("an object leaves its image")
     # An IoU must exceed its threshold.
     settings["iou_thresholds"] = [min(each + 1e-12, 1) for each in settings["iou_thresholds"]]
-    return {"AP": refmap.evaluate(truth, detections, **settings).metrics["AP"]}
+    # as_given is the one change since then: the changelog's step for made-up boxes.
+    return {"AP": refmap.evaluate(truth, detections, as_given=True, **settings).metrics["AP"]}
