@@ -1,7 +1,7 @@
 """The first cases and the state cases are sound under each protocol and IoU type."""
 
-import judged
 import pytest
+import toys
 
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.connection import check_connection
@@ -19,13 +19,13 @@ class KeepsTheLastTwoBatches:
         self.before, self.last = self.last, batch
 
     def compute(self):
-        return judged.right(joined(self.before, self.last, ("images", "annotations", "detections")))
+        return toys.right(joined(self.before, self.last, ("images", "annotations", "detections")))
 
 
 @pytest.mark.parametrize(("protocol", "iou_type"), SUITES)
 def test_the_reference_connects_and_a_lost_batch_shows(protocol, iou_type):
     scope = Scope(protocol, iou_type)
-    assert check_connection(InProcess(judged.right), scope) is None
+    assert check_connection(InProcess(toys.right), scope) is None
     driver = Driver(InProcess(KeepsTheLastTwoBatches), scope)
     driver.run()
     outcomes = {each.case.name: each.outcome for each in driver.graded}

@@ -4,10 +4,10 @@ import subprocess
 import sys
 import zlib
 
-import judged
 import mistaken
 import numpy as np
 import pytest
+import toys
 from mistaken import with_mistakes
 
 from refmap_conformance.adapters import EvaluatorSpec, open_evaluator
@@ -95,7 +95,7 @@ def test_float32_noise_is_not_taken_for_a_cause(diagnosis_of):
 def test_another_protocol_is_named(diagnosis_of, claimed, followed):
     def evaluate(case):
         settings = {"iou_thresholds": [0.5], "max_detections": None}
-        return {"AP": judged.right(case | {"protocol": followed, "settings": settings})["AP"]}
+        return {"AP": toys.right(case | {"protocol": followed, "settings": settings})["AP"]}
 
     assert diagnosis_of(evaluate, claimed, without=["custom-thresholds"]).other_protocol == followed
 
@@ -149,7 +149,7 @@ def test_kept_state_is_found_by_asking_again(diagnosis_of):
 def test_an_order_of_ties_that_follows_no_rule_is_found_by_breaking_them(diagnosis_of):
     def evaluate(case):
         case["detections"].sort(key=lambda row: zlib.crc32(json.dumps(row).encode()))
-        return judged.right(case)
+        return toys.right(case)
 
     diagnosis = diagnosis_of(evaluate, strict=True)
     assert (found(diagnosis), diagnosis.unexplained) == ({"ties-in-unknown-order": None}, 0)
@@ -160,6 +160,6 @@ def test_coarse_scores_are_named_even_when_their_ties_follow_no_rule(diagnosis_o
         for row in case["detections"]:
             row["score"] = round(row["score"], 2)
         case["detections"].sort(key=lambda row: zlib.crc32(json.dumps(row).encode()))
-        return judged.right(case)
+        return toys.right(case)
 
     assert found(diagnosis_of(evaluate)) == {"scores-rounded": 2}

@@ -2,7 +2,7 @@
 
 import math
 
-import judged
+import toys
 from mistaken import with_mistakes
 
 from refmap_conformance.cases.case import reference_answer
@@ -56,7 +56,7 @@ def test_a_repeated_image_is_named_and_not_taken_for_an_unstable_sort(diagnosis_
             rows += [row | {"image_id": max(ids) + 1} for row in rows if row["image_id"] == ids[0]]
         for number, row in enumerate(truth["annotations"], 1):
             row["id"] = number
-        return judged.right(case)
+        return toys.right(case)
 
     diagnosis = diagnosis_of(evaluate)
     assert statuses(diagnosis) == {"repeats-the-first-image-as-listed": "confirmed"}
@@ -68,7 +68,7 @@ def test_one_error_in_two_places_is_two_crashes_each_with_its_trigger(diagnosis_
         objects = case["ground_truth"]["annotations"]
         _ = 1 / all(not row["difficult"] for row in objects)
         _ = 1 / (not has_an_image_without_objects(case))
-        return judged.right(case)
+        return toys.right(case)
 
     first = evaluate.__code__.co_firstlineno
     crashes = diagnosis_of(evaluate).crashes

@@ -9,7 +9,7 @@ REFERENCE = (
     "version errors terminal plain_text writing columns dataset settings definition "
     "engine geometry protocols formats literal result explain api report commands cli"
 )
-JUDGE = (
+CONFORMANCE = (
     "progress documents cases wording suite shrinking adapters grading deviations diagnosis "
     "state certification locating identification strategies fuzzing reports "
     "specimens api pytest_cases pytest_plugin commands cli"
@@ -35,20 +35,20 @@ def test_the_references_parts_import_one_way(root):
         assert not later.intersection(imported_parts(path, package)), path
 
 
-def test_the_reference_never_names_the_judge(root):
+def test_the_reference_never_names_the_conformance_package(root):
     for path in (root / "refmap").rglob("*.py"):
         assert "refmap_conformance" not in path.read_text(encoding="utf-8"), path
 
 
-def test_the_judges_parts_import_one_way(root):
-    order, package = JUDGE.split(), root / "conformance"
+def test_the_conformance_packages_parts_import_one_way(root):
+    order, package = CONFORMANCE.split(), root / "conformance"
     for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
         own = path.relative_to(package).parts[0].removesuffix(".py")
         imported = set(imported_parts(path, package))
         assert imported <= set(order[: order.index(own) + 1]), path
 
 
-def test_the_judge_imports_itself_only_relatively(root):
+def test_the_conformance_package_imports_itself_only_relatively(root):
     """An absolute import would escape the test above."""
     for path in (root / "conformance").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

@@ -1,6 +1,6 @@
 """Evaluators for the tests of diagnosis."""
 
-from judged import right
+from toys import right
 
 from refmap_conformance.cases.case import dataset_of, settings_of
 from refmap_conformance.deviations import answer_under, deviated, model_of

@@ -1,4 +1,4 @@
-"""Evaluators for the tests of the judge: the reference, and the reference with one flaw."""
+"""Evaluators to certify in tests: the reference, and the reference with one flaw."""
 
 import math
 import os

@@ -5,22 +5,22 @@ from xml.etree import ElementTree
 import pytest
 
 TEST_FILE = """
-import judged, state_faults
+import toys, state_faults
 from refmap_conformance.suite import selection
 from refmap_conformance.pytest_plugin import conformance_tests
 from refmap_conformance.suite.worked import worked_cases
 
 selection.suite_cases = lambda *_: [case for case in worked_cases("coco") if case.name in {names}]
 
-test_right = conformance_tests(judged.right, protocol="coco")
-test_apart = conformance_tests(judged.__file__ + ":counts_crowds", protocol="coco")
-test_declining = conformance_tests(judged.declines_crowds)
-test_scoped = conformance_tests(judged.declines_crowds, without=["crowd"])
+test_right = conformance_tests(toys.right, protocol="coco")
+test_apart = conformance_tests(toys.__file__ + ":counts_crowds", protocol="coco")
+test_declining = conformance_tests(toys.declines_crowds)
+test_scoped = conformance_tests(toys.declines_crowds, without=["crowd"])
 test_silent = conformance_tests(lambda case: {{}})
-test_ties = conformance_tests(judged.reverses_ties)
-test_dropping = conformance_tests(judged.except_on(judged.has_crowd, lambda a: {{"AP": a["AP"]}}))
-test_allowed = conformance_tests(judged.counts_crowds, baseline="baseline.json")
-test_changed = conformance_tests(judged.right, baseline="baseline.json")
+test_ties = conformance_tests(toys.reverses_ties)
+test_dropping = conformance_tests(toys.except_on(toys.has_crowd, lambda a: {{"AP": a["AP"]}}))
+test_allowed = conformance_tests(toys.counts_crowds, baseline="baseline.json")
+test_changed = conformance_tests(toys.right, baseline="baseline.json")
 test_cached = conformance_tests(state_faults.CachesForEver, protocol="voc2010")
 """
 CROWDS = ["ignoring/crowd-match-is-not-false", "ignoring/crowd-missed"]

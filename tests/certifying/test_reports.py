@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import msgspec
 import pytest
-from judged import MARKUP
 from msgspec.structs import replace
+from toys import MARKUP
 
 from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.reports.drawing import panels

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-import judged
 import pytest
+import toys
 
 EXPORT = Path("export")
 
@@ -55,7 +55,7 @@ def test_an_export_holds_no_answers_and_no_names(refmap_cli, few_cases):
 )
 def test_grading_an_export_agrees_with_a_live_run(refmap_cli, verdict_of, name, options, status):
     refmap_cli("suite", "export", EXPORT, status=0)
-    answer_export(getattr(judged, name))
+    answer_export(getattr(toys, name))
     graded = refmap_cli("suite", "grade", EXPORT, *options, "--json", status=status)
     live = verdict_of(name, *options, "--json", status=status)
     for key in ("verdict", "failures", "conventions", "robustness", "scope", "suite"):
@@ -65,7 +65,7 @@ def test_grading_an_export_agrees_with_a_live_run(refmap_cli, verdict_of, name, 
 def test_an_export_remembers_its_protocol_variant_and_tags(refmap_cli):
     options = ["--protocol", "voc2010", "--coordinates", "continuous", "--without", "tied-scores"]
     refmap_cli("suite", "export", EXPORT, *options, status=0)
-    answer_export(judged.right)
+    answer_export(toys.right)
     report = refmap_cli("suite", "grade", EXPORT, status=0)
     assert "conforms to voc2010 bbox with coordinates=continuous (without tied-scores)" in report
 
@@ -73,7 +73,7 @@ def test_an_export_remembers_its_protocol_variant_and_tags(refmap_cli):
 def test_a_missing_or_broken_answer_fails(refmap_cli):
     refmap_cli("suite", "export", EXPORT, status=0)
     assert "holds no answers" in refmap_cli("suite", "grade", EXPORT, status=2)
-    answer_export(judged.right)
+    answer_export(toys.right)
     (EXPORT / "answers/0001.json").write_text("{")
     (EXPORT / "answers/0003.json").unlink()  # of unusual input, which may be refused but not lost
     failures = refmap_cli("suite", "grade", EXPORT, "--json", status=1)["failures"]
@@ -82,7 +82,7 @@ def test_a_missing_or_broken_answer_fails(refmap_cli):
 
 def test_answers_to_other_cases_are_refused(refmap_cli, few_cases):
     refmap_cli("suite", "export", EXPORT, status=0)
-    answer_export(judged.right)
+    answer_export(toys.right)
     few_cases.pop(0)
     assert "export again" in refmap_cli("suite", "grade", EXPORT, status=2)
 

@@ -1,14 +1,14 @@
 import sys
 from pathlib import Path
 
-import judged
 import pytest
+import toys
 
 CROWDS = ["ignoring/crowd-match-is-not-false", "ignoring/crowd-missed"]
 
 
 def test_the_same_answers_are_no_change_even_if_wrong(refmap_cli):
-    report = refmap_cli("compare", "judged:counts_crowds", "judged:counts_crowds", status=0)
+    report = refmap_cli("compare", "toys:counts_crowds", "toys:counts_crowds", status=0)
     assert report.startswith("No answer changed on 14 cases")
 
 
@@ -24,14 +24,14 @@ def test_the_same_answers_are_no_change_even_if_wrong(refmap_cli):
     ],
 )
 def test_each_change_has_a_direction(refmap_cli, old, new, direction):
-    changes = refmap_cli("compare", f"judged:{old}", f"judged:{new}", "--json", status=1)["changes"]
+    changes = refmap_cli("compare", f"toys:{old}", f"toys:{new}", "--json", status=1)["changes"]
     assert [(each["case"], each["direction"]) for each in changes] == [
         (name, direction) for name in CROWDS
     ]
 
 
 def test_the_users_data_is_compared_too(refmap_cli, example_files):
-    words = ["judged:right", "judged:counts_crowds", "--without", "crowd"]
+    words = ["toys:right", "toys:counts_crowds", "--without", "crowd"]
     report = refmap_cli("compare", *words, "--data", *example_files, status=1)
     on_the_suite, on_the_data = report.split("On your data")
     assert "No answer changed" in on_the_suite
@@ -62,9 +62,9 @@ def test_two_commands(refmap_cli, few_cases):
 
 
 def test_two_evaluators_that_answer_nothing_do_not_agree(refmap_cli):
-    message = refmap_cli("compare", "judged:declines_all", "judged:declines_all", status=2)
+    message = refmap_cli("compare", "toys:declines_all", "toys:declines_all", status=2)
     assert "neither evaluator answers" in message
 
 
 def test_one_evaluator_is_not_enough(refmap_cli):
-    assert "give two evaluators" in refmap_cli("compare", f"{judged.__file__}:right", status=2)
+    assert "give two evaluators" in refmap_cli("compare", f"{toys.__file__}:right", status=2)

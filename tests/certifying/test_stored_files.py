@@ -7,8 +7,8 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-import judged
 import pytest
+import toys
 
 from refmap_conformance.cases.case import box_count
 from refmap_conformance.suite import selection, suite_cases
@@ -30,7 +30,7 @@ def few_cases(monkeypatch):
 
 
 def test_the_baseline_holds_for_the_unchanged_evaluator(verdict_of, monkeypatch):
-    monkeypatch.setattr(judged, "unchanged", UNCHANGED, raising=False)
+    monkeypatch.setattr(toys, "unchanged", UNCHANGED, raising=False)
     certificate = verdict_of("unchanged", *BASELINE, *WITHOUT, "--json", status=0)
     changes = {each["case"]: each["detail"] for each in certificate["baseline"]}
     assert certificate["verdict"] == "deviates"
@@ -51,7 +51,7 @@ def export(tmp_path):
     folder = tmp_path / "export"
     for path in (folder / "cases").iterdir():
         try:
-            reply = judged.only_ap(json.loads(path.read_text()))
+            reply = toys.only_ap(json.loads(path.read_text()))
         except ValueError as error:
             reply = {"error": str(error)}
         (folder / "answers" / path.name).write_text(json.dumps(reply))
@@ -79,6 +79,6 @@ def test_the_export_is_graded_whole(refmap_cli, export):
 
 
 def test_the_saved_case_replays(verdict_of, monkeypatch):
-    monkeypatch.setattr(judged, "unchanged", UNCHANGED, raising=False)
+    monkeypatch.setattr(toys, "unchanged", UNCHANGED, raising=False)
     verdict_of("unchanged", "--case", STORED / "case-0.1.0.json", status=1)
     verdict_of("right", "--case", STORED / "case-0.1.0.json", status=0)

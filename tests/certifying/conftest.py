@@ -1,8 +1,8 @@
 import json
 from contextlib import nullcontext
 
-import judged
 import pytest
+import toys
 from click.testing import CliRunner
 
 from refmap_conformance.adapters import InProcess
@@ -43,14 +43,14 @@ def few_cases(monkeypatch):
 
 @pytest.fixture
 def refmap_cli(few_cases, monkeypatch, tmp_path):
-    """Runs a command on the few cases. `judged:NAME` is called in this process, to be quick."""
+    """Runs a command on the few cases. `toys:NAME` is called in this process, to be quick."""
     for module in (certify, compare):
 
         def open_evaluator(spec, scope=None, really=module.open_evaluator):
             source, _, name = spec.name.partition(":")
-            if source != "judged":
+            if source != "toys":
                 return really(spec, scope)
-            return nullcontext(InProcess(getattr(judged, name)))
+            return nullcontext(InProcess(getattr(toys, name)))
 
         monkeypatch.setattr(module, "open_evaluator", open_evaluator)
     monkeypatch.chdir(tmp_path)
@@ -66,7 +66,7 @@ def refmap_cli(few_cases, monkeypatch, tmp_path):
 @pytest.fixture
 def verdict_of(refmap_cli):
     def run(name, *words, status):
-        return refmap_cli("certify", f"judged:{name}", "--no-diagnosis", *words, status=status)
+        return refmap_cli("certify", f"toys:{name}", "--no-diagnosis", *words, status=status)
 
     return run
 

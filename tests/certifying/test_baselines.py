@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-import judged
 import pytest
+import toys
 
 from refmap_conformance import suite
 from refmap_conformance.suite.worked import worked_cases
@@ -70,8 +70,8 @@ def test_another_order_of_ties_is_no_change(record, changes, monkeypatch):
     record("right")
     assert changes("reverses_ties", status=0) == set()
     assert changes("reverses_ties", "--strict", status=1) == {"new-difference"}
-    beyond = judged.except_on(judged.has_ties, lambda answer: answer | {"AP": 0.25})
-    monkeypatch.setattr(judged, "beyond", beyond, raising=False)
+    beyond = toys.except_on(toys.has_ties, lambda answer: answer | {"AP": 0.25})
+    monkeypatch.setattr(toys, "beyond", beyond, raising=False)
     assert changes("beyond", status=1) == {"new-difference"}
 
 
@@ -105,7 +105,7 @@ def test_a_failed_run_leaves_the_baseline_alone(record, few_cases, monkeypatch):
     def interrupted(case):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(judged, "interrupted", interrupted, raising=False)
+    monkeypatch.setattr(toys, "interrupted", interrupted, raising=False)
     record("right")
     before = FILE.read_bytes()
     record("interrupted", status=130)

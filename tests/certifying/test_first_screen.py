@@ -6,10 +6,10 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
-import judged
 import msgspec
 import pytest
 import state_faults
+import toys
 from msgspec.structs import replace
 
 import refmap
@@ -82,7 +82,7 @@ def test_the_gap_on_built_in_data_is_that_to_pycocotools(few_cases):
 
     def evaluate(case):
         asked.append(copy.deepcopy(dict(case)))
-        return judged.counts_crowds(case)
+        return toys.counts_crowds(case)
 
     gap = certify(evaluate, without=["fractional-coordinates"]).built_in_data
     data = asked[-1]
@@ -90,7 +90,7 @@ def test_the_gap_on_built_in_data_is_that_to_pycocotools(few_cases):
     assert "fractional-coordinates" not in features_of(data)
     [official] = InProcess(pycocotools).ask([data])
     assert gap.expected == pytest.approx(official.metrics["AP"], abs=1e-12)
-    own = judged.counts_crowds(copy.deepcopy(data))["AP"]
+    own = toys.counts_crowds(copy.deepcopy(data))["AP"]
     assert gap.gap == pytest.approx(100 * (own - official.metrics["AP"]))
     [effect] = gap.effects
     assert (effect.points, effect.gap_if_mended) == pytest.approx((gap.gap, 0), abs=1e-9)
@@ -98,7 +98,7 @@ def test_the_gap_on_built_in_data_is_that_to_pycocotools(few_cases):
 
 
 def test_built_in_data_has_nothing_that_was_never_answered(few_cases):
-    certificate = certify(judged.markup_on_crowds)
+    certificate = certify(toys.markup_on_crowds)
     assert certificate.built_in_data.gap == pytest.approx(0, abs=1e-9)
     assert "polygons" not in features_of(built_in_data("coco", "segm", frozenset({"polygons"})))
 
@@ -184,14 +184,14 @@ def test_junit_has_times(verdict_of):
 def test_python_measures_and_gates_on_data_in_files_or_in_memory(few_cases, example_files):
     loaded = [json.loads(path.read_text()) for path in example_files]
     for data, max_gap in ((example_files, 12.5), (loaded, 12.4)):
-        certificate = certify(judged.low_on_crowds, data=data, max_gap=max_gap, diagnose=False)
+        certificate = certify(toys.low_on_crowds, data=data, max_gap=max_gap, diagnose=False)
         assert certificate.data.gap == pytest.approx(-12.5)
         assert certificate.is_acceptable == (max_gap == 12.5)
     for bad in ({"data": "gt.json"}, {"max_gap": 1}, {"data": loaded, "max_gap": -1}):
         with pytest.raises(refmap.InputError):
-            certify(judged.right, **bad)
+            certify(toys.right, **bad)
     with pytest.raises(TypeError, match="stict"):
-        certify(judged.right, stict=True)
+        certify(toys.right, stict=True)
 
 
 def test_a_working_is_the_ranking_that_the_case_worked_out():

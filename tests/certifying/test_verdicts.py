@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from judged import always, except_on, has_crowd, has_ties, only_ap, reverses_ties, right, shifted
+from toys import always, except_on, has_crowd, has_ties, only_ap, reverses_ties, right, shifted
 
 import refmap_conformance
 from refmap import InputError
@@ -296,7 +296,7 @@ def test_a_misspelt_tag_gets_a_hint():
         certify(right, without=["difficult,crowds"])
 
 
-def test_a_declared_variant_is_named_and_judged_by_its_own_answers(few_cases):
+def test_a_declared_variant_is_named_and_graded_by_its_own_answers(few_cases):
     def evaluate(case):
         case["settings"]["interpolation"] = "11-point"
         return right(case)

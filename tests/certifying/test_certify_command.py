@@ -4,12 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import judged
 import pytest
+import toys
 
 from refmap_conformance.suite.worked import worked_cases
 
-ADAPTERS = Path(judged.__file__)
+ADAPTERS = Path(toys.__file__)
 
 
 def test_a_failure_shows_the_rule_the_input_and_both_numbers(verdict_of):
@@ -55,7 +55,7 @@ def test_the_run_goes_on_after_the_evaluator_dies(refmap_cli):
 
 def test_failing_every_time_ends_the_run_with_one_message(refmap_cli, few_cases):
     few_cases[:] = [case.name for case in worked_cases("coco")]
-    report = refmap_cli("certify", "judged:raises", status=1)
+    report = refmap_cli("certify", "toys:raises", status=1)
     assert "failed on each of the first 20 cases" in report
     assert report.count("Message: RuntimeError: broken") == 1
     assert len(report.splitlines()) < 14  # with two that are wrapped
@@ -120,7 +120,7 @@ def test_pycocotools_conforms_to_the_whole_suite():
 
 
 def test_a_failing_verdict_is_diagnosed_and_gated_on_the_users_data(refmap_cli, example_files):
-    words = ["certify", "judged:counts_crowds", "--data", *example_files]
+    words = ["certify", "toys:counts_crowds", "--data", *example_files]
     report = refmap_cli(*words, "--max-gap", "50", "--save-cases", "saved", status=0)
     for expected in (
         "is within --max-gap 50",
@@ -131,7 +131,7 @@ def test_a_failing_verdict_is_diagnosed_and_gated_on_the_users_data(refmap_cli, 
     ):
         assert expected in report
     [saved] = Path("saved").iterdir()
-    refmap_cli("certify", "judged:counts_crowds", "--case", saved, status=1)
+    refmap_cli("certify", "toys:counts_crowds", "--case", saved, status=1)
 
 
 @pytest.mark.parametrize(
@@ -149,9 +149,9 @@ def test_the_gap_decides_the_exit_status(verdict_of, example_files, name, max_ga
 
 
 def test_json_is_strict_whatever_the_case_or_the_message_holds(verdict_of, monkeypatch):
-    broken = judged.except_on(judged.has_crowd, RuntimeError("half a character: \ud800"))
-    monkeypatch.setattr(judged, "broken", broken, raising=False)
+    broken = toys.except_on(toys.has_crowd, RuntimeError("half a character: \ud800"))
+    monkeypatch.setattr(toys, "broken", broken, raising=False)
     assert "half a character" in verdict_of("broken", "--json", status=1)["failures"][0]["message"]
-    monkeypatch.setattr(judged, "constant", lambda case: {"AP": 1}, raising=False)
+    monkeypatch.setattr(toys, "constant", lambda case: {"AP": 1}, raising=False)
     replay = verdict_of("constant", "--case", "robustness/nan-score", "--json", status=1)
     assert replay["examples"][0]["question"]["detections"][0]["score"] == "NaN"
