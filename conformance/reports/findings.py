@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 
 from refmap.plain_text import counted
 
@@ -12,6 +13,7 @@ from .sentences import LEAST_POINTS, points
 
 LEAST_WIDENING = 0.05  # points
 MOST_PLACES = 3
+LONGEST_MESSAGE = 300
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def of_crash(crash: Crash) -> Finding:
         "crash",
         sentences.crash_heading(crash),
         [crash.example],
-        notes=[f"Message{place}: {crash.message}"],
+        notes=[f"Message{place}: {shorten(crash.message, LONGEST_MESSAGE)}"],
         failures=len(crash.cases),
     )
 
