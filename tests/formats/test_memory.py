@@ -152,3 +152,28 @@ def test_supervisions_names_come_before_its_numbers_and_it_may_have_no_class():
     with pytest.raises(refmap.InputError, match="--class-agnostic"):
         refmap.evaluate(truth, unlabelled)
     assert refmap.evaluate(truth, unlabelled, class_agnostic=True).metrics["AP"] == 1
+
+
+def test_masks_that_pycocotools_has_loaded_are_sized_by_their_pixels():
+    from pycocotools.coco import COCO
+
+    square, corner = [0, 0, 10, 0, 10, 10, 0, 10], [20, 20, 90, 20, 90, 22, 22, 22, 22, 90, 20, 90]
+    row = {"image_id": 1, "category_id": 1}
+    truth = COCO()
+    truth.dataset = {
+        "info": {},
+        "images": [{"id": 1, "width": 100, "height": 100}],
+        "categories": [{"id": 1}],
+        "annotations": [row | {"id": 1, "segmentation": [square]}],
+    }
+    truth.createIndex()
+    masks = [truth.annToRLE(row | {"segmentation": [each]}) for each in (square, corner)]
+    found = truth.loadRes([row | {"segmentation": m, "score": n} for n, m in enumerate(masks)])
+    # The false positive comes first. It is small by its pixels, though not by the box around them.
+    assert refmap.evaluate(truth, found, iou_type="segm").metrics["APs"] == 0.5
+
+
+def test_an_images_oriented_boxes_may_be_rows_of_four_corners():
+    square = np.array([[0, 5], [5, 0], [10, 5], [5, 10]])
+    image = {"boxes": np.array([square, square + 50]), "labels": [1, 1], "scores": [0.9, 0.8]}
+    assert refmap.evaluate([image], [image], iou_type="obb").metrics["AP"] == 1

@@ -65,7 +65,9 @@ def unpacked(item: Any, side: Side, source: str) -> Iterator[dict[str, Any]]:
         )
         image = with_crowds(image, ignored, source) if ignored else image
     image_id = field(item, "image_id", "img_id")
-    if is_batch(image.get("boxes")):
+    # An oriented box has three axes by itself, as four corners of two numbers.
+    boxes = image.get("boxes")
+    if axes_of(boxes) == 3 and not (side.iou_type.is_oriented and are_corners(boxes, source)):
         yield from without_padding(image, image_id, field(item, "num_detections"), source)
     else:
         yield image | {"image_id": image_id}
@@ -100,16 +102,16 @@ def with_crowds(image: dict[str, Any], ignored: dict[str, Any], source: str) -> 
     return {key: rows + others.get(key, []) for key, rows in own.items()}
 
 
-def is_batch(boxes: Any) -> bool:
-    """With three axes: image, row, and the box's four numbers."""
+def axes_of(value: Any, most: int = 3) -> int:
+    """A batch's boxes have three: image, row, and the box's four numbers."""
+    if isinstance(value, list | tuple):
+        filled = (each for each in value if not isinstance(each, list | tuple) or each)
+        return 1 + (axes_of(next(filled, [] if value else 0), most - 1) if most else 0)
+    return len(getattr(value, "shape", ()))
 
-    def axes(value: Any, most: int) -> int:
-        if isinstance(value, list | tuple):
-            filled = (each for each in value if not isinstance(each, list | tuple) or each)
-            return 1 + (axes(next(filled, [] if value else 0), most - 1) if most else 0)
-        return len(getattr(value, "shape", ()))
 
-    return axes(boxes, 3) == 3
+def are_corners(boxes: Any, source: str) -> bool:
+    return all(as_array(each, source).shape == (4, 2) for each in rows_in(boxes, source)[:1])
 
 
 def without_padding(

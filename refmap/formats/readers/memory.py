@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...columns import as_array
+from ...columns import NOT_NUMBERS, as_array
 from ...errors import InputError
 from ..options import SWAPPED, Side
 from ..table import Table, keys, numbered, numbers, numeric_keys, wrong
@@ -20,6 +20,8 @@ from .usual_json import read_plain_data_set, read_plain_results
 def read_memory(data: Any, side: Side, source: str) -> Table:
     if isinstance(getattr(data, "dataset", None), dict):  # a pycocotools COCO object
         data = data.dataset
+        if side.is_detections and side.iou_type.counts_pixels and is_data_set(data):
+            data = data | {"annotations": list(map(without_added_box, data["annotations"]))}
     if isinstance(data, Mapping) and is_data_set(data):
         return read_plain_data_set(data, side, source) or read_data_set(data, side, source)
     if hasattr(data, "columns") and hasattr(data, "to_dict"):  # a data frame
@@ -43,6 +45,15 @@ def read_memory(data: Any, side: Side, source: str) -> Table:
     if isinstance(records[0], Mapping):
         return read_dicts(records, side, source)
     return read_rows(records, side, source)
+
+
+def without_added_box(result: Any) -> Any:
+    """M3: loadRes adds a bbox to a mask that had none, and its area stays the count of pixels."""
+    try:
+        is_added = bool(result["area"] != result["bbox"][2] * result["bbox"][3])
+    except (LookupError, *NOT_NUMBERS):  # what is wrong is refused later, with its record
+        return result
+    return {**result, "bbox": None} if is_added else result
 
 
 def is_data_set(data: Mapping[Any, Any]) -> bool:
