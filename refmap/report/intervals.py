@@ -10,6 +10,7 @@ from ..dataset import Floats, Identifier
 from ..engine.protocol import Protocol, Value
 from ..engine.summary import chosen_thresholds
 from ..errors import InputError
+from ..formats.joining.catalogue import final_ids
 from ..terminal import with_progress
 from .rankings import Ranking, rankings_of
 from .record import Interval
@@ -33,7 +34,8 @@ class Matched:
 
 
 def matched(result: Result) -> Matched:
-    image_ids = result.inputs.dataset.images.ids
+    # One model's file may keep the id "7" as text, where another's makes it a number.
+    image_ids = final_ids(list(result.inputs.dataset.images.ids))
     return Matched(result.run.protocol, result.metrics, image_ids, rankings_of(result))
 
 

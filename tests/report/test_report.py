@@ -280,3 +280,12 @@ def test_the_page_never_replaces_results(tmp_path):
     results = Path(shutil.copy(DT, tmp_path))
     assert run(GT, "--html", results, DT).exit_code == 2
     assert results.read_bytes() == DT.read_bytes()
+
+
+def test_models_are_paired_whether_their_image_ids_are_text_or_numbers():
+    truth, found = finding(60)
+    for row in *truth["annotations"], *truth["images"]:
+        row.update({key: str(row[key]) for key in ("id", "image_id") if key in row})
+    as_text = [row | {"image_id": str(row["image_id"])} for row in found]
+    report = refmap.make_report(truth, as_text, found, protocol="voc2010", bootstrap=40)
+    assert (report.image_count, report.differences[0].intervals["AP"]) == (120, (0, 0))
