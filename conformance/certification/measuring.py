@@ -35,7 +35,7 @@ def users_data(
     protocol = named if scope.protocol == DEFAULT_PROTOCOL else scope.protocol
     settings: dict[str, Any] = {"iou_type": scope.iou_type, **scope.variant}
     result = refmap.evaluate(ground_truth, detections, protocol, **settings, **reading)
-    has_sigmas = reading.get("sigmas") is not None
+    has_sigmas = reading.get("sigmas") is not None or result.inputs.sigmas
     sigmas = list(result.run.protocol.settings.sigmas or ()) if has_sigmas else None
     dataset = result.inputs.dataset
     data = input_of(dataset, scope.protocol, scope.iou_type, sigmas=sigmas, **scope.variant)

@@ -3,6 +3,7 @@
 import re
 
 from refmap.errors import InputError
+from refmap.geometry import iou_type_named
 
 USUAL_METRICS = ("AP", "AP50", "AP75")
 # Whatever comes before the metric, as in metrics/mAP50(B), coco/bbox_mAP or DetectionBoxes_.../mAP.
@@ -30,7 +31,9 @@ def metrics_named(name: str, iou_type: str) -> tuple[str, ...]:
             return (kind + size["size"][0],)
         if kind == "AR" and re.fullmatch("[1-9][0-9]{0,5}", rest):
             return (kind + rest,)
-        if threshold := THRESHOLD.fullmatch(rest):
+        # Only keypoints have AR at one threshold. Elsewhere AR50 is at 50 max detections.
+        has_thresholds = kind == "AP" or iou_type_named(iou_type).has_skeleton
+        if has_thresholds and (threshold := THRESHOLD.fullmatch(rest)):
             return (kind + (threshold["percent"] or threshold["decimals"].ljust(2, "0")),)
         if re.fullmatch("[a-z]", rest):  # a protocol's own, such as APr
             return (kind + rest,)

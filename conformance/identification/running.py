@@ -1,6 +1,7 @@
 """One whole run of `identify`, for the command line and for Python."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from refmap.errors import InputError
@@ -34,6 +35,7 @@ def identified(
     names = [protocol] if protocol else PROTOCOLS
     chosen = [checked_settings(name, iou_type, iou_thresholds=iou_thresholds) for name in names]
     inputs = read(ground_truth, detections, iou_type, reading)
+    chosen = [replace(each, sigmas=inputs.sigmas) for each in chosen]
     protocols, warnings = those_that_apply(chosen, inputs)
     named = [each.metrics[0] for each in numbers if len(each.metrics) == 1]
     refuse_unknown_metrics(named, protocols, inputs)

@@ -194,3 +194,19 @@ def test_on_coco_ultralytics_writes_the_91_ids(tmp_path):
     found = [PIXELS | {"category_id": 90}]
     for options in ({"class_names": names}, {"class_map": "coco91-to-80"}):
         assert refmap.evaluate(labels, found, image_sizes="200x100", **options).metrics["AP"] == 1
+
+
+def test_identify_and_certify_use_the_data_sets_own_sigmas(labels, predictions):
+    from refmap_conformance import identify
+    from refmap_conformance.certification.measuring import users_data
+    from refmap_conformance.suite.scope import checked_scope
+
+    described = "names: [cat, dog]\nkpt_shape: [2, 3]\nkpt_oks_sigmas: [0.1, 0.2]"
+    write(labels.parents[1] / "data.yaml", described)
+    write(labels / "a.txt", "1 0.5 0.5 0.5 0.5 0.4 0.4 2 0.6 0.6 2")
+    write(predictions / "a.txt", "1 0.5 0.5 0.5 0.5 0.5 0.4 0.9 0.6 0.6 0.9 0.9")
+    found = identify(labels, predictions, "AP=0.700", iou_type="keypoints", image_sizes="100x100")
+    assert found.fits[0].kind == "official"
+    scope = checked_scope("coco", iou_type="keypoints")
+    data, _ = users_data(labels, predictions, scope, None, image_sizes="100x100")
+    assert data["settings"]["sigmas"] == [0.1, 0.2]

@@ -112,3 +112,7 @@ def test_ap50_is_tried_when_its_threshold_is_the_only_one(tmp_path):
     options = ["--protocol", "coco", "--metric", "AP50", "--iou", "0.5", "--json"]
     outcome = identifier(case, tmp_path)(f"{case.expected.metrics['AP50']:.6f}", *options)
     assert found(outcome)["fits"][0]["description"] == "coco AP50, iou_thresholds=0.5"
+
+
+def test_recall_at_a_threshold_is_not_taken_for_recall_at_50_detections(identify):
+    assert "not the name of a metric" in identify("AR@0.5=0.3").stderr
