@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from refmap.errors import CannotRun
 from refmap.terminal import printable
@@ -41,9 +42,13 @@ def command(names: tuple[str, ...], **options: Any) -> None:
     for path in (folder / ADAPTER, folder / TEST):
         if os.path.lexists(path):
             raise CannotRun(f"{path} exists, so nothing was written: name another folder")
+    source = click.get_current_context().get_parameter_source
     if has_target:
         spec = EvaluatorSpec(names[0], python=options["python"])
         write_inferred(spec, scope_of(options, spec.default_protocol), folder)
+    elif given := [name for name in options if source(name) is ParameterSource.COMMANDLINE]:
+        name = f"--{given[0].replace('_', '-')}"
+        raise click.UsageError(f"{name} needs an EVALUATOR: the example is for COCO's boxes")
     else:
         adapter, test = ((TEMPLATES / f"{name}.txt").read_text("utf-8") for name in (ADAPTER, TEST))
         write(folder, adapter, test, "Put your evaluator in the first", "evaluate", [])

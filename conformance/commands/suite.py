@@ -1,5 +1,6 @@
 """refmap suite"""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,7 @@ def export(folder: Path, **options: Any) -> None:
             f"Wrote {counted(len(cases), 'case')} of {scope.target} to {folder / exports.CASES}.",
             f"Answer each in a file of the same name in {folder / exports.ANSWERS}, "
             'such as {"AP": 0.5}.',
-            f"Then run: refmap suite grade {folder}",
+            f"Then run: refmap suite grade {shlex.quote(str(folder))}",
         ]
     )
 

@@ -72,3 +72,8 @@ def test_init_never_overwrites():
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [
         ("test_conformance.py", "mine")
     ]
+
+
+def test_init_does_not_write_cocos_example_for_another_protocol(tmp_path):
+    ran = CliRunner().invoke(main, ["init", str(tmp_path), "--protocol", "voc2007"])
+    assert ran.exit_code == 2 and "--protocol needs an EVALUATOR" in ran.stderr
