@@ -223,3 +223,53 @@ def test_a_format_that_is_not_read_is_named(name, content, message, tmp_path):
     write(tmp_path / name, content)
     with pytest.raises(InputError, match=message):
         ap(tmp_path / name.split("/")[0], [], "coco")
+
+
+def test_images_of_two_folders_are_not_one(tmp_path):
+    truth = write(tmp_path / "gt.csv", "image,class,x1,y1,x2,y2\n1.jpg,cat,10,10,50,50")
+    rows = "a/1.jpg,cat,0.5,10,10,50,50\nb/1.jpg,cat,0.9,70,70,90,90"
+    found = write(tmp_path / "dt.csv", f"image,class,score,x1,y1,x2,y2\n{rows}")
+    with pytest.raises(InputError, match="would be scored as one image"):
+        ap(truth, found)
+    assert ap(truth, found, as_given=True) == 0.5
+
+
+def test_dota_labels_may_hold_no_object(tmp_path):
+    labels = write(tmp_path / "labelTxt/P1.txt", "imagesource:GoogleEarth\ngsd:0.1\n").parent
+    assert ap(labels, [], protocol="dota") is None
+
+
+KITTI = "Car 0.00 0 -1.58 587.01 173.33 614.12 200.12 1.65 1.67 3.64 -0.65 1.71 46.70 -1.59"
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("KITTI", KITTI),
+        ("KITTI", f"0 -1 {KITTI}"),
+        ("MOT", "1,1,912,484,97,109,0,7,1"),
+        ("MOT", "1,-1,794.27,247.59,71.245,174.88,4.56,-1,-1,-1"),
+    ],
+)
+def test_other_text_formats_are_named(name, line, tmp_path):
+    path = write(tmp_path / "gt/000001.txt", f"{line}\n{line}\n")
+    for given in (path, path.parent):
+        with pytest.raises(InputError, match=f"is {name} text"):
+            ap(given, [])
+
+
+def test_keypoints_with_y_first():
+    def poses(order, shift=0):
+        points = [
+            [(7 * n + 11 * k) % 60 + shift, 200 + 5 * k] for n in range(12) for k in range(17)
+        ]
+        flat = [number for point in points for number in (*point[::order], 2)]
+        row = {"category_id": 1, "area": 5000, "score": 0.9}
+        return [row | {"image_id": n, "keypoints": flat[51 * n :][:51]} for n in range(12)]
+
+    truth = {"annotations": poses(1)}
+    assert ap(truth, poses(1), iou_type="keypoints") == 1
+    assert ap(truth, poses(1, shift=300), iou_type="keypoints") == 0  # only a poor detector
+    with pytest.raises(InputError, match="y first"):
+        ap(truth, poses(-1, shift=1), iou_type="keypoints")
+    assert ap(truth, poses(-1), iou_type="keypoints", as_given=True) == 0

@@ -40,5 +40,10 @@ def doubts(reading: Reading) -> Iterator[Doubt]:
         )
     else:
         yield from structure.shapes_as_fractions(reading)
+        if sample and reading.sides[0].iou_type.has_skeleton:
+            from . import poses
+
+            if misfit := poses.doubt(reading, sample):
+                yield misfit
     if sample and not misfit:
         yield from filter(None, (check(reading, sample) for check in (images.doubt, classes.doubt)))

@@ -10,7 +10,7 @@ import numpy as np
 from ...dataset import Floats, Identifier, Images, Integers
 from ...errors import InputError
 from ..files import as_path
-from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, plain_image
+from ..names import IMAGE_SPELLINGS, UNKNOWN, ascending, folders_agree, plain_image
 from ..options import IMAGES_BY, ReadOptions, chosen, ignored_unknowns, items, option
 from ..table import Keys, Listing, Table, brief, keys
 from .catalogue import (
@@ -48,6 +48,8 @@ def join_images(
     images_by = chosen(options.get("images_by"), IMAGES_BY, "images_by")
     shown, positions = find_images(catalogue, truth, found, images_by)
     refuse_two_files(found, positions)
+    if not options.get("as_given"):
+        refuse_two_folders(found, shown, positions)
     detections = catalogue.place(found, shown, positions)
     if named_set and kept and (is_outside := ~np.isin(detections, [*kept, UNKNOWN])).any():
         raise InputError(
@@ -99,6 +101,19 @@ def refuse_two_files(found: Table, positions: list[int]) -> None:
                     f"{found.source}: {brief(other)} and {brief(name)} are files for one image: "
                     "remove one, or give only its folder"
                 )
+
+
+def refuse_two_folders(found: Table, shown: Keys, positions: list[int]) -> None:
+    """a/1.jpg and b/1.jpg are two images, although each of them alone would be 1.jpg."""
+    first_of: dict[int, Identifier] = {}
+    for name, at in zip(shown.values, positions, strict=True):
+        other = first_of.setdefault(at, name)
+        if at >= 0 and other != name and not folders_agree(str(other), str(name)):
+            raise InputError(
+                f"{found.source}: {brief(other)} and {brief(name)} would be scored as one image: "
+                "name the ground truth's images with their folders too, or keep one folder's "
+                f"detections; or if they are one image, add {option('as_given')}"
+            )
 
 
 def stated_sizes(catalogue: Catalogue, truth: Table, order: Sequence[int]) -> Floats:

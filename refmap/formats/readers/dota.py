@@ -58,7 +58,8 @@ def read_labels(folder: Path, files: list[Path], side: Side) -> Table:
     file, line_numbers = (np.array([each[at] for each in found], dtype=np.intp) for at in (0, 1))
     rows = TextRows(files, file, line_numbers, [each[2] for each in found], [])
     fields = [line.split() for line in rows.lines]
-    corners = numbers_in("\n".join(number for each in fields for number in each[:8]))
+    written = "\n".join(number for each in fields for number in each[:8])
+    corners = numbers_in(written) if fields else np.zeros(0)
     if corners is None or not all(map(has_class_and_flag, fields)):
         is_right = (has_class_and_flag(each) and all(map(is_number, each[:8])) for each in fields)
         row = next((at for at, it_is in enumerate(is_right) if not it_is), 0)

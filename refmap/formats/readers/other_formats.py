@@ -1,5 +1,6 @@
 """Formats that are not read. A refusal names the tool, and the export to ask it for."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,8 @@ EXPORTS = {
     "Datumaro JSON": "export it as COCO",
     "Create ML JSON": "export it as COCO",
     "Supervisely JSON": "export it as COCO",
+    "KITTI text": "convert it to COCO JSON, and note that KITTI's own metric has other rules",
+    "MOT text": "give it a header, as in frame,track,left,top,width,height,score,class",
 }
 # Keys that a file of each format has, at its top or in its first record.
 JSON_KEYS = [
@@ -33,6 +36,20 @@ JSON_KEYS = [
     ("Create ML JSON", {"image", "annotations"}),
     ("Supervisely JSON", {"objects", "size", "tags"}),
 ]
+
+NUMBER = r"-?[0-9.]{1,30}(?:e[-+]?[0-9]{1,3})?"
+# The first line of a file of each format.
+FIRST_LINES = {
+    # For tracking, a frame and a track come before the class. A result ends in a score.
+    "KITTI text": rf"(?:\d+ -?\d+ )?[a-z_]+(?: +{NUMBER}){{14,15}}",
+    "MOT text": rf"\d+, ?-?\d+(?:, ?{NUMBER}){{7,8}}",
+}
+
+
+def refuse_other_text(source: object, first_line: str) -> None:
+    for format, pattern in FIRST_LINES.items():
+        if re.fullmatch(pattern, first_line[:1000].strip(), re.IGNORECASE):
+            raise not_read(source, format)
 
 
 def not_read(source: object, format: str) -> InputError:

@@ -6,10 +6,12 @@ import numpy as np
 
 from ...dataset import Floats
 from ...errors import InputError
+from ..files import read_text
 from ..options import SWAPPED, Side, option
 from ..table import Table
 from .class_names import Description
 from .decimals import is_number
+from .other_formats import refuse_other_text
 from .text_rows import (
     TextRows,
     box_and_score,
@@ -53,6 +55,9 @@ def read_text_folder(folder: Path, files: list[Path], side: Side, given: Descrip
 
 def read_plain(folder: Path, rows: TextRows, side: Side) -> Table:
     """class a b c d [difficult], and for detections a confidence before the box or after it."""
+    if rows.lines and len(rows.lines[0].split()) > 8:  # its commas tell, so it is read again
+        path = rows.files[rows.file[0]]
+        refuse_other_text(path, read_text(path).partition("\n")[0])
     layout = side.named_layout(str(folder)) if rows.lines else side.layout or "xywh"
     lines, is_difficult = rows.lines, None
     if side.is_detections:

@@ -14,6 +14,7 @@ from ...table import Table, numbered
 from ..coco import BOX_KEYS, IMAGE_KEYS
 from ..coco import columns_of as columns_of_records
 from ..decimals import numbers_in, with_decimal_points
+from ..other_formats import refuse_other_text
 from .cells import cells_of_any_length, sheet_of
 from .headers import (
     CLASS_ROLES,
@@ -40,6 +41,7 @@ def read_spreadsheet(text: str, side: Side, path: Path) -> Table:
         from ..prediction_strings import read_prediction_strings
 
         return read_prediction_strings(lines, side, path)
+    refuse_other_text(path, lines[0])
     folder = ", or give the folder if it is one image's file" * (path.suffix.lower() == ".txt")
     sheet = sheet_of(lines, path, is_header, f"needs {NEEDED}{folder}")
     header = sheet.header
