@@ -87,6 +87,14 @@ def test_the_search_for_poses_finds_what_the_definition_finds(monkeypatch, chunk
     assert refmap.evaluate(*inputs, **settings).metrics == pytest.approx(literal.metrics, abs=1e-12)
 
 
+def test_a_pose_is_kept_where_a_deviation_makes_the_area_negative():
+    inputs = scene([{"keypoints": [0, 0, 2], "area": 1}], [{"keypoints": [2, 0, 1]}])
+    result = refmap.evaluate(*inputs, iou_type="keypoints", sigmas=[0.5], as_given=True)
+    assert searched(result) == {}
+    result.inputs.dataset.objects.area[:] = -1
+    assert searched(result) == {(0, 0): pytest.approx(np.exp(4 / 2))}
+
+
 def columns(first, last):
     pixels = np.zeros(SIZE, dtype=bool)
     pixels[:, first:last] = True

@@ -59,8 +59,11 @@ def exponents(offsets: Floats, sigmas: Sequence[float], area: Floats) -> Floats:
 
 
 def may_reach(lowest: float, exponent: Floats, is_compared: Flags) -> Flags:
-    """exp(−x) is at most 1 / (1 + x), which is much quicker to compute."""
-    margins = is_compared * (1 / (1 + exponent) - lowest)
+    """exp(−x) is at most 1 / (1 + x), which is much quicker to compute.
+
+    That needs x > −1, so a pair with any other is kept: a deviation can make an area negative.
+    """
+    margins = is_compared * (1 / np.fmax(1 + exponent, ROUNDING) - lowest)
     may: Flags = margins.sum(axis=1) >= -ROUNDING
     return may
 
