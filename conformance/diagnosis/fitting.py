@@ -24,6 +24,7 @@ WORK_ON_A_PART = 2_500
 REFITS = 3
 MOST_FOR_RARE_RIVALS = 2  # causes
 LEAST_SHARE_IF_RARE = 0.9
+NEAR_THE_THRESHOLD = ("epsilon-in-union", "strict-threshold")  # each can pass for a small shift
 FRESH_AT_RANDOM = 90
 FRESH_FOR_A_CAUSE = 10
 LEAST_SHARE_BORNE_OUT = 0.75
@@ -174,7 +175,7 @@ class Fit:
 
     def put_to_the_test(self, cause: Instance, tier: Tier) -> None:
         """Asks where the cause matters, and then wherever a rival would answer otherwise."""
-        if cause.deviation.name == "epsilon-in-union":  # it can pass for `>` and more besides
+        if cause.deviation.name in NEAR_THE_THRESHOLD:
             for case in self.fresh.against_an_epsilon():
                 self.prober.record(case)
         without = self.model - {cause}

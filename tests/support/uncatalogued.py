@@ -1,7 +1,6 @@
-"""Realistic faults that the catalogue does not hold, each a change to the definition.
+"""Realistic faults, each a change to the definition, which shares no code with the deviations.
 
-They test the certifier on evaluators that it has not seen: each must deviate, and no catalogued
-cause may be confirmed for it. Keep them out of the catalogue, or replace the one that goes in.
+Each must deviate. Most are members of a family of deviations, and a few are in no list.
 """
 
 from dataclasses import dataclass, replace
@@ -107,12 +106,12 @@ def crowd_overlap_over_crowd(detection, obj):
     return shared_area(detection.box, obj.box) / obj.box.area if iou and obj.is_crowd else iou
 
 
-@fault("voc2010", "passes", voc)
+@fault("voc2010", "passes")
 def threshold_raised(iou, threshold):
     return iou >= threshold + 0.001
 
 
-@fault("voc2007", "passes", voc)
+@fault("voc2007", "passes")
 def threshold_lowered(iou, threshold):
     return iou >= threshold - 0.01
 
