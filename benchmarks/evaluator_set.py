@@ -24,16 +24,23 @@ class Subject:
     protocol: str
     iou_type: str
     entry: str  # the function or class that its author would call
-    old: str = ""
-    new: str = ""
+    old: str | list[str] = ""  # lists, for several mistakes together
+    new: str | list[str] = ""
     about: str = ""
     moves: float = 0.0  # the most that the fault moves a metric on realistic data
 
     @property
     def source(self):
         text = (self.folder / f"{self.evaluator}.py").read_text(encoding="utf-8")
-        assert not self.old or text.count(self.old) == 1, self.name
-        return text.replace(self.old, self.new)
+        edits = (
+            [(self.old, self.new)]
+            if isinstance(self.old, str)
+            else zip(self.old, self.new, strict=True)
+        )
+        for old, new in edits:
+            assert not old or text.count(old) == 1, self.name
+            text = text.replace(old, new)
+        return text
 
     @property
     def adapter_source(self):
