@@ -78,7 +78,8 @@ def test_a_sound_evaluator_gives_the_worked_answers(name):
         "objects, detections = ([(r[0], 0, *r[2:]) for r in s] for s in (objects, detections))",
     ],
 )
-def test_a_fault_is_left_for_the_suite_to_find(change):
+def test_a_fault_is_left_for_the_suite_to_find(change, monkeypatch):
+    monkeypatch.setattr(search, "PATIENCE", 20)
     assert outcomes(inferred(ROWS.format(docs="", change=change)))["failed"]
 
 
@@ -113,12 +114,19 @@ def test_nor_do_two_conventions_that_differ():
 
 
 def test_what_it_has_no_input_for_is_declined(case_input):
-    evaluator = inferred(ROWS.replace('r["difficult"]', "False").format(docs="", change=""))
+    source = ROWS.replace('r["difficult"]', "False")
+    evaluator = inferred(source.format(docs="Our labels have no `difficult` flag.", change=""))
     found = outcomes(evaluator)
     assert found["declined"]
     assert "failed" not in found
     [reply] = evaluator.ask([case_input(protocol="voc2010", iou_thresholds=[0.7])])
     assert isinstance(reply, Declined)
+
+
+def test_a_flag_that_only_its_docs_offer_gives_no_verdict():
+    source = ROWS.replace('r["difficult"]', "False")
+    with pytest.raises(NotInferred, match="speaks of a difficult flag"):
+        inferred(source.format(docs="Set `difficult` to skip an object.", change=""))
 
 
 def test_numbers_with_no_names_are_known_by_what_they_do():

@@ -47,6 +47,8 @@ class Calls(Settings):
             self.task.has_skeleton
             and self.choices.pick("classes", {"several": 0, "one": 3}) == "one"
         ):
+            if any("by class" in str(option) for option in self.choices.taken.values()):
+                raise Unfit("one class needs no grouping by class")
             self.inputs.discard("label")
         costs = {"returned": 2 * self.clues.returns_nothing(calls[-1].method), "kept": 1}
         is_kept = is_class and (len(calls) == 1 or self.choices.pick("result", costs) == "kept")

@@ -16,6 +16,7 @@ from .words import COORDINATES, LAYOUTS, meaning, metric_named
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 INHERITED = ("update", "add", "process", "compute", "evaluate", "result", "get", "value")
+DENIED = r"(?i)\b(no|without)( support for| an?| any)? \S+"  # as in: it has no `difficult` flag
 LAYOUT_WORDS = {
     "xyxy": r"xyxy|ltrb|\bcorners\b",
     "xywh": r"(?<![cn])xywh|ltwh",
@@ -84,7 +85,7 @@ class Clues:
         """The texts that it may look up. Those that it only stores, or returns, are left out."""
         stored = [key for n in self.nodes if isinstance(n, ast.Dict) for key in n.keys]
         found = [n.value for n in self.nodes if isinstance(n, ast.Constant) and n not in stored]
-        quoted = re.findall(r"""[`'"](\w+)[`'"]""", self.docs)
+        quoted = re.findall(r"""[`'"](\w+)[`'"]""", re.sub(DENIED, "", self.docs))
         runs = re.findall(r"(?:\w+, ){3,}\w+", self.docs)
         listed = [word for run in runs for word in run.split(", ")]
         texts = [
@@ -142,9 +143,14 @@ class Clues:
 
     @cached_property
     def names(self) -> set[str]:
-        """Every name and short text in its code."""
-        parts = ("id", "attr", "arg")
-        return {getattr(n, part, None) or "" for n in self.nodes for part in parts} | {*self.keys}
+        """Every name and key in its code, and those that its docs quote."""
+        return self.identifiers | {*self.keys}
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """Keywords are left out: the `kind` of a sort is no class."""
+        nodes = [each for each in self.nodes if not isinstance(each, ast.keyword)]
+        return {getattr(n, part, None) or "" for n in nodes for part in ("id", "attr", "arg")}
 
     @cached_property
     def fields(self) -> set[str | None]:

@@ -96,7 +96,7 @@ def flags(fit: Fit) -> Iterator[str]:
     if not has_flag(fit) and any(
         meaning(name).field == flag and name != "diff" for name in clues.names
     ):
-        yield f"its code speaks of a {flag} flag, and no way to pass one was found"
+        yield f"it speaks of a {flag} flag, and no way to pass one was found"
 
 
 def has_flag(fit: Fit) -> bool:
@@ -106,7 +106,10 @@ def has_flag(fit: Fit) -> bool:
         return True
     order = fit.choices.taken.get("objects' columns")
     if order is None:
-        return flag in fit.convention.inputs
+        clues, inputs = fit.trial.subject.clues, fit.convention.inputs
+        in_code = (*clues.identifiers, *clues.read_names, *clues.strings)
+        is_read = any(meaning(name).field == flag and " " not in name for name in in_code)
+        return flag in inputs and (is_read or bool(inputs & {"whole case", "XML"}))
     return flag in order and any(order == each.fields for each in fit.trial.subject.clues.columns)
 
 
