@@ -1,4 +1,4 @@
-"""The judge: does an evaluator give the right number, and if not, why not?"""
+"""The conformance suite: does an evaluator give the right number, and if not, why not?"""
 
 from typing import TYPE_CHECKING, Any
 

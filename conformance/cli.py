@@ -1,11 +1,11 @@
-"""The console script: the reference's commands, and the judge's."""
+"""The console script: the reference's commands, and those that test an evaluator."""
 
 import click
 
 from refmap.cli import COMMANDS, Commands, Entry
 from refmap.version import VERSION
 
-JUDGING = {
+SUMMARIES = {
     "identify": "Find which conventions or mistakes give a reported number.",
     "certify": "Test an evaluator, and name the cause of each difference.",
     "fuzz": "Search for a disagreement with an evaluator, and shrink it.",
@@ -14,7 +14,7 @@ JUDGING = {
     "init": "Write an adapter and a test file to fill in.",
 }
 ENTRIES = COMMANDS | {
-    name: Entry(f"{__package__}.commands.{name}", summary) for name, summary in JUDGING.items()
+    name: Entry(f"{__package__}.commands.{name}", summary) for name, summary in SUMMARIES.items()
 }
 
 

@@ -52,20 +52,20 @@ class Findings:
 
 
 class Examiner:
-    """Grades one input at a time. What the evaluator has answered so far, it owes."""
+    """Grades one input at a time. A metric that was returned once must then always be returned."""
 
     def __init__(self, evaluator: Evaluator, scope: Scope) -> None:
         self.evaluator, self.scope = evaluator, scope
-        self.owed: set[str] = set()
+        self.must_return: set[str] = set()
         self.accepted: set[str] = set()
 
     def grade(self, case_input: CaseInput) -> Graded:
         case = drawn_case(case_input)
         [reply] = self.evaluator.ask([case_input])
         if isinstance(reply, Answer):
-            self.owed |= families_in([reply])
+            self.must_return |= families_in([reply])
             self.accepted.update(unusual_traits(case))
-        return grade_one(case, reply, self.scope, self.owed, self.accepted)
+        return grade_one(case, reply, self.scope, self.must_return, self.accepted)
 
 
 def fuzz(

@@ -65,15 +65,15 @@ class Session:
     def changes(self) -> list[Change] | None:
         return changes_since(self.baseline, self.whole_run) if self.baseline else None
 
-    def judged(self, certificate: Certificate) -> Certificate:
+    def with_changes(self, certificate: Certificate) -> Certificate:
         return replace(certificate, baseline=self.changes)
 
     def report(self) -> list[str]:
         self.has_reported = True
-        return report_lines(self.judged(explained(self.whole_run, quietly)))
+        return report_lines(self.with_changes(explained(self.whole_run, quietly)))
 
     def graded(self, name: str) -> Graded:
-        """On its own, a case owes only AP. What the other cases imply is left to the verdict."""
+        """On its own, a case needs only AP. What the other cases imply is left to the verdict."""
         if name in self.cases and not self.baseline:
             case = self.cases[name]
             return grade_one(case, self.reply_to(case), self.start.driver.scope, {"AP"}, ())
@@ -109,7 +109,7 @@ def parametrized_test(
         request.config.add_cleanup(stack.close)
         try:
             if name == VERDICT:
-                if not session.judged(session.whole_run.certificate).is_acceptable:
+                if not session.with_changes(session.whole_run.certificate).is_acceptable:
                     fail(session.report())
             elif words := complaint(session.graded(name), session.changes):
                 is_told = session.has_reported or runs_the_verdict(request)
@@ -130,7 +130,7 @@ def baseline_for(path: str | Path | None, scope: Scope) -> Baseline | None:
 
 
 def is_class(evaluator: NamedEvaluator) -> bool:
-    """Tests are listed before anything is loaded, so a name is judged by its capital letter.
+    """Tests are listed before anything is loaded, so a capital letter marks a class.
 
     Whatever this misses, the verdict still drives through its states.
     """

@@ -1,4 +1,4 @@
-"""A literal reference for VOC2007, VOC2010+ and COCO average precision."""
+"""A literal reference for the average precision of VOC, COCO, LVIS, DOTA and Open Images."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The judge's side of inference/: what it asks for, and what it makes of the answer."""
+"""What refmap asks of inference/, which runs beside the evaluator, and does with the answer."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What the judge needs of an evaluator, however it is run."""
+"""What certifying needs of an evaluator, however it is run."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

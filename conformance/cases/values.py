@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .case import Answer
 
-CLASSES = "classes"  # stands for every class's AP, among the metrics that an evaluator owes
+CLASSES = "classes"  # stands for every class's AP, among the metrics that an evaluator returns
 MISSING = "missing"
 REFUSAL = "a refusal"
 # None is undefined. Text is what JSON has no number for: NaN, an infinity, MISSING or a crash.

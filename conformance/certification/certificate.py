@@ -108,5 +108,5 @@ class Certificate(Struct, frozen=True, kw_only=True):
             return all(checks) and not self.stopped
         if self.scope.is_replay:
             passes_all = all(each.outcome == "passed" for each in self.cases)
-            return passes_all and not self.untested.owes_ap(self.scope)
+            return passes_all and not self.untested.lacks_ap(self.scope)
         return self.verdict == "conforms"

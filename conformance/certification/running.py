@@ -1,4 +1,4 @@
-"""One run of the judge: cases, replies, grades, a certificate, and the causes behind it."""
+"""One run of the suite: cases, replies, grades, a certificate, and the causes behind it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -8,6 +8,7 @@ import click
 
 from refmap.commands.options import together
 
+from ..adapters.script.plan import VIEWS
 from ..adapters.spec import DEFAULT_TIMEOUT, EvaluatorSpec, ScriptOptions
 
 
@@ -39,7 +40,7 @@ evaluator_options = together(
         default=ScriptOptions.view,
         metavar="GT[,DT]",
         show_default=True,
-        help="Script: the format of its input: coco, voc, text or text-xywh.",
+        help=f"Script: the format of its input: {', '.join(VIEWS)}.",
     ),
     click.option(
         "--place",

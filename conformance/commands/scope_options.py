@@ -1,4 +1,4 @@
-"""The options that say what to judge, shared by the commands."""
+"""The options that say what to test, shared by the commands."""
 
 from typing import Any
 

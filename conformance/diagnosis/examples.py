@@ -30,11 +30,11 @@ ODD_FEATURES = {
 
 def example_of(observation: Observation, preferred: Sequence[str] = ()) -> Example:
     """Shows a preferred metric that is wrong, or else any that is."""
-    case, owed = observation.case, [*observation.expected, CLASSES]
+    case, must_return = observation.case, [*observation.expected, CLASSES]
     wrong = [
         each
         for least in (DEFAULT_TOLERANCE, 0)
-        for each in differences(case, observation.answer, least, owed)
+        for each in differences(case, observation.answer, least, must_return)
     ]
     wrong.sort(key=lambda each: (each.actual == MISSING, each.metric not in preferred))
     if not wrong:  # right by the protocol, and not by the model

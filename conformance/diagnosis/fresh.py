@@ -29,7 +29,7 @@ from ..suite.scope import Scope
 @dataclass(eq=False)
 class FreshCases:
     scope: Scope
-    features: frozenset[str]  # those that the evaluator has been judged on
+    features: frozenset[str]  # those that the evaluator has been tested on
     chance: Random
     made: int = field(default=0, init=False)
 

@@ -46,19 +46,19 @@ def needs_met(case_input: CaseInput) -> set[str]:
 def tested_needs(example: CaseInput, cases: Sequence[Case], fails: Fails) -> list[str]:
     """What the example and all the cases have, and without which the example does not fail."""
     in_common = set.intersection(*(set(conditions_of(case.question)) for case in cases))
-    owed = {each: MOST_TRIES for each in conditions_of(example) if each in in_common}
+    tries_left = {each: MOST_TRIES for each in conditions_of(example) if each in in_common}
     is_needed: dict[str, bool] = {}
-    for other in neighbours(example) if owed else ():
+    for other in neighbours(example) if tries_left else ():
         present = conditions_of(other)
-        gone = [each for each, tries in owed.items() if tries and each not in present]
+        gone = [each for each, tries in tries_left.items() if tries and each not in present]
         try:
             has_failed = fails(other) if gone else None
         except InputError:
             continue
         for each in gone if has_failed is not None else ():
             is_needed[each] = not has_failed
-            owed[each] = 0 if has_failed else owed[each] - 1
-    return list(map(only_with, strongest([each for each in owed if is_needed.get(each)])))
+            tries_left[each] = 0 if has_failed else tries_left[each] - 1
+    return list(map(only_with, strongest([each for each in tries_left if is_needed.get(each)])))
 
 
 def strongest(conditions: list[str]) -> list[str]:

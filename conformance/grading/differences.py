@@ -17,9 +17,9 @@ class Difference(Struct, frozen=True):
 
 
 def differences(
-    case: Case, reply: Reply, tolerance: float, owed: Collection[str] = frozenset()
+    case: Case, reply: Reply, tolerance: float, must_return: Collection[str] = frozenset()
 ) -> list[Difference]:
-    """In the protocol's order of metrics. Only an owed metric can be missing."""
+    """In the protocol's order of metrics. Only one in `must_return` can be missing."""
     if isinstance(reply, Failed):
         expected = case.expected.metrics.get("AP") if case.expected else REFUSAL
         return [Difference("AP", expected, reply.cause)]
@@ -27,12 +27,12 @@ def differences(
         return []
     return [
         each
-        for each in comparisons(case, reply, owed)
+        for each in comparisons(case, reply, must_return)
         if distance(each.expected, each.actual) > tolerance
     ]
 
 
-def comparisons(case: Case, answer: Answer, owed: Collection[str]) -> Iterator[Difference]:
+def comparisons(case: Case, answer: Answer, must_return: Collection[str]) -> Iterator[Difference]:
     """Each value that can be graded, right or wrong."""
     actual = values_of(answer)
     if case.expected is None:
@@ -44,12 +44,12 @@ def comparisons(case: Case, answer: Answer, owed: Collection[str]) -> Iterator[D
     expected = values_of(Answer(case.expected.metrics, case.expected.classes | unlisted))
     # Recall at a cap that was not asked for shows that the caps given went unread.
     has_other_caps = any(is_recall_at_a_cap(name) for name in actual.keys() - expected.keys())
-    owes_caps = has_other_caps and "custom-caps" in case.features
+    ignores_caps = has_other_caps and "custom-caps" in case.features
     for name, value in expected.items():
         if name in actual:
             yield Difference(name, value, actual[name])
         elif value is not None and (
-            family(name) in owed or (owes_caps and is_recall_at_a_cap(name))
+            family(name) in must_return or (ignores_caps and is_recall_at_a_cap(name))
         ):
             yield Difference(name, value, MISSING)
 

@@ -58,16 +58,16 @@ def widened(scope: Scope, evaluator: Evaluator) -> Scope:
 
 
 def grade(case_replies: Sequence[CaseReply], scope: Scope) -> list[Graded]:
-    """What an evaluator answers on one case sets what it owes on the others."""
+    """A metric that an evaluator returns on one case, it must return on the others."""
     valid = [(case, reply) for case, reply in case_replies if case.tier != "robustness"]
     answers = {case: reply for case, reply in valid if isinstance(reply, Answer)}
-    owed = families_in(answers.values())
+    must_return = families_in(answers.values())
     accepted: set[str] = set()
     if len(answers) < len(valid):  # traits are slow to read, and matter only to a refusal
         accepted = {trait for case in answers for trait in unusual_traits(case)}
     if any(is_right_on_negative_ids(*each, scope) for each in answers.items()):
         accepted.add(NEGATIVE_IDS)
-    return [grade_one(case, reply, scope, owed, accepted) for case, reply in case_replies]
+    return [grade_one(case, reply, scope, must_return, accepted) for case, reply in case_replies]
 
 
 def is_right_on_negative_ids(case: Case, answer: Answer, scope: Scope) -> bool:
@@ -75,14 +75,14 @@ def is_right_on_negative_ids(case: Case, answer: Answer, scope: Scope) -> bool:
 
 
 def grade_one(
-    case: Case, reply: Reply, scope: Scope, owed: Collection[str], accepted: Collection[str]
+    case: Case, reply: Reply, scope: Scope, must_return: Collection[str], accepted: Collection[str]
 ) -> Graded:
-    """`owed` names the metrics that may not be left out, `accepted` the unusual traits.
+    """`must_return` names metrics, and `accepted` the unusual traits that it has taken.
 
     Large class ids are tested below 0, where no table as long as the highest id can fill memory.
     Nobody must take such ids, so they count only against an evaluator that gets some right.
     """
-    graded = grade_reply(case, reply, scope, owed, accepted)
+    graded = grade_reply(case, reply, scope, must_return, accepted)
     is_excused = NEGATIVE_IDS not in accepted and not scope.is_replay
     if graded.outcome in ("failed", "declined") and is_excused and has_negative_ids(case.question):
         reason = "it is wrong on class ids below 0, so large class ids could not be tested"
@@ -91,10 +91,10 @@ def grade_one(
 
 
 def grade_reply(
-    case: Case, reply: Reply, scope: Scope, owed: Collection[str], accepted: Collection[str]
+    case: Case, reply: Reply, scope: Scope, must_return: Collection[str], accepted: Collection[str]
 ) -> Graded:
     if isinstance(reply, Answer):
-        return grade_answer(case, reply, scope, owed)
+        return grade_answer(case, reply, scope, must_return)
     if isinstance(reply, Declined) or reply.cause == "raised":
         if case.expected is None:
             return Graded(case, reply, "passed")
@@ -108,9 +108,9 @@ def grade_reply(
     return Graded(case, reply, "untested" if is_optional else "declined")
 
 
-def grade_answer(case: Case, answer: Answer, scope: Scope, owed: Collection[str]) -> Graded:
+def grade_answer(case: Case, answer: Answer, scope: Scope, must_return: Collection[str]) -> Graded:
     compared = [
-        each for each in comparisons(case, answer, owed) if each.metric not in scope.without
+        each for each in comparisons(case, answer, must_return) if each.metric not in scope.without
     ]
     wrong = [each for each in compared if distance(each.expected, each.actual) > scope.tolerance]
     if not wrong:

@@ -27,7 +27,7 @@ class Untested(Struct, frozen=True):
     optional: list[Unanswered]  # non-default settings, and conventions
     left_out: int  # cases, by `without`
 
-    def owes_ap(self, scope: Scope) -> bool:
+    def lacks_ap(self, scope: Scope) -> bool:
         """AP is part of the protocol, so it must be returned or scoped out."""
         return "AP" in self.metrics and "AP" not in scope.without
 

@@ -40,7 +40,7 @@ def shortfalls_of(graded: Sequence[Graded], scope: Scope, missed: Untested) -> l
     declined = sum(len(group.cases) for group in missed.declined)
     checks = {
         f"it declines {counted(declined, 'case')}": declined > 0,
-        "it never returns AP": missed.owes_ap(scope),
+        "it never returns AP": missed.lacks_ap(scope),
         "it gives too few digits to tell right from wrong": scope.tolerance > WIDEST_TOLERANCE,
     }
     return [words for words, holds in checks.items() if holds]

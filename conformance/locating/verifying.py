@@ -41,10 +41,10 @@ def unmended(
     passed = {each.case.name for each in after.graded if each.outcome in ("passed", "differs")}
     if {*after.certificate.metrics} != {*before.metrics}:  # to drop a wrong metric mends nothing
         passed.clear()
-    owed = [
+    must_pass = [
         each.case
         for each in graded
         if each.outcome == "failed" or (each.outcome, each.case.tier) == ("passed", "required")
     ]
     failed = [each.case for each in after.graded if each.outcome == "failed"]
-    return failed + [case for case in owed if case.name not in passed]
+    return failed + [case for case in must_pass if case.name not in passed]

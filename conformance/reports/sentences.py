@@ -53,8 +53,8 @@ def coverage(certificate: Certificate) -> Iterator[tuple[str, str]]:
     for group in missed.optional:
         yield "Not tested", unanswered_text(group)
     if missed.metrics:
-        is_owed = missed.owes_ap(certificate.scope)
-        remedy = "; --without AP scopes AP out" if is_owed and certificate.metrics else ""
+        lacks_ap = missed.lacks_ap(certificate.scope)
+        remedy = "; --without AP scopes AP out" if lacks_ap and certificate.metrics else ""
         yield "Not tested", f"{metric_names(missed.metrics)} (never returned){remedy}"
     yield "State" if certificate.state.is_tested else "Not tested", certificate.state.summary
     if missed.left_out:

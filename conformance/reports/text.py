@@ -131,21 +131,21 @@ def example_lines(example: Example) -> list[str]:
 
 def short_example_lines(label: str, example: Example, room: int) -> list[str]:
     """As much as fits: rows of the input go first, then its words, then the later tables."""
-    question = example.question
+    case_input = example.question
     numbers = mismatch(example.metric, example.expected, example.actual)
     heading = styled(paragraph(f"{label} ({example.case}): {numbers}"), bold=True)
-    if "calls" in question:
+    if "calls" in case_input:
         return [*heading, *fitted(indented(example.working.splitlines()))]
-    note, tables = note_of(example.working, question), tables_of(question, example.metric)
+    note, tables = note_of(example.working, case_input), tables_of(case_input, example.metric)
     words = [note] * bool(note)
     captions = [table._replace(rows=[]) for table in tables]
     choices = [(4, words, tables), (4, [], tables), (2, words, tables[:1] + captions[1:])]
     choices += [(2, [], tables[:1] + captions[1:]), (0, words, captions), (0, [], captions[:2])]
     for most_rows, said, shown in choices:
-        rows = input_lines(question, most_rows) if most_rows else []
-        if is_all_in_use(question):
+        rows = input_lines(case_input, most_rows) if most_rows else []
+        if is_all_in_use(case_input):
             rows = [line.strip() for line in rows[1:]]
-        lines = [*heading, *fitted(indented([*rows, *said, *table_lines(question, shown)]))]
+        lines = [*heading, *fitted(indented([*rows, *said, *table_lines(case_input, shown)]))]
         if len(lines) <= room:
             break
     return lines

@@ -1,4 +1,4 @@
-"""The cases that an evaluator is judged on: worked and generated, their tiers, and the scope
+"""The cases that an evaluator is tested on: worked and generated, their tiers, and the scope
 that chooses among them.
 """
 

@@ -1,4 +1,4 @@
-"""Hashes that tell whether two runs were judged on the same cases.
+"""Hashes that tell whether two runs were made on the same cases.
 
 After changing a case, record them with `python -m refmap_conformance.suite.hashes`.
 """

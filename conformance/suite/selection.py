@@ -31,7 +31,7 @@ class Selection:
                 self.left_out.append(case.name)
         if not has_required and not self.scope.is_replay:
             raise InputError(
-                f"no required case of {self.scope.target} is left to judge by: "
+                f"no required case of {self.scope.target} is left to test with: "
                 "leave out fewer features"
             )
 

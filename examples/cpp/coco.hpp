@@ -114,7 +114,7 @@ inline Curve match(const std::vector<Detection>& ranking, const std::vector<Obje
   Curve curve;
   curve.counted = std::count_if(objects.begin(), objects.end(), is_counted);
   std::vector<bool> taken(objects.size());
-  double judged = 0;
+  double counted_so_far = 0;
   for (const Detection& detection : ranking) {
     std::optional<size_t> best;
     std::pair<bool, double> best_preference;
@@ -124,13 +124,13 @@ inline Curve match(const std::vector<Detection>& ranking, const std::vector<Obje
       if (preference >= best_preference) best = i, best_preference = preference;  // C7
     }
     if (!best) {
-      judged += range.holds(detection.box.width * detection.box.height);
+      counted_so_far += range.holds(detection.box.width * detection.box.height);
       continue;
     }
     taken[*best] = !objects[*best].crowd;
     if (is_counted(objects[*best])) {
       curve.places.push_back(detection.place);
-      curve.precisions.push_back(curve.places.size() / ++judged);
+      curve.precisions.push_back(curve.places.size() / ++counted_so_far);
     }
   }
   return curve;

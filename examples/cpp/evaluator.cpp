@@ -45,9 +45,9 @@ std::string spelt(Value value) {
   return text.str();
 }
 
-std::string evaluate(const Json& question) {
-  const Json &truth = question["ground_truth"], &settings = question["settings"];
-  if (question["protocol"].text != "coco" || question["iou_type"].text != "bbox" ||
+std::string evaluate(const Json& input) {
+  const Json &truth = input["ground_truth"], &settings = input["settings"];
+  if (input["protocol"].text != "coco" || input["iou_type"].text != "bbox" ||
       settings.keys.size() > 2)
     return R"({"declined": "only boxes under the protocol coco"})";
 
@@ -65,7 +65,7 @@ std::string evaluate(const Json& question) {
     objects[listed(row["category_id"], classes)].push_back(
         {box_of(row, images), row["area"].number, row["iscrowd"].number != 0});
   std::map<long long, std::vector<Detection>> detections;
-  for (const Json& row : question["detections"].items)
+  for (const Json& row : input["detections"].items)
     detections[listed(row["category_id"], classes)].push_back(
         {box_of(row, images), finite_number(row["score"])});
 

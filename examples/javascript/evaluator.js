@@ -178,16 +178,16 @@ function check({ ground_truth: truth, detections, settings }) {
   }
 }
 
-function evaluate(question) {
-  const { protocol, settings, ground_truth: truth } = question;
+function evaluate(input) {
+  const { protocol, settings, ground_truth: truth } = input;
   const variant = Object.keys(settings).length > 2 || (protocol !== "coco" && settings.max_detections);
-  if (question.iou_type !== "bbox" || variant) return { declined: "only the protocols for boxes" };
-  check(question);
+  if (input.iou_type !== "bbox" || variant) return { declined: "only the protocols for boxes" };
+  check(input);
   const objects = groupBy(truth.annotations, "category_id");
-  const detections = groupBy(question.detections, "category_id");
+  const detections = groupBy(input.detections, "category_id");
   const ofClass = protocol === "coco" ? cocoClass : vocClass;
   const ids = truth.categories.map(({ id }) => id);
-  const byClass = ids.map((id) => ofClass(objects.get(id) ?? [], detections.get(id) ?? [], question));
+  const byClass = ids.map((id) => ofClass(objects.get(id) ?? [], detections.get(id) ?? [], input));
   const reply = { classes: Object.fromEntries(ids.map((id, index) => [id, byClass[index].AP])) };
   for (const name of Object.keys(byClass[0] ?? {})) {
     reply[name] = mean(byClass.map((metrics) => metrics[name]));

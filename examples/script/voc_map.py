@@ -49,16 +49,16 @@ def average_precision(objects, detections):
     by_image = {}
     for each in objects:
         by_image.setdefault(each["image"], []).append(each)
-    precisions, judged = [], 0
+    precisions, counted_so_far = [], 0
     for _, _, image, box in detections:
         best = max(by_image.get(image, []), key=lambda each: iou(box, each["box"]), default=None)
         hit = best is not None and iou(box, best["box"]) >= 0.5
         if hit and best["difficult"]:
             continue
-        judged += 1
+        counted_so_far += 1
         if hit and not best.get("used"):
             best["used"] = True
-            precisions.append((len(precisions) + 1) / judged)
+            precisions.append((len(precisions) + 1) / counted_so_far)
     total = highest = 0
     for precision in reversed(precisions):
         highest = max(highest, precision)

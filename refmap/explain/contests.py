@@ -1,4 +1,4 @@
-"""The best and worst that can befall tied detections that compete for an object, or for a cap.
+"""The best and worst outcomes of tied detections that compete for an object, or for a cap.
 
 There are too many orders to try, so this keeps only what holds in all of them: which objects are
 surely taken, and which may be. AP falls as the k-th true positive moves down the ranking, so it

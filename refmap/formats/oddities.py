@@ -15,11 +15,11 @@ def refuse_extra_pixel(dataset: Dataset, sources: list[str], is_as_given: bool) 
     sides = dataset.objects.box, dataset.detections.box
     for box, other, source in zip(sides, sides[::-1], sources, strict=True):
         # Beside boxes in pixels, one or two may really be specks in the corner.
-        judged = box if len(box) >= 3 else np.concatenate([box, other[:3]])
+        sample = box if len(box) >= 3 else np.concatenate([box, other[:3]])
         is_normalised = (
             len(box)
-            and are_fractions(judged)
-            and (judged[:, :2] + judged[:, 2:] <= ABOUT_ONE).all()
+            and are_fractions(sample)
+            and (sample[:, :2] + sample[:, 2:] <= ABOUT_ONE).all()
         )
         if not dataset.is_in_pixels or (is_normalised and not is_as_given):
             raise InputError(

@@ -40,7 +40,7 @@ def test_pycocotools_gives_every_answer(suite, iou_type):
     replies = InProcess(evaluate).ask(case.question for case in cases)
     for case, reply in zip(cases, replies, strict=True):
         assert isinstance(reply, Answer), case.name
-        assert not differences(case, reply, 1e-12, owed=case.expected.metrics), case.name
+        assert not differences(case, reply, 1e-12, must_return=case.expected.metrics), case.name
 
 
 def test_most_cases_are_plain(suite):

@@ -266,7 +266,7 @@ cached("result cached without the detections' classes", without("category_id", "
 cached("result cached by the detections", lambda case: (case["detections"], case["settings"]))
 cached("result cached without the settings", lambda case: case | {"settings": None})
 fault(
-    "objects stay taken when a question is repeated",
+    "objects stay taken when an input is repeated",
     load=taken_for_good,
     taken=lambda self, at: vars(self).setdefault("marks", {}).setdefault((self.key, at), set()),
 )

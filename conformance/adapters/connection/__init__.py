@@ -26,9 +26,9 @@ def check_connection(evaluator: Evaluator, scope: Scope) -> str | None:
     if identity.convention or EvaluatorSpec(identity.name).known:  # the adapter is refmap's own
         return None
     first, *others = probes(scope)
-    reply = reply_to(evaluator, first.question)
+    reply = reply_to(evaluator, first.case_input)
     if isinstance(reply, Failed) and reply.in_adapter:
-        later = (reply_to(evaluator, each.question) for each in others)
+        later = (reply_to(evaluator, each.case_input) for each in others)
         if all(isinstance(e, Declined) or (isinstance(e, Failed) and e.in_adapter) for e in later):
             error = CannotRun(
                 f"check the adapter: {identity.name} raises in its own lines on each of "
@@ -84,7 +84,7 @@ def fitting(
         for trial in tried:
             scales = {1, 100}
             for probe in asked:
-                reply = reply_to(evaluator, trial.change(probe.question))
+                reply = reply_to(evaluator, trial.change(probe.case_input))
                 if probe is asked[0] or not isinstance(reply, Declined):
                     scales = {scale for scale in scales if is_near(reply, scale * probe.ap)}
                 if not scales:

@@ -15,7 +15,7 @@ BESIDE = (470, 150, 60, 40)  # it misses BOX, but not if corners are read as siz
 
 
 class Probe(NamedTuple):
-    question: CaseInput
+    case_input: CaseInput
     ap: float
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 @dataclass(frozen=True)
 class Task:
-    """What the evaluator is to be tested on. The judge takes it from the protocol's record."""
+    """What the evaluator is to be tested on. It is taken from the protocol's record."""
 
     protocol: str
     iou_type: str

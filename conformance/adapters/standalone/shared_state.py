@@ -1,7 +1,7 @@
 """Puts back what instances of a stateful adapter share: lists on a class, defaults, globals.
 
 Once it is proved that instances share state, each input would be answered for all those before
-it, and the arithmetic could not be judged. A new process for each input would take minutes.
+it, and the arithmetic could not be tested. A new process for each input would take minutes.
 """
 
 from __future__ import annotations

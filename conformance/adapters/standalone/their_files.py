@@ -12,7 +12,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-JUDGE = Path(__file__).resolve().parents[2]
+CONFORMANCE = Path(__file__).resolve().parents[2]
+OUR_FOLDERS = {CONFORMANCE, CONFORMANCE.with_name("refmap")}
 STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
@@ -25,7 +26,7 @@ def is_theirs(file: str | None) -> bool:
     if not file:
         return False
     path = Path(file).resolve()
-    if not path.is_file() or {JUDGE, JUDGE.with_name("refmap")}.intersection(path.parents):
+    if not path.is_file() or OUR_FOLDERS.intersection(path.parents):
         return False
     for folder in path.parents:
         if folder.name in INSTALL_FOLDERS:
