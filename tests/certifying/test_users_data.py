@@ -7,6 +7,8 @@ from refmap_conformance.adapters import InProcess
 from refmap_conformance.adapters.known.pycocotools import evaluate as pycocotools
 from refmap_conformance.cases.case import reference_answer
 from refmap_conformance.cases.from_data import input_of
+from refmap_conformance.certification.measuring import users_data
+from refmap_conformance.suite.scope import Scope
 from refmap_conformance.suite.worked import worked_cases
 
 SUITES = [("coco", "bbox"), ("voc2007", "bbox"), ("coco", "segm"), ("coco", "keypoints")]
@@ -58,3 +60,18 @@ def test_pycocotools_scores_the_input_as_refmap_the_files(shared, iou_type, trut
     files = [shared / "data/real" / name for name in (truth, detections)]
     [answer] = InProcess(pycocotools).ask([input_from(*files, "coco", iou_type)])
     assert answer.metrics == pytest.approx(refmap.evaluate(*files, iou_type=iou_type).metrics)
+
+
+def test_the_sigmas_that_a_data_set_states_reach_the_evaluator(tmp_path):
+    for name, text in {
+        "data.yaml": "names: [cat]\nkpt_shape: [2, 3]\nkpt_oks_sigmas: [0.1, 0.2]",
+        "labels/val/a.txt": "0 0.5 0.5 0.5 0.5 0.4 0.4 2 0.6 0.6 2",
+        "found/a.txt": "0 0.5 0.5 0.5 0.5 0.5 0.4 0.9 0.6 0.6 0.9 0.9",
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    files, scope = (tmp_path / "labels/val", tmp_path / "found"), Scope("coco", "keypoints")
+    case_input, _ = users_data(*files, scope, None, dt_layout="yolo", image_sizes="100x100")
+    assert case_input["settings"]["sigmas"] == [0.1, 0.2]
+    # One point is 10 off in a box of 50²: OKS is (exp(−1/2) + 1) / 2, which passes 7 thresholds.
+    assert reference_answer(case_input).metrics["AP"] == pytest.approx(0.7)
