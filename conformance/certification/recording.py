@@ -9,7 +9,7 @@ from ..adapters.interface import Failed, Identity
 from ..cases.case import box_count
 from ..cases.rules import RULES
 from ..cases.values import distance, family
-from ..diagnosis.record import Diagnosis, Example
+from ..diagnosis.record import Diagnosis, Example, first_difference
 from ..grading.grades import Graded, decides
 from ..grading.untested import untested
 from ..grading.verdict import headline, verdict_of
@@ -82,10 +82,4 @@ def smallest_examples(failed: Sequence[Graded]) -> list[Example]:
     """Worked cases come first, since they can say why."""
     small = [each for each in failed if box_count(each.case.question) <= MOST_BOXES_SHOWN]
     ordered = sorted(small, key=lambda e: (not e.case.working, box_count(e.case.question)))
-    return [example_of(each) for each in ordered[:EXAMPLES_SHOWN]]
-
-
-def example_of(graded: Graded) -> Example:
-    case, first = graded.case, graded.differences[0]
-    expected = None if isinstance(first.expected, str) else first.expected
-    return Example(case.name, case.question, first.metric, expected, first.actual, case.working)
+    return [first_difference(each) for each in ordered[:EXAMPLES_SHOWN]]

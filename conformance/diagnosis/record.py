@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..cases.case import CaseInput
+from ..grading.grades import Graded
 
 Status = Literal[
     "confirmed",  # fresh cases bear it out
@@ -111,3 +112,9 @@ class DataGap(Struct, frozen=True):
     remainder: Remainder | None
     metric: str = "AP"  # another only for an evaluator that never returns AP
     batch_size: int | None = None  # in images, where batches change its answer
+
+
+def first_difference(graded: Graded) -> Example:
+    case, first = graded.case, graded.differences[0]
+    expected = None if isinstance(first.expected, str) else first.expected
+    return Example(case.name, case.question, first.metric, expected, first.actual, case.working)

@@ -18,7 +18,7 @@ from .reach import reach_of_lines
 from .search import Attempt, Search
 from .source import Edit, read_source
 from .suspicion import cases_to_trace, suspicion_in
-from .trials import Edited, trace_of
+from .trials import trace_of, with_edits
 from .verifying import unmended
 
 SECONDS_FOR_LIKELY_EDITS, SECONDS_FOR_REACH, SECONDS_TO_SEARCH = 15.0, 10.0, 50.0
@@ -93,7 +93,7 @@ def locate(
 def seconds_a_case(evaluator: Evaluator, goal: Goal, grader: Grader) -> float | None:
     """Time enough for any edit that ends. None if even with no edit, a trial is not the same."""
     started = time.monotonic()
-    replies = Edited(evaluator, []).ask(case.question for case in goal.sample)
+    replies = with_edits(evaluator, []).ask(case.question for case in goal.sample)
     errors = list(map(grader.error, goal.sample, replies))
     is_same = all(
         bool(error) == bool(goal.errors[case])

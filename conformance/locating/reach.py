@@ -15,7 +15,7 @@ from ..cases.values import distance, values_of
 from .goals import like_the_failing, spread
 from .search import Search
 from .source import Edit, Line
-from .trials import Edited
+from .trials import with_edits
 
 EDITS_A_LINE = 4
 FAILING, PASSING = 4, 10  # cases
@@ -49,7 +49,7 @@ def reach_of_lines(search: Search, deadline: float) -> dict[Line, float]:
 
 
 def replies_with(search: Search, edits: list[Edit], cases: list[Case]) -> list[Reply]:
-    edited = Edited(search.evaluator, edits, search.seconds_a_case)
+    edited = with_edits(search.evaluator, edits, search.seconds_a_case)
     return list(edited.ask(case.question for case in cases))
 
 

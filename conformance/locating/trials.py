@@ -1,16 +1,16 @@
 """The evaluator, with edits or under a trace."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 
-from ..adapters.interface import Evaluator, Reply
-from ..cases.case import Case, CaseInput
+from ..adapters.interface import Evaluator
+from ..adapters.wrapped import Wrapped
+from ..cases.case import Case
 from .source import Edit, Line, edited
 
 
@@ -39,17 +39,9 @@ def trial(edits: Sequence[Edit], seconds: float | None) -> dict[str, Any]:
     return {"trial": {"sources": sources, "seconds": seconds, "trace": None}}
 
 
-@dataclass(eq=False)
-class Edited:
+def with_edits(
+    evaluator: Evaluator, edits: Sequence[Edit], seconds: float | None = None
+) -> Evaluator:
     """An evaluator like any other, to run the suite on."""
-
-    evaluator: Evaluator
-    edits: Sequence[Edit]
-    seconds: float | None = None
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.evaluator, name)
-
-    def ask(self, case_inputs: Iterable[CaseInput]) -> Iterator[Reply]:
-        addition = trial(self.edits, self.seconds)
-        return self.evaluator.ask(each | addition for each in case_inputs)
+    addition = trial(edits, seconds)
+    return Wrapped(evaluator, lambda inputs: evaluator.ask(each | addition for each in inputs))

@@ -11,7 +11,7 @@ from ..progress import Progress
 from ..suite.generated import random_case
 from ..suite.selection import Selection, under_variant
 from .source import Edit
-from .trials import Edited
+from .trials import with_edits
 
 FRESH_CASES = 60
 
@@ -34,7 +34,7 @@ def unmended(
     cases = [*fresh, *(each.case for each in graded if "calls" not in each.case.question)]
     evaluator.restart()
     after = run_suite(
-        Edited(evaluator, edits),
+        with_edits(evaluator, edits),
         Selection(scope, cases),
         lambda text: progress(f"verifying the edit, {text}"),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..adapters.interface import Failed
-from ..diagnosis.record import Cause, Example
+from ..diagnosis.record import Cause, first_difference
 from ..grading.grades import Graded
 from .calls import Call
 from .faults import FAULTS
@@ -93,11 +93,5 @@ def cause_of(own: OwnAnswers, general: str, failed: list[Graded]) -> Cause:
         status="likely" if is_in_doubt else "confirmed",
         alternatives=[],
         failures=len(failed),
-        example=example_of(smallest),
+        example=first_difference(smallest),
     )
-
-
-def example_of(graded: Graded) -> Example:
-    case, first = graded.case, graded.differences[0]
-    expected = None if isinstance(first.expected, str) else first.expected
-    return Example(case.name, case.question, first.metric, expected, first.actual, case.working)

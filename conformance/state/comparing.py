@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from ..adapters.interface import Evaluator
+from ..adapters.wrapped import Wrapped
 from ..cases.case import Case
 from ..suite.scope import Scope
 from .calls import in_one_batch
 from .driving import Driver, state_cases
-from .wrapped import Wrapped
 
 
 def without_calls(evaluator: Evaluator) -> Evaluator:

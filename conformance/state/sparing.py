@@ -9,6 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from ..adapters.interface import Declined, Evaluator, Failed, Reply
+from ..adapters.wrapped import Wrapped
 from ..cases.case import Answer, CaseInput
 from ..cases.edits import part_of
 from ..cases.values import values_of
@@ -16,7 +17,6 @@ from ..diagnosis.record import Cause
 from ..grading.grades import Graded
 from .causes import causes_of
 from .driving import Driver
-from .wrapped import Wrapped
 
 Trigger = Callable[[CaseInput], bool]
 LONGEST_SHORT_BATCH = 16

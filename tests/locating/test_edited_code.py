@@ -1,4 +1,4 @@
-"""Edited code is stopped from doing harm by accident, and from running for ever."""
+"""with_edits code is stopped from doing harm by accident, and from running for ever."""
 
 import ast
 
@@ -7,7 +7,7 @@ import pytest
 from refmap_conformance.adapters import EvaluatorSpec, Failed, open_evaluator
 from refmap_conformance.cases.inputs import make_input
 from refmap_conformance.locating.source import Edit, Source, bracketed
-from refmap_conformance.locating.trials import Edited
+from refmap_conformance.locating.trials import with_edits
 
 CODE = """\
 import os, pathlib, shutil, socket, subprocess, sys, tempfile
@@ -37,7 +37,7 @@ def reply_with(folder):
     start = CODE.index("pass")
 
     def reply(statement):
-        edited = Edited(evaluator, [Edit(source, 7, start, start + 4, statement, 0)], seconds=2)
+        edited = with_edits(evaluator, [Edit(source, 7, start, start + 4, statement, 0)], seconds=2)
         return next(edited.ask([make_input("coco", "bbox", [], [])]))
 
     with open_evaluator(EvaluatorSpec(f"{source.path}:evaluate")) as evaluator:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..standalone.groups import mask_codec, run_lengths
 from ..standalone.images import Columns, Image
 from ..standalone.views import CaseViews
 
@@ -33,24 +34,6 @@ def keypoints(columns: Columns, count: int) -> Any:
 
 def keypoint_count(case: CaseViews) -> int:
     return len(case["settings"].get("sigmas", range(17)))
-
-
-def mask_codec() -> Any:
-    try:
-        from pycocotools import mask
-    except ImportError:
-        raise NotImplementedError("to decode masks, run `pip install pycocotools`") from None
-    return mask
-
-
-def run_lengths(row: dict[str, Any], image: Image) -> Any:
-    """A row's mask in COCO's compressed form."""
-    mask, shape = mask_codec(), row["segmentation"]
-    if isinstance(shape, list):
-        return mask.merge(mask.frPyObjects(shape, image.height, image.width))
-    if isinstance(shape["counts"], list):
-        return mask.frPyObjects(shape, image.height, image.width)
-    return shape
 
 
 def bitmaps(columns: Columns, image: Image) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from mmeval import COCODetection, OIDMeanAP, VOCMeanAP
 
+from ..standalone.groups import mask_codec, run_lengths
 from ..standalone.images import Image
 from ..standalone.views import CaseViews
 from . import arrays
@@ -36,7 +37,7 @@ class Coco:
         self.changed = offering(case, "coco", "bbox segm", "iou_thresholds")
         self.iou_type = case["iou_type"]
         self.metric: Any = None
-        arrays.mask_codec()  # the metric is built on pycocotools
+        mask_codec()  # the metric is built on pycocotools
 
     def update(self, batch: CaseViews) -> None:
         if self.metric is not None:
@@ -53,7 +54,7 @@ class Coco:
         for image in batch.images():
             found = {**found_in(image), "img_id": image.id}
             if self.iou_type == "segm":
-                found["masks"] = [arrays.run_lengths(row, image) for row in image.detections.rows]
+                found["masks"] = [run_lengths(row, image) for row in image.detections.rows]
                 if not image.detections.boxes:  # it needs boxes, and drops them to score masks
                     found["bboxes"] = np.zeros((len(found["masks"]), 4))
             self.metric.add_predictions([found])

@@ -9,6 +9,7 @@ from typing import Any
 
 from tidecv import TIDE, Data
 
+from ..standalone.groups import run_lengths
 from ..standalone.images import Image
 from ..standalone.views import CaseViews
 from . import arrays
@@ -26,7 +27,7 @@ def evaluate(case: CaseViews) -> dict[str, Any]:
         truth.add_image(listed["id"], listed.get("file_name"))
 
     def shape(row: dict[str, Any], image: Image) -> dict[str, Any]:
-        return {"mask": arrays.run_lengths(row, image)} if is_masks else {"box": row["bbox"]}
+        return {"mask": run_lengths(row, image)} if is_masks else {"box": row["bbox"]}
 
     for row in case["ground_truth"]["annotations"]:
         add = truth.add_ignore_region if row["iscrowd"] else truth.add_ground_truth

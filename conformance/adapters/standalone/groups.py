@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from . import files
-from .images import index_in, indices_of, is_difficult, laid_out
+from .images import Image, index_in, indices_of, is_difficult, laid_out
 
 REORDERED = {"yxyx": (1, 0, 3, 2), "xxyy": (0, 2, 1, 3)}  # as places in xyxy
 
@@ -54,11 +54,7 @@ class Row:
 
     def rle(self) -> dict[str, Any]:
         """The mask in COCO's compressed form."""
-        codec, shape = mask_codec(), self.given["segmentation"]
-        if isinstance(shape, list):
-            shape = codec.merge(codec.frPyObjects(shape, self.image.height, self.image.width))
-        elif isinstance(shape["counts"], list):
-            shape = codec.frPyObjects(shape, *shape["size"])
+        shape = run_lengths(self.given, self.image)
         counts = shape["counts"]
         return {**shape, "counts": counts.decode() if isinstance(counts, bytes) else counts}
 
@@ -138,3 +134,11 @@ def mask_codec() -> Any:
     except ImportError:
         raise NotImplementedError("to decode masks, run `pip install pycocotools`") from None
     return mask
+
+
+def run_lengths(row: dict[str, Any], image: Image | Group) -> Any:
+    """A row's mask, compressed as pycocotools gives it."""
+    codec, shape = mask_codec(), row["segmentation"]
+    if isinstance(shape, list):
+        return codec.merge(codec.frPyObjects(shape, image.height, image.width))
+    return codec.frPyObjects(shape, *shape["size"]) if isinstance(shape["counts"], list) else shape

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from ..adapters.interface import Evaluator, Identity, Reply
 from ..cases.case import CaseInput
+from .interface import Evaluator, Identity, Reply
 
 
 class Wrapped:
