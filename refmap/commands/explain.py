@@ -34,7 +34,7 @@ NARROWING = (
 @click.option("--at-confidence", type=float, help="Precision, recall and F1 from this score up.")
 @click.option("--per-image", is_flag=True, help="Each image alone, worst first. Not mAP.")
 @click.option("--ties", is_flag=True, help="How far other orders of tied scores move each metric.")
-@click.option("--side-by-side", is_flag=True, help="The same data under all three protocols.")
+@click.option("--side-by-side", is_flag=True, help="The same data under each protocol that fits.")
 @click.option("--at-iou", type=float, help="Which of the IoU thresholds to show: 0.5 by default.")
 @click.option("--size", metavar="NAME", help="Which size range to show: all, s, m or l.")
 @click.option("--rows", type=click.IntRange(min=1), help=f"Rows of a table: {ROWS} by default.")
