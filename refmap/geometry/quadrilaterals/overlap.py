@@ -47,18 +47,27 @@ def shared_areas(first: Floats, second: Floats) -> Floats:
     return np.abs(reduce(np.add, between)) / 2
 
 
+def paired_areas(
+    dataset: Dataset, detections: Integers, objects: Integers
+) -> tuple[Floats, Floats, Floats]:
+    """The area in both, the detection's, and the object's."""
+    assert dataset.detections.shape is not None and dataset.objects.shape is not None
+    first, second = dataset.detections.shape[detections], dataset.objects.shape[objects]
+    first_area, second_area = areas(first), areas(second)
+    shared = np.minimum(shared_areas(first, second), np.minimum(first_area, second_area))
+    return shared, first_area, second_area
+
+
 def quadrilateral_overlap(
     dataset: Dataset, detections: Integers, objects: Integers, crowds: bool
 ) -> Floats:
     """Q2: the area in both, over the area in either. Q3: with a crowd, over the detection's own."""
-    assert dataset.detections.shape is not None and dataset.objects.shape is not None
     overlaps = np.zeros(len(objects))
     near = intersection_area(*paired_boxes(dataset, detections, objects), 0).nonzero()[0]
-    first, second = dataset.detections.shape[detections[near]], dataset.objects.shape[objects[near]]
-    first_area, second_area = areas(first), areas(second)
-    shared = np.minimum(shared_areas(first, second), np.minimum(first_area, second_area))
-    is_crowd = dataset.objects.is_crowd[objects[near]] & crowds
-    overlaps[near] = over_union_or_detection(shared, first_area, second_area, is_crowd)
+    if len(near):
+        is_crowd = dataset.objects.is_crowd[objects[near]] & crowds
+        paired = paired_areas(dataset, detections[near], objects[near])
+        overlaps[near] = over_union_or_detection(*paired, is_crowd)
     return overlaps.round(DECIMALS)
 
 
