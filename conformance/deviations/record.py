@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from refmap.engine.protocol import Protocol
@@ -17,6 +18,8 @@ MASKS = frozenset({"segm"})
 KEYPOINTS = frozenset({"keypoints"})
 ORIENTED = frozenset({"obb"})
 EVERY_IOU_TYPE = frozenset(IOU_TYPES)
+# What is a mistake under both COCO's rule and VOC's is one under the rules that restate them too.
+RESTATED = {("C1", "V1"): "O3 Q2", ("C2", "V2"): "D1"}
 
 Change = Callable[..., Protocol]  # takes a protocol, and the parameter if there is one
 # One sentence, or one for each rule. A protocol gets that of the first rule that it follows, and
@@ -63,7 +66,7 @@ class Deviation:
 
     @property
     def protocols(self) -> frozenset[str]:
-        rules = self.rules if self.only_under is None else self.only_under
+        rules = with_restated(self.rules if self.only_under is None else self.only_under)
         return frozenset(
             name
             for name, record in PROTOCOLS.items()
@@ -83,13 +86,20 @@ class Deviation:
         return fix_under(protocol, self.fix)
 
     def rules_under(self, protocol: str) -> list[str]:
-        return list(rules_under(protocol, self.rules.split()))
+        own = rules_under(protocol, self.rules.split())
+        return list(own or rules_under(protocol, with_restated(self.rules).split()))
 
     def instances(self) -> list["Instance"]:
         """With each common value of its parameter."""
         if not self.parameter:
             return [Instance(self)]
         return [Instance(self, value) for value in self.parameter.common]
+
+
+@cache
+def with_restated(rules: str) -> str:
+    cited = set(rules.split())
+    return " ".join([rules, *(more for both, more in RESTATED.items() if cited.issuperset(both))])
 
 
 def fix_under(protocol: str, fix: Fix) -> str:

@@ -1,4 +1,6 @@
-"""hotcoco, through its copies of pycocotools' and the LVIS API's interfaces, and its oid_style."""
+"""hotcoco: its copies of pycocotools' and the LVIS API's interfaces, its oid_style and its obb."""
+
+# ruff: noqa: B905 (Python 3.8 has no strict zip)
 
 from __future__ import annotations
 
@@ -6,6 +8,7 @@ from typing import Any
 
 from hotcoco import COCO, COCOeval, LVISEval, LVISResults
 
+from ..standalone.files import spelt, write_lines
 from ..standalone.views import CaseViews
 from .coco_api import evaluate_with
 from .lvis_api import limit_of, reply_of
@@ -17,6 +20,8 @@ def evaluate(case: CaseViews) -> dict[str, Any]:
         return evaluate_lvis(case)
     if case["protocol"] == "openimages":
         return evaluate_open_images(case)
+    if case["protocol"] == "dota":
+        return evaluate_dota(case)
     return evaluate_with(case, COCO, COCOeval)
 
 
@@ -42,3 +47,32 @@ def evaluate_open_images(case: CaseViews) -> dict[str, Any]:
     )
     evaluation.run()
     return {"AP": unless_minus_one(evaluation.stats[0])}
+
+
+def evaluate_dota(case: CaseViews) -> dict[str, Any]:
+    """It claims only COCO's rules for DOTA's files, so DOTA's AP is set beside its AP50.
+
+    It reads no results files, so the detections go through its reader of labels too.
+    """
+    offering(case, "dota", "obb")
+    ground_truth = COCO.from_dota(case.dota_folders()[0], categories=case.class_names)
+    folder, images = (
+        case.new_folder(),
+        sorted(each["id"] for each in ground_truth.dataset["images"]),
+    )
+    lines = [" ".join([*spelt(row["poly"]), "any 0"]) for row in case["detections"]]
+    write_lines(folder / "all.txt", lines)
+    image_of = dict(zip((each.id for each in case.images()), images))
+    found = [
+        {
+            "image_id": image_of[row["image_id"]],
+            "category_id": case.class_ids.index(row["category_id"]) + 1,
+            "score": row["score"],
+            "bbox": read["bbox"],
+            "obb": read["obb"],
+        }
+        for row, read in zip(case["detections"], COCO.from_dota(str(folder)).dataset["annotations"])
+    ]
+    evaluation = COCOeval(ground_truth, ground_truth.loadRes(found), "obb")
+    evaluation.run()
+    return {"AP": unless_minus_one(evaluation.stats[1])}

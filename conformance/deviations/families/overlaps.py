@@ -16,7 +16,7 @@ from refmap.geometry.boxes import paired_boxes
 from refmap.protocols import PROTOCOLS
 
 from ..kinds.geometry import SIDES
-from ..record import BOXES, MASKS, Kind, Parameter
+from ..record import BOXES, MASKS, ORIENTED, Kind, Parameter
 from ..steps.box_arithmetic import Areas, Ratio, computing, over_union
 from ..steps.edits import held_in
 
@@ -38,12 +38,15 @@ def measuring_with(protocol: Protocol, **switches: Any) -> Protocol:
 def with_ratio(ratio: Ratio, protocol: Protocol) -> Protocol:
     if iou_type_named(protocol.settings.iou_type).scores_boxes:
         return measuring_with(protocol, ratio=ratio)
-    from ..steps.mask_edits import mask_areas  # the box path never imports pycocotools
+    if iou_type_named(protocol.settings.iou_type).is_oriented:
+        from refmap.geometry.quadrilaterals.overlap import paired_areas as areas_of
+    else:
+        from ..steps.mask_edits import mask_areas as areas_of  # boxes never import pycocotools
 
     def overlap(dataset: Dataset, detections: Integers, objects: Integers) -> Floats:
         has_crowds = PROTOCOLS[protocol.settings.protocol].has_crowds
         is_crowd = dataset.objects.is_crowd[objects] & has_crowds
-        both, found, true = mask_areas(dataset, detections, objects)
+        both, found, true = areas_of(dataset, detections, objects)
         shared, whole = ratio(Areas(both, found, true, is_crowd))
         return np.where(whole != 0, shared / whole, 0)
 
@@ -52,7 +55,7 @@ def with_ratio(ratio: Ratio, protocol: Protocol) -> Protocol:
 
 def add_ratio(name: str, mistake: str, ratio: Ratio, **more: Any) -> None:
     fix, rules = more.pop("fix", IOU), more.pop("rules", "C1 V1")
-    details = {"iou_types": BOXES | MASKS, "replaces": "ratio"} | more
+    details = {"iou_types": BOXES | MASKS | ORIENTED, "replaces": "ratio"} | more
     overlaps.add(name, mistake, fix, rules, partial(with_ratio, ratio), **details)
 
 

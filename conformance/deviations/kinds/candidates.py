@@ -11,7 +11,7 @@ from refmap.engine.pairs import Pairs, everywhere
 from refmap.engine.protocol import Candidates, Protocol
 from refmap.engine.steps import earlier_detection
 
-from ..record import BOXES, Kind
+from ..record import BOXES, ORIENTED, Kind
 from ..steps.edits import inverse, order_across_classes, preferring
 
 candidates = Kind("matching")
@@ -48,7 +48,7 @@ def matched_once(protocol: Protocol) -> Protocol:
     "Any overlap uses an object up, even one that falls short of the threshold.",
     AFRESH,
     "C6 V4",
-    iou_types=BOXES,
+    iou_types=BOXES | ORIENTED,
     replaces="once",
 )
 def weak_overlap_takes_object(protocol: Protocol) -> Protocol:
@@ -74,7 +74,7 @@ def class_not_checked(protocol: Protocol) -> Protocol:
     "A detection can match an object in another image.",
     "Match only within one image and one class.",
     "S2",
-    iou_types=BOXES,
+    iou_types=BOXES | ORIENTED,
     replaces="groups",
 )
 def image_not_checked(protocol: Protocol) -> Protocol:

@@ -18,13 +18,16 @@ from ..steps.edits import selecting, with_objects, without_drops
 
 federated = Kind("ignore-rules")
 
-VERIFY = (
-    "Score a detection only if its image has an object of its class or a negative label for it; "
-    "under Open Images, a positive label will do too."
-)
+VERIFY = {
+    "L3": "Score a detection only if its image has an object of its class or lists it as negative.",
+    "O2": "Score a detection only if its image has an object of its class or any label for it.",
+}
 EXCUSE = "Where a class is not exhaustive, ignore the detections that take nothing, and only those."
 FLAGS = "Ignore an object with the ignore key, and let it be taken once. Do not read iscrowd."
-EMPTY = "Drop detections of no area. LVIS drops such objects too, and Open Images counts them."
+EMPTY = {
+    "L2": "Drop objects and detections of no area.",
+    "O4": "Drop detections of no width or height, and count such objects.",
+}
 
 
 def without_label(protocol: Protocol, label: Label) -> Protocol:

@@ -14,7 +14,7 @@ from refmap.protocols import build_protocol
 from refmap.settings import Settings
 
 from ..parameters import LEAST_SCORE
-from ..record import BOXES, Kind, Parameter
+from ..record import BOXES, ORIENTED, Kind, Parameter
 from ..steps.edits import inverse, keeping_detections, order_across_classes
 
 filters = Kind("ranking")
@@ -29,12 +29,15 @@ def hidden_score_threshold(protocol: Protocol, least: float) -> Protocol:
 
 def suppressing(protocol: Protocol, groups: Callable[[Dataset], Groups], most: float) -> Protocol:
     """Non-maximum suppression: the search for pairs, with the detections on both sides."""
-    above = build_protocol(Settings(iou_thresholds=(most + 1e-9,)))
+    above = build_protocol(
+        Settings(iou_type=protocol.settings.iou_type, iou_thresholds=(most + 1e-9,))
+    )
     search = replace(above, match_groups=groups, windows=protocol.windows, cap=None)
 
     def survives(dataset: Dataset) -> Flags:
         found, no = dataset.detections, np.zeros(len(dataset.detections), dtype=bool)
         rivals = Objects(found.position, found.image, found.category, found.box, found.area, no, no)
+        rivals = replace(rivals, shape=found.shape)
         pairs = candidate_pairs(search, replace(dataset, objects=rivals), found.position)
         rank = inverse(order_across_classes(protocol, dataset))
         pairs = pairs.where(rank[pairs.object] < rank[pairs.detection])
@@ -56,7 +59,7 @@ NMS = Parameter((0.5, 0.7, 0.3, 0.9), (*(step / 20 for step in range(2, 20)), 0.
     "Of detections of a class that overlap by more than {}, only the best is kept.",
     KEEP,
     "S3",
-    iou_types=BOXES,
+    iou_types=BOXES | ORIENTED,
     replaces="suppression",
     parameter=NMS,
 )
@@ -68,7 +71,7 @@ def hidden_nms(protocol: Protocol, most: float) -> Protocol:
     "Of detections of any class that overlap by more than {}, only the best is kept.",
     KEEP,
     "S3",
-    iou_types=BOXES,
+    iou_types=BOXES | ORIENTED,
     replaces="suppression",
     parameter=NMS,
 )

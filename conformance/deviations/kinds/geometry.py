@@ -8,7 +8,7 @@ import numpy as np
 from refmap.engine.pairs import everywhere
 from refmap.engine.protocol import Protocol
 
-from ..record import BOXES, Kind, Parameter
+from ..record import BOXES, ORIENTED, Kind, Parameter
 from ..steps.box_arithmetic import computing
 from ..steps.edits import adjusting_overlaps
 
@@ -43,7 +43,7 @@ def extra_pixel_left_out(protocol: Protocol) -> Protocol:
 @geometry(
     "The extra pixel is in the intersection but not in the areas.",
     SIDES,
-    "C1 V1 O3",
+    "C1 V1",
     replaces="pixel",
 )
 def extra_pixel_in_intersection_only(protocol: Protocol) -> Protocol:
@@ -54,7 +54,7 @@ def extra_pixel_in_intersection_only(protocol: Protocol) -> Protocol:
 @geometry(
     "The extra pixel is in the areas but not in the intersection.",
     SIDES,
-    "C1 V1 O3",
+    "C1 V1",
     replaces="pixel",
 )
 def extra_pixel_in_areas_only(protocol: Protocol) -> Protocol:
@@ -64,7 +64,7 @@ def extra_pixel_in_areas_only(protocol: Protocol) -> Protocol:
 @geometry(
     "The intersection's sides are not clamped at 0, so boxes apart on a diagonal overlap.",
     "Take max(0, side) of the intersection's width and of its height before multiplying.",
-    "C1 V1 O3",
+    "C1 V1",
 )
 def sides_not_clamped(protocol: Protocol) -> Protocol:
     return replace(computing(protocol, clamp=np.asarray), windows=everywhere)
@@ -73,7 +73,7 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
 @geometry(
     "About {} is added to the union, so an IoU that equals a threshold falls short of it.",
     "Divide by the union itself, and give 0 where the intersection is 0.",
-    "C1 V1 O3",
+    "C1 V1",
     tier="convention",
     may_be_required=True,  # unless it is near 1e-16
     hides="float32-iou",  # in which the epsilon is lost on all but tiny boxes
@@ -147,6 +147,7 @@ def areas_from_corners(protocol: Protocol) -> Protocol:
     "IoU is rounded to {} decimals before it is compared.",
     "Compare the unrounded IoU.",
     "C2 V2",
+    iou_types=BOXES | ORIENTED,
     parameter=Parameter((2, 1, 3)),
 )
 def iou_rounded(protocol: Protocol, decimals: float) -> Protocol:

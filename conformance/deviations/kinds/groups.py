@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from refmap.dataset import Dataset, Flags
 from refmap.engine import steps
+from refmap.engine.ordering import SortKey
+from refmap.engine.pairs import Pairs
 from refmap.engine.protocol import Protocol
 from refmap.protocols.open_images import is_group, single_objects_first
-from refmap.protocols.voc import match_best_object
+from refmap.protocols.voc import earlier_object, match_best_object
 
 from ..record import Kind
 from ..steps.edits import keeping_objects, measuring, preferring, selecting
@@ -65,6 +68,21 @@ def group_overlap_by_iou(protocol: Protocol) -> Protocol:
 )
 def groups_compete(protocol: Protocol) -> Protocol:
     return preferring(protocol, single_objects_first)
+
+
+@groups(
+    "Of single objects with equal overlaps the one listed last wins; of groups, the first.",
+    "Of equal overlaps take the object listed first.",
+    "O6",
+    kind="matching",
+    tier="convention",
+    replaces="iou-tie",
+)
+def iou_tie_last_single_object(protocol: Protocol) -> Protocol:
+    def later_unless_a_group(dataset: Dataset, pairs: Pairs, is_ignored: Flags) -> SortKey:
+        return np.where(is_group(dataset)[pairs.object], pairs.object, -pairs.object)
+
+    return preferring(protocol, earlier_object, later_unless_a_group)
 
 
 @groups("A repeat on a single object cannot find a group.", FIX, "O6", replaces="matcher")

@@ -13,10 +13,11 @@ from ..steps.edits import without_drops
 
 limits = Kind("cap", replaces="limit")
 
-FIX = (
-    "Keep the best 300 of each image (LVIS), or the best 10,000 of each class (fixed AP), before "
-    "anything else is dropped. Open Images keeps 10,000 of each image and class."
-)
+FIX = {
+    "L1": "Keep the best 300 of each image, over all its classes, before dropping anything else.",
+    "L7": "Keep the best 10,000 of each class, over all the images, before dropping anything else.",
+    "O5": "Keep the best 10,000 of each image and class.",
+}
 
 
 def limited_by(protocol: Protocol, limit: Drop) -> Protocol:

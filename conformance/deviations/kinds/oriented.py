@@ -2,16 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
-from refmap.dataset import Dataset, Floats, Integers
+from refmap.dataset import Dataset, Flags, Floats, Integers
 from refmap.engine.pairs import everywhere
 from refmap.engine.protocol import Protocol
-from refmap.geometry.quadrilaterals.reading import HALVES, extents
+from refmap.geometry.quadrilaterals.overlap import quadrilateral_overlap
+from refmap.geometry.quadrilaterals.reading import HALVES, corners_from_centre, extents
+from refmap.protocols.voc import is_difficult
 
-from ..record import ORIENTED, Kind
-from ..steps.edits import selecting, with_detections, with_objects
+from ..record import ORIENTED, Kind, Parameter
+from ..steps.edits import (
+    SIDES,
+    Records,
+    editing,
+    keeping_objects,
+    measuring,
+    selecting,
+    with_detections,
+    with_objects,
+)
 
 oriented = Kind("geometry", iou_types=ORIENTED, replaces="quadrilaterals")
 
@@ -19,20 +32,17 @@ AS_GIVEN = "Intersect the quadrilaterals themselves, as they are given."
 EPSILON = 1e-7  # of Ultralytics' batch_probiou
 
 
-def redrawn(protocol: Protocol, redraw: Callable[[Floats], Floats]) -> Protocol:
+def redrawn(
+    protocol: Protocol, redraw: Callable[[Floats], Floats], side: str = "records"
+) -> Protocol:
     """Every shape is replaced. Its area stays."""
 
-    def edit(dataset: Dataset) -> Dataset:
-        for rows, edited in (
-            (dataset.objects, with_objects),
-            (dataset.detections, with_detections),
-        ):
-            assert rows.shape is not None
-            corners = redraw(rows.shape)
-            dataset = edited(dataset, shape=corners, box=extents(corners))
-        return dataset
+    def edit(dataset: Dataset, rows: Records) -> Records:
+        assert rows.shape is not None
+        corners = redraw(rows.shape)
+        return replace(rows, shape=corners, box=extents(corners))
 
-    return selecting(protocol, edit)
+    return editing(protocol, side, edit)
 
 
 def upright_around(corners: Floats) -> Floats:
@@ -62,9 +72,57 @@ def rectangles_fitted(protocol: Protocol) -> Protocol:
     return redrawn(protocol, lambda corners: four_corners_of("oriented_envelope", corners))
 
 
+def from_two_sides(corners: Floats) -> Floats:
+    along, across = ((corners[:, at + 1] - corners[:, at]) @ (1, 1j) for at in (0, 1))
+    sizes = [np.abs(along), np.abs(across), np.angle(along)]
+    return corners_from_centre(np.column_stack([corners.mean(axis=1), *sizes]))
+
+
+@oriented(
+    "Each shape is taken for a rectangle, with the lengths of its first two sides.", AS_GIVEN, "Q1"
+)
+def rectangles_from_two_sides(protocol: Protocol) -> Protocol:
+    return redrawn(protocol, from_two_sides)
+
+
 @oriented("A concave shape is replaced by its convex hull.", AS_GIVEN, "Q1")
 def convex_hulls_compared(protocol: Protocol) -> Protocol:
     return redrawn(protocol, lambda corners: four_corners_of("convex_hull", corners))
+
+
+CORNER_EDITS: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
+    "truncated": ("cut to whole numbers", np.trunc),
+    "rounded": ("rounded to whole numbers", np.round),
+    "in-tenths": ("rounded to 1 decimal", lambda corners: corners.round(1)),
+    "clipped-at-zero": ("raised to 0 if they are negative", lambda corners: corners.clip(0)),
+}
+for (name, (how, redraw)), side in product(CORNER_EDITS.items(), reversed(SIDES)):
+    oriented.add(
+        f"quadrilaterals {name}" + f" in {side}" * (side != "records"),
+        f"The corners of the {SIDES[side]} are {how}.",
+        AS_GIVEN,
+        "Q1",
+        partial(redrawn, redraw=redraw, side=side),
+        replaces="digits",
+        family="The corners of oriented boxes are rounded or clamped, on one side or on both.",
+        is_rare=side == "objects" or name not in ("truncated", "rounded"),
+    )
+
+
+@oriented(
+    "An object is dropped if the smallest rectangle around it has a side below {}.",
+    "Count every object, however thin.",
+    "Q2",
+    replaces="thin",
+    parameter=Parameter((2, 1)),
+)
+def thin_objects_dropped(protocol: Protocol, least: float) -> Protocol:
+    def is_thick(dataset: Dataset) -> Flags:
+        assert dataset.objects.shape is not None
+        rectangles = four_corners_of("oriented_envelope", dataset.objects.shape)
+        return np.linalg.norm(np.diff(rectangles[:, :3], axis=1), axis=2).min(axis=1) >= least
+
+    return keeping_objects(protocol, is_thick)
 
 
 def gaussians(corners: Floats) -> tuple[Floats, Floats]:
@@ -111,10 +169,24 @@ def area_of_upright_box(protocol: Protocol) -> Protocol:
 
 
 @oriented(
+    "Overlap with a difficult object is over the detection's own area, as with COCO's crowds.",
+    "Use the ordinary IoU for a difficult object.",
+    "Q2 V6",
+    only_under="V6",
+    kind="ignore-rules",
+    replaces="crowd-overlap",
+)
+def difficult_overlap_as_crowds(protocol: Protocol) -> Protocol:
+    as_coco = replace(protocol, overlap=partial(quadrilateral_overlap, crowds=True))
+    return measuring(as_coco, lambda data: with_objects(data, is_crowd=is_difficult(data)))
+
+
+@oriented(
     "An IoU that equals the threshold passes; under DOTA it must exceed it.",
     "Compare with >, not >=.",
     "D1",
     tier="convention",
+    kind="thresholds",
     replaces="",
 )
 def threshold_accepts_equality(protocol: Protocol) -> Protocol:

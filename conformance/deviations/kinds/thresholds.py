@@ -158,6 +158,7 @@ def float32_thresholds(protocol: Protocol) -> Protocol:
     "C2 V2",
     tier="convention",
     may_be_required=True,  # under VOC, and for masks
+    never_under="D1",
     hides="threshold-of-one-exact",
 )
 def strict_threshold(protocol: Protocol) -> Protocol:
