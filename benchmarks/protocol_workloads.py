@@ -3,7 +3,7 @@
     protocol_workloads.py lvis|openimages|dota OUT_DIR [SCALE]
 
 lvis        20,000 images, 1,203 classes, about 240,000 objects, 300 detections an image
-openimages  10,000 images, 500 classes, about 70,000 objects, 100 detections an image
+openimages  3,000 images, 500 classes, about 21,000 objects, 100 detections an image
 dota        458 images, 15 classes, about 46,000 objects, 300 detections an image
 
 Only LVIS has an order for tied scores, so the other two have none.
@@ -85,7 +85,7 @@ def write_open_images(random, folder, scale):
         "labels.csv": ["ImageID,Source,LabelName,Confidence"],
         "predictions.csv": ["ImageID,LabelName,Score,XMin,XMax,YMin,YMax"],
     }
-    for boxes, labels, found, absent in scenes(random, round(10_000 * scale), 500, 7, 100):
+    for boxes, labels, found, absent in scenes(random, round(3000 * scale), 500, 7, 100):
         image = "a" + random.bytes(8).hex()[1:]
         lines["boxes.csv"] += [
             f"{image},/m/0{label},{box},{int(random.random() < 0.06)}"

@@ -1,6 +1,8 @@
 """Fills a script's scratch folder with one case."""
 
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ from ...cases.inputs import own_settings
 from ..standalone import files, official_files
 from .plan import Plan
 
-TEXT_LAYOUTS = {"text": "xyxy", "text-xywh": "xywh"}
+Writer = Callable[[dict[str, Any], Path], object]
 
 
 def decline_what_it_cannot_take(case: dict[str, Any], plan: Plan, integers: str | None) -> None:
@@ -32,8 +34,9 @@ def fill(folder: Path, case: dict[str, Any], plan: Plan) -> dict[str, Path]:
     for path in paths.values():
         path.parent.mkdir(parents=True, exist_ok=True)
 
-    write_objects(case, plan.views[0], paths["gt"])
-    write_detections(case, plan.views[1], paths["dt"], results_name)
+    writers = writers_of(results_name)
+    writers[plan.views[0]][0](case, paths["gt"])
+    writers[plan.views[1]][1](case, paths["dt"])
     if "images" in paths:
         files.write_lines(paths["images"], files.image_stems(case))
     if "labels" in paths:
@@ -62,27 +65,29 @@ def copy_in(folder: Path, copies: dict[str, str], leaving_out: set[Path]) -> Non
         copy(Path(source), folder / name)
 
 
-def write_objects(case: dict[str, Any], view: str, path: Path) -> None:
-    if view == "coco":
-        files.write_json(path, case["ground_truth"])
-    elif view == "voc":
-        files.write_voc_objects(case, path)
-    elif view == "dota":
-        official_files.write_dota_objects(case, path)
-    elif view == "openimages":
-        official_files.write_open_images_objects(case, path)
-    else:
-        files.write_text_objects(case, path, TEXT_LAYOUTS[view])
+def writers_of(results_name: str) -> dict[str, tuple[Writer, Writer]]:
+    """For each view: of the ground truth, and of the detections."""
 
+    def text(layout: str) -> tuple[Writer, Writer]:
+        return (
+            partial(files.write_text_objects, layout=layout),
+            partial(files.write_text_detections, layout=layout),
+        )
 
-def write_detections(case: dict[str, Any], view: str, path: Path, results_name: str) -> None:
-    if view == "coco":
-        files.write_json(path, case["detections"])
-    elif view == "voc":
-        files.write_voc_detections(case, path, results_name)
-    elif view == "dota":
-        official_files.write_dota_detections(case, path)
-    elif view == "openimages":
-        official_files.write_open_images_detections(case, path)
-    else:
-        files.write_text_detections(case, path, TEXT_LAYOUTS[view])
+    return {
+        "coco": (
+            lambda case, path: files.write_json(path, case["ground_truth"]),
+            lambda case, path: files.write_json(path, case["detections"]),
+        ),
+        "voc": (
+            files.write_voc_objects,
+            lambda case, path: files.write_voc_detections(case, path, results_name),
+        ),
+        "text": text("xyxy"),
+        "text-xywh": text("xywh"),
+        "dota": (official_files.write_dota_objects, official_files.write_dota_detections),
+        "openimages": (
+            official_files.write_open_images_objects,
+            official_files.write_open_images_detections,
+        ),
+    }
