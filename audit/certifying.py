@@ -9,7 +9,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-from subjects import Subject
+from subjects import BEYOND, Subject
 
 from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.documents import read_document
@@ -75,7 +75,7 @@ def diagnose(subject: Subject, python: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     options: list[object] = ["--diagnose-all", "--certificate", path]
-    if subject.iou_type == "bbox":
+    if subject.iou_type == "bbox" and subject not in BEYOND:  # the workload is COCO's
         truth = "gt-without-crowds.json" if subject.evaluator in WITHOUT_DIFFICULT else "gt.json"
         options += ["--data", WORKLOAD / truth, WORKLOAD / "dt.json"]
     certify(subject, python, *options)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from findings import FINDINGS, Certificates, shown_as, subject_of
-from subjects import Subject
+from subjects import AUTHORITIES, BEYOND, Subject
 
+from refmap.protocols import PROTOCOLS
 from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE, model_of
-from refmap_conformance.deviations.profiles import PROFILES
+from refmap_conformance.deviations.profiles import OTHER_PROFILES, PROFILES
 from refmap_conformance.deviations.record import Instance
 from refmap_conformance.suite.hashes import suite_hash
 
@@ -18,6 +19,9 @@ def faults(certificates: Certificates) -> Iterator[str]:
     for name in LOOKALIKES:
         if (verdict := certificates[Subject(name, "coco")].verdict) != "conforms":
             yield f"{name} stands in for the authority, but its verdict is {verdict}"
+    for subject in AUTHORITIES:
+        if certificates[subject].verdict != "conforms" or certificates[subject].conventions:
+            yield f"{subject.name} is an authority, but does not conform strictly"
     for subject, certificate in certificates.items():
         if certificate.suite.hash != suite_hash(
             certificate.scope.protocol, certificate.scope.iou_type
@@ -25,7 +29,7 @@ def faults(certificates: Certificates) -> Iterator[str]:
             yield f"{subject.name} was certified on another suite: run it again"
         if subject.is_main and certificate.stopped:
             yield f"{subject.name} ended early: {certificate.stopped}"
-        if subject.is_main and (count := certificate.diagnosis.unexplained):
+        if (subject.is_main or subject in BEYOND) and (count := certificate.diagnosis.unexplained):
             yield f"{subject.name} has {count} unexplained failures"
     for finding in FINDINGS:
         subject = subject_of(finding)
@@ -34,8 +38,12 @@ def faults(certificates: Certificates) -> Iterator[str]:
         elif not shown_as(finding, certificates):
             yield f"{subject.name} does not show {finding['cause']}"
     for name, (protocol, labels) in PROFILES.items():
-        for difference in profile_differences(labels, certificates[Subject(name, protocol)]):
+        subject = Subject(name, protocol, PROTOCOLS[protocol].own_iou_type)
+        for difference in profile_differences(labels, certificates[subject]):
             yield f"the profile of {name} {difference}"
+    for key, text in OTHER_PROFILES.items():
+        for difference in profile_differences(tuple(text.split()), certificates[Subject(*key)]):
+            yield f"the profile of {Subject(*key).name} {difference}"
 
 
 def profile_differences(labels: tuple[str, ...], certificate: Certificate) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from certifying import AUDIT, TIMEOUT, WORKLOAD_SCALE
 from findings import FINDINGS, Certificates, shown_as, subject_of
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from subjects import SLOW, SUBJECTS
+from subjects import BEYOND, SLOW, SUBJECTS
 
 from refmap_conformance.certification.certificate import Certificate
 from refmap_conformance.deviations import CATALOGUE
@@ -87,7 +87,8 @@ def page(certificates: Certificates) -> str:
     runs = [(subject, certificates[subject]) for subject in SUBJECTS]
     return template.render(
         main=[run for run in runs if run[0].is_main],
-        others=[run for run in runs if not run[0].is_main],
+        others=[run for run in runs if not run[0].is_main and run[0] not in BEYOND],
+        beyond=sorted((run for run in runs if run[0] in BEYOND), key=lambda run: run[0].protocol),
         strict_verdict=strict_verdict,
         gap=gap,
         shortfalls=shortfalls,

@@ -57,6 +57,9 @@ PROFILES = {
     "mmeval": profile("voc2010", f"{MMEVAL} extra-pixel-left-out"),
     "mmeval-legacy": profile("voc2010", MMEVAL),
     "object-detection-metrics": profile("voc2010", "extra-pixel-left-out"),
+    "lvis": profile("lvis"),
+    "dotadevkit": profile("dota"),
+    "effdet": profile("openimages"),
     "list-of-dicts": profile(
         "voc2010",
         "extra-pixel-left-out true-ahead-of-false repeats-count-as-true ignored-objects-counted "
@@ -72,4 +75,30 @@ PROFILES = {
         "extra-pixel-left-out strict-threshold ignored-objects-counted trapezoids-on-raw-curve "
         "epsilon-in-precision-and-recall=1e-06 classes-without-objects-as-zero",
     ),
+}
+
+NO_EMPTY_RULE = "empty-detections-scored empty-objects-counted"
+COCOS_FLAGS = "ignore-key-unread iscrowd-read-as-in-coco"
+
+# By package, protocol and IoU type, where the protocol is not the package's own.
+OTHER_PROFILES = {
+    ("faster-coco-eval", "lvis", "bbox"): (
+        f"{NO_EMPTY_RULE} {COCOS_FLAGS} limit-for-each-image-and-class=300"
+    ),
+    ("hotcoco", "lvis", "bbox"): f"{NO_EMPTY_RULE} {COCOS_FLAGS}",
+    ("ultrafast-pycocotools", "lvis", "bbox"): NO_EMPTY_RULE,
+    ("vernier", "lvis", "bbox"): f"{NO_EMPTY_RULE} {COCOS_FLAGS}",
+    ("hotcoco", "dota", "obb"): (
+        "rectangles-from-two-sides difficult-overlap-as-crowds coco-matching cap-under-voc=100 "
+        "hundred-and-one-points threshold-accepts-equality iou-tie-last-object"
+    ),
+    ("ultralytics", "dota", "obb"): (
+        "gaussians-compared best-free-object ignored-objects-counted "
+        "trapezoids-on-interpolated-curve"
+    ),
+    ("hotcoco", "openimages", "bbox"): (
+        "best-free-object unverified-detections-scored empty-detections-scored "
+        "limit-for-each-image-and-class=100 iou-tie-last-single-object"
+    ),
+    ("mmeval", "openimages", "bbox"): "empty-detections-scored",
 }

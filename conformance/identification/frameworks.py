@@ -16,7 +16,7 @@ from refmap.engine.protocol import Protocol
 from refmap.protocols.coco import SETTINGS as COCO
 
 from ..deviations.families.boxes import corners, from_corners
-from ..deviations.profiles import PROFILES
+from ..deviations.profiles import OTHER_PROFILES, PROFILES
 from ..deviations.steps.edits import selecting, with_detections
 from ..deviations.steps.raw_curve import Reading, reading, trapezoids
 
@@ -152,6 +152,10 @@ OTHER_RECIPES = (
         ("coco",),
         "extra-pixel-added stepped-thresholds strict-threshold crowd-flags-misaligned no-cap "
         "classes-without-objects-as-zero",
+    ),
+    *(
+        Framework(name, name, (protocol,), labels, iou_types=(iou_type,))
+        for (name, protocol, iou_type), labels in OTHER_PROFILES.items()
     ),
 )
 UNSTABLE_PACKAGES = {"mean-average-precision", "mmeval", "mmeval-legacy"}

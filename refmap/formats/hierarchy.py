@@ -37,10 +37,9 @@ def lines_of_descent(given: Any, side: Side) -> tuple[Relatives, Relatives]:
             )
         if above is not None and (name in above or len(above) > MOST_DEPTH):
             raise InputError(f"{source}: {name!r} is inside itself, or over {MOST_DEPTH} deep")
-        line = () if above is None else (name, *above)  # the root is no ancestor
-        up[name] |= dict.fromkeys((name, *line))
-        for each in (name, *line):
-            down[each][name] = None
+        line = () if above is None else (name, *above)  # the root is no class
+        for each in line:
+            up[name][each] = down[each][name] = None
         for child in entry.get("Subcategory", []):
             visit(child, line)
 

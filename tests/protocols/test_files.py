@@ -80,7 +80,7 @@ def test_ultralytics_json_against_its_labels(tmp_path):
     found |= {"rbox": [120, 140, 80, 40, ANGLE], "poly": CORNERS}
     written(tmp_path, {"labels/a.txt": f"0 {FRACTIONS}\n", "predictions.json": [found]})
     sides = tmp_path / "labels", tmp_path / "predictions.json"
-    assert ap(*sides, iou_type="obb", image_sizes="200x200", class_offset=-1) == 1
+    assert ap(*sides, iou_type="obb", image_sizes="200x200", class_offset=1) == 1
 
 
 def test_dotas_labels_as_they_are_really_saved(tmp_path):
@@ -134,16 +134,39 @@ def test_the_challenges_submission_gives_the_same_number(tmp_path):
         strings.setdefault(image, []).extend([label, score, left, top, right, bottom])
     rows = ["ImageID,PredictionString", *(f"{k},{' '.join(v)}" for k, v in strings.items())]
     written(tmp_path, {"submission.csv": "\n".join(rows)})
+    more = {"image_labels": OPEN_IMAGES / "labels.csv", "hierarchy": OPEN_IMAGES / "hierarchy.json"}
     values = [
-        ap(RUNS["openimages"][0], found, "openimages", image_labels=OPEN_IMAGES / "labels.csv")
+        ap(RUNS["openimages"][0], found, "openimages", **more)
         for found in (tmp_path / "submission.csv", OPEN_IMAGES / "predictions.csv")
     ]
-    assert 0 < values[0] == values[1] < 1
+    assert values == pytest.approx([(5 / 6 + 1 / 2 + 1) / 3] * 2)  # dog, animal, apple
 
 
-@pytest.mark.parametrize("protocol", RUNS)
-@pytest.mark.parametrize("view", [[], ["--per-image"], ["--f1"], ["--side-by-side"]])
-def test_explain_runs(protocol, view):
-    done = command("explain", protocol, "--protocol", protocol, *view)
-    assert done.exit_code == 0, done.output
-    assert "AP" in done.output or "F1" in done.output or "image" in done.output
+@pytest.mark.parametrize(
+    ("protocol", "view", "words"),
+    [
+        ("lvis", "--class dog", "1 detection of a class that is not verified"),
+        ("lvis", "--class apple", "ignored: not exhaustive"),
+        ("dota", "--class ship", "ignored: difficult"),
+        ("dota", "--image P0002", "false: low overlap"),
+        ("openimages", "--class /m/apple", "ignored: group"),
+    ],
+)
+def test_explain_gives_the_protocols_own_reason(protocol, view, words):
+    done = command("explain", protocol, "--protocol", protocol, *view.split())
+    assert words in " ".join(done.output.split()), done.output
+
+
+@pytest.mark.parametrize(
+    ("protocol", "reported", "named"),
+    [
+        ("lvis", "AP=0.5000", "coco"),  # each class has a false detection ahead of its hit
+        ("dota", "AP=0.9242", "official"),  # (1 + 28/33) / 2
+        ("openimages", "AP=0.7778", "official"),
+    ],
+)
+def test_identify(protocol, reported, named):
+    more = ["--iou-type", "obb"] * (protocol == "dota")
+    done = command("identify", protocol, "--reported", reported, *more)
+    [likeliest] = [line for line in done.output.splitlines() if line.startswith("Likeliest")]
+    assert named in likeliest, done.output

@@ -80,7 +80,9 @@ def twisted(case_input: CaseInput, random: RandomSource) -> CaseInput:
         points, twist, first = points_of(row), random.pick(TWISTS), random.whole(0, 3)
         centre = sum(points) / 4
         offsets = [(each - centre) * twist for each in points[first:] + points[:first]]
-        offsets[0] *= random.pick(dents)
+        offsets[0] *= (dent := random.pick(dents))
+        if dent < 0:  # a right triangle has two smallest rectangles, which no diagnosis could tell
+            offsets[2] *= 0.75
         return with_points(row, [centre + each for each in offsets[:: random.pick((1, -1))]])
 
     return with_each(case_input, annotations=change, detections=change)

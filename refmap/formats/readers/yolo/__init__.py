@@ -11,7 +11,7 @@ from ....columns import as_objects
 from ....dataset import Flags, Floats
 from ....errors import InputError
 from ....geometry.checks import as_numbers
-from ...options import SWAPPED, Side
+from ...options import SWAPPED, Side, option
 from ...table import Skeleton, Table
 from ..class_names import Description
 from ..decimals import is_number
@@ -106,7 +106,7 @@ def refuse_other_rows(
     elif extra > 2 and not skeleton:
         hint = f"if they are poses, {NAME_THE_YAML}"
     else:
-        hint = "rotated boxes and other columns are not read"
+        hint = f"a rotated box needs its four corners, and {option('iou_type')} obb"
         hint += "" if side.is_detections else f"; {SWAPPED}"
     raise wrong_row(rows, row, f"{form}; {hint}")
 

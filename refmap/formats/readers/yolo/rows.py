@@ -60,6 +60,8 @@ def skeleton_in(
     if extra < 2 or (numbers.counts != width).any():
         return None
     sample = numbers.table(width, slice(None, None, len(numbers.counts) // SAMPLE + 1))
+    if extra == 4 and are_rotated_boxes(sample[:, :8].reshape(-1, 4, 2)):
+        return None
     could_be_polygons = extra % 2 == 0 and bool((sample[:, : 4 + extra] < 2).all())
     is_said = described.is_yaml or side.is_as_given or side.iou_type.takes_polygons
     fitting = list(skeletons_that_fit(sample))
