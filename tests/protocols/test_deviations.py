@@ -55,6 +55,6 @@ def test_diagnosis_names_two_mistakes_of_open_images():
     def evaluate(case):
         return answer_under(deviated(settings_of(case), model), dataset_of(case)).metrics
 
-    certificate = certify(evaluate, "openimages", without=["over-1000-boxes"])
+    certificate = certify(evaluate, "openimages", without=["over-10000-boxes"])
     named = {cause.name for cause in certificate.diagnosis.causes}
     assert named == {each.deviation.name for each in model}
