@@ -87,7 +87,7 @@ OTHER_PROFILES = {
     ),
     ("hotcoco", "lvis", "bbox"): f"{NO_EMPTY_RULE} {COCOS_FLAGS}",
     ("ultrafast-pycocotools", "lvis", "bbox"): NO_EMPTY_RULE,
-    ("vernier", "lvis", "bbox"): f"{NO_EMPTY_RULE} {COCOS_FLAGS}",
+    ("vernier", "lvis", "bbox"): f"empty-detections-scored {COCOS_FLAGS}",
     ("hotcoco", "dota", "obb"): (
         "rectangles-from-two-sides difficult-overlap-as-crowds coco-matching cap-under-voc=100 "
         "hundred-and-one-points threshold-accepts-equality iou-tie-last-object"
