@@ -83,9 +83,10 @@ def has_unverified(case_input: Mapping[str, Any]) -> bool:
 
 
 def has_contradictory_labels(case_input: Json) -> bool:
-    """No real data set calls a class absent from an image, and also present in it."""
+    """No real data set calls a class both absent and present, or not exhaustive with no object."""
     if not (labels := labels_of(case_input)):
         return False
     absent = labels.pop(NEGATIVE)
-    present = places_of(case_input["ground_truth"]["annotations"]).union(*labels.values())
-    return not absent.isdisjoint(present)
+    annotated = places_of(case_input["ground_truth"]["annotations"])
+    is_both = not absent.isdisjoint(annotated.union(*labels.values()))
+    return is_both or not labels.get(NOT_EXHAUSTIVE, set()) <= annotated

@@ -90,7 +90,7 @@ OTHER_PROFILES = {
     ("vernier", "lvis", "bbox"): f"empty-detections-scored {COCOS_FLAGS}",
     ("hotcoco", "dota", "obb"): (
         "rectangles-from-two-sides difficult-overlap-as-crowds coco-matching cap-under-voc=100 "
-        "hundred-and-one-points threshold-accepts-equality iou-tie-last-object"
+        "hundred-and-one-points threshold-accepts-equality"
     ),
     ("ultralytics", "dota", "obb"): (
         "gaussians-compared best-free-object ignored-objects-counted "

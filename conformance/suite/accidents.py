@@ -38,7 +38,7 @@ def accidents_in(case_input: CaseInput) -> list[str]:
         "an area of 1e10 or more": record.follows("C13") and max(areas, default=0) >= 1e10,
         "boxes within 0 to 1, under VOC": record.follows("V1") and has_normalised_boxes(case_input),
         "a class whose every detection is ignored": has_only_ignored_detections(case_input),
-        "a class both present and absent in an image": has_contradictory_labels(case_input),
+        "image labels that contradict the objects": has_contradictory_labels(case_input),
         "tied scores, which have no order": record.follows("D2 O5") and has_ties(case_input),
         "a score of 0 or less, beside a group": has_groups and lowest_score <= 0,
         "a score of −10 or less": record.follows("O5") and lowest_score <= -10,

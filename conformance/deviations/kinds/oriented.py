@@ -120,7 +120,8 @@ def thin_objects_dropped(protocol: Protocol, least: float) -> Protocol:
     def is_thick(dataset: Dataset) -> Flags:
         assert dataset.objects.shape is not None
         rectangles = four_corners_of("oriented_envelope", dataset.objects.shape)
-        return np.linalg.norm(np.diff(rectangles[:, :3], axis=1), axis=2).min(axis=1) >= least
+        sides: Floats = np.linalg.norm(np.diff(rectangles[:, :3], axis=1), axis=2).min(axis=1)
+        return sides >= least
 
     return keeping_objects(protocol, is_thick)
 

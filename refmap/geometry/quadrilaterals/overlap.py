@@ -47,15 +47,13 @@ def shared_areas(first: Floats, second: Floats) -> Floats:
     return np.abs(reduce(np.add, between)) / 2
 
 
-def paired_areas(
-    dataset: Dataset, detections: Integers, objects: Integers
-) -> tuple[Floats, Floats, Floats]:
+def paired_areas(dataset: Dataset, detections: Integers, objects: Integers) -> list[Floats]:
     """The area in both, the detection's, and the object's."""
     assert dataset.detections.shape is not None and dataset.objects.shape is not None
     first, second = dataset.detections.shape[detections], dataset.objects.shape[objects]
     first_area, second_area = areas(first), areas(second)
     shared = np.minimum(shared_areas(first, second), np.minimum(first_area, second_area))
-    return shared, first_area, second_area
+    return [shared, first_area, second_area]
 
 
 def quadrilateral_overlap(
@@ -66,8 +64,8 @@ def quadrilateral_overlap(
     near = intersection_area(*paired_boxes(dataset, detections, objects), 0).nonzero()[0]
     if len(near):
         is_crowd = dataset.objects.is_crowd[objects[near]] & crowds
-        paired = paired_areas(dataset, detections[near], objects[near])
-        overlaps[near] = over_union_or_detection(*paired, is_crowd)
+        shared, first, second = paired_areas(dataset, detections[near], objects[near])
+        overlaps[near] = over_union_or_detection(shared, first, second, is_crowd)
     return overlaps.round(DECIMALS)
 
 
