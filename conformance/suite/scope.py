@@ -16,6 +16,7 @@ DEFAULT_TOLERANCE = 1e-6
 WIDEST_TOLERANCE = 0.05  # any wider, and whole kinds of mistake pass
 
 OMISSIBLE = (*FEATURES, "AP")
+VARIANTS = ("coordinates", "interpolation")  # the settings that may be declared
 
 
 class Scope(Struct, frozen=True):
@@ -56,7 +57,7 @@ def checked_scope(
     own = default_settings(chosen.protocol, chosen.iou_type)
     variant = {
         name: getattr(chosen, name)
-        for name in ("coordinates", "interpolation")
+        for name in VARIANTS
         if getattr(chosen, name) not in (None, getattr(own, name))
     }
     if not 0 <= tolerance <= WIDEST_TOLERANCE:

@@ -50,6 +50,22 @@ def test_other_settings_go_only_to_a_command_that_takes_them(ask, command, case_
     assert ask(spec, asked) == [Answer({"AP": 0.25})]
 
 
+def test_a_declared_variant_needs_no_settings_file(ask, command, case_input):
+    """The user has said that the script always computes it."""
+    spec = command("print(1)", "{gt} {dt}", pattern="(.+)")
+    variant = {"protocol": "voc2010", "coordinates": "continuous", "interpolation": "11-point"}
+    answered, declined = ask(
+        spec, case_input(**variant), case_input(**variant, iou_thresholds=[0.25])
+    )
+    assert (answered, type(declined)) == (ONE, Declined)
+
+
+def test_nan_can_be_the_mark_for_undefined(ask, command, case_input):
+    pattern = "(?P<AP>.+) (?P<AP50>.+)"
+    spec = command("print('nan 1')", "{gt} {dt}", pattern=pattern, undefined=math.nan)
+    assert ask(spec, case_input()) == [Answer({"AP": None, "AP50": 1})]
+
+
 def test_fractions_are_declined_and_never_rounded(ask, command, case_input):
     fractional, whole = case_input(box=(0.5, 0, 1, 1)), case_input(box=(1.0, 0, 1, 1))
     source = "print(open(sys.argv[1] + '/000001.xml').read())"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...cases.inputs import own_settings
+from ...suite.scope import VARIANTS
 from ..standalone import files, official_files
 from .plan import Plan
 
@@ -14,8 +15,9 @@ Writer = Callable[[dict[str, Any], Path], object]
 
 
 def decline_what_it_cannot_take(case: dict[str, Any], plan: Plan, integers: str | None) -> None:
-    usual = own_settings(case["protocol"], case["iou_type"])
-    if "settings" not in plan.places and case["settings"] != usual:
+    # A variant is what the user has declared the script to compute, so it need not be told.
+    asked = {name: value for name, value in case["settings"].items() if name not in VARIANTS}
+    if "settings" not in plan.places and asked != own_settings(case["protocol"], case["iou_type"]):
         raise NotImplementedError("other settings go only to a command that takes {settings}")
     if integers:
         rows = case["ground_truth"]["annotations"]

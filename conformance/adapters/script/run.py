@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from ...cases.values import shown
 from ..interface import Declined, Failed
 from ..messages import decode
 from ..process import LONGEST_LINE, STDERR_KEPT, ending
@@ -105,7 +106,8 @@ def captured(text: str, pattern: str) -> dict[str, float | None]:
 
 def scaled(decoded: object, options: ScriptOptions) -> dict[str, Any]:
     def fraction(value: float | None) -> float | None:
-        return None if value is None or value == options.undefined else value / options.scale
+        is_marked = shown(value) == shown(options.undefined)  # so that NaN equals NaN
+        return None if value is None or is_marked else value / options.scale
 
     reply = reply_of(decoded)
     if isinstance(reply, Declined):
