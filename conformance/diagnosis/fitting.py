@@ -208,19 +208,21 @@ class Fit:
     ) -> list[Model]:
         """Until each has been told from the model so many times. Returns those that were not."""
         predictor, noise = self.view.predictor, self.noise()
-        owed = dict.fromkeys(others, times)
+        still_wanted = dict.fromkeys(others, times)
         if not others:
             return []
         for case in cases:
             told = [
-                each for each in islice(owed, 8) if predictor.telling(self.model, each, case, noise)
+                each
+                for each in islice(still_wanted, 8)
+                if predictor.telling(self.model, each, case, noise)
             ]
             if told and self.prober.record(case):
-                owed |= {each: owed[each] - 1 for each in told}
-                owed = {each: count for each, count in owed.items() if count}
-            if not owed:
+                still_wanted |= {each: still_wanted[each] - 1 for each in told}
+                still_wanted = {each: count for each, count in still_wanted.items() if count}
+            if not still_wanted:
                 break
-        return list(owed)
+        return list(still_wanted)
 
     def finding(self, cause: Instance) -> Finding:
         relevant = self.relevant(cause, self.evidence(TIERS[-1]))
