@@ -44,11 +44,15 @@ def checked_settings(
 ) -> Settings:
     """Settings from values as a caller, a case or the command line gives them."""
     record = PROTOCOLS[one_of(protocol, PROTOCOLS, "protocol")]
-    return Settings(
+    settings = Settings(
         record.name,
         record.own_iou_type if iou_type is None else one_of(iou_type, IOU_TYPES, "iou_type"),
         **{name: CHECKS[name](value) for name, value in chosen.items() if value is not None},
     )
+    is_by_box = chosen.get("detection_area") is not None and settings.detection_area is None
+    if is_by_box and record.defaults.get(settings.iou_type, settings).detection_area:
+        raise InputError(f"{record.family} sizes a mask by its pixels: leave out detection_area")
+    return settings
 
 
 def default_settings(name: str, iou_type: str | None = None) -> Settings:

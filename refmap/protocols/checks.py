@@ -84,7 +84,7 @@ def checked_sigmas(given: Any) -> tuple[float, ...]:
 
 
 def checked_detection_area(given: Any) -> str | None:
-    """The box is every protocol's own choice."""
+    """None for the box, which is the default, so that the signature does not cite it."""
     return None if one_of(given, DETECTION_AREAS, "detection_area") == "box" else "mask"
 
 

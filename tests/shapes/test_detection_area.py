@@ -32,3 +32,8 @@ def test_it_is_pycocotools_without_the_boxes(literal):
 def test_it_is_refused_where_no_mask_is_sized(settings):
     with pytest.raises(refmap.InputError, match="detection_area needs"):
         refmap.evaluate([], [], detection_area="mask", **settings)
+
+
+def test_the_box_is_refused_where_the_protocol_counts_pixels():
+    with pytest.raises(refmap.InputError, match="sizes a mask by its pixels"):
+        refmap.evaluate([], [], "lvis-fixed", iou_type="segm", detection_area="box")
