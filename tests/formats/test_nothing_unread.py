@@ -273,3 +273,8 @@ def test_keypoints_with_y_first():
     with pytest.raises(InputError, match="y first"):
         ap(truth, poses(-1, shift=1), iou_type="keypoints")
     assert ap(truth, poses(-1), iou_type="keypoints", as_given=True) == 0
+
+
+def test_a_class_map_gives_each_class_one_meaning():
+    with pytest.raises(InputError, match="names '1' twice"):
+        ap(TRUTH, HITS, class_map="1=cat,1=dog")

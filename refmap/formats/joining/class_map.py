@@ -32,4 +32,8 @@ def class_map_of(given: Any) -> dict[Identifier, Identifier]:
             f"{option('class_map')} must be {', '.join(NAMED_MAPS)}, or pairs as in 0=cat,1=dog, "
             f"not {brief(given)}"
         )
-    return {canonical(written): meant for written, meant in keys}
+    mapping: dict[Identifier, Identifier] = {}
+    for written, meant in keys:
+        if mapping.setdefault(canonical(written), meant) != meant:
+            raise InputError(f"{option('class_map')} names {brief(written)} twice: keep one pair")
+    return mapping
