@@ -28,6 +28,9 @@ class Keys(NamedTuple):
     def of(self, rows: Integers) -> "Keys":
         return Keys(self.values, self.codes[rows])
 
+    def first_row(self, code: int) -> int:
+        return int((self.codes == code).argmax())
+
 
 class Listing(NamedTuple):
     """An input's own list of images or classes."""

@@ -113,7 +113,7 @@ class Catalogue:
                 if found[code] >= 0 or not is_used[code] or (is_unknown and self.drops_unknown):
                     continue
                 if self.is_complete or not is_unknown:
-                    where = table.locate(int((keys.codes == code).argmax()))
+                    where = table.locate(keys.first_row(code))
                     cause = self.why_not(key, found[code], table.score is not None)
                     raise InputError(f"{where}: {cause}")
                 if (identity := self.kind.identity(str(key))) not in added:

@@ -127,7 +127,7 @@ def by_index(
     if None in names and not catalogue.drops_unknown:
         code = names.index(None)
         raise InputError(
-            f"{found.locate(int((category.codes == code).argmax()))}: unknown class "
+            f"{found.locate(category.first_row(code))}: unknown class "
             f"{category.values[code]}: the list has {len(index.ids)} names, and a blank line in it "
             f"keeps its number; {CLASS.remedy}"
         )

@@ -44,7 +44,7 @@ def without_comments(table: Table, other: Table) -> Table:
         is_marked[code] = is_comment and (not is_name or other.first_cell == table.first_cell)
         if not (is_name or is_comment or all(str(key).startswith("#") for key in keys.values)):
             raise InputError(
-                f"{table.locate(int((keys.codes == code).argmax()))}: {brief(name)} could be a "
+                f"{table.locate(keys.first_row(code))}: {brief(name)} could be a "
                 f"name, or start a comment: for a comment, put a space after the #, and for a "
                 f"name, leave the # out"
             )

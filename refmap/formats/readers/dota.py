@@ -1,6 +1,7 @@
 """DOTA's files: a file of labels for each image, and a file of results for each class."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from ..options import SWAPPED, Side
 from ..table import Keys, Listing, Table, keys
 from .decimals import is_number, numbers_in
 from .rotated import refuse_rotated
-from .text_rows import TextRows, read_text_rows, refuse_extra_numbers, split_rows, wrong_row
+from .text_rows import TextRows, wrong_row
+from .voc_results import read_class_files
 
 RESULTS_NAME = re.compile(r"task1_(.+)", re.IGNORECASE)
 HEADER = re.compile(r"\s*(imagesource|gsd|acquisition dates?)\s*:|\s*#|\s*$", re.IGNORECASE)
@@ -89,25 +91,8 @@ def has_class_and_flag(fields: list[str]) -> bool:
 
 
 def read_results(source: Path, files: list[Path], side: Side) -> Table:
-    rows = read_text_rows(files, side)
-    form = "an image, a confidence, and x1 y1 x2 y2 x3 y3 x4 y4"
-    names, values = split_rows(rows, rows.lines, 9, form)
-    image = keys(names, "the image", rows.locate)
-    refuse_extra_numbers(rows, image, form)
     classes = [each[1] if (each := RESULTS_NAME.fullmatch(p.stem)) else p.stem for p in files]
-    if len(set(classes)) < len(classes):
-        raise InputError(f"{source} has two results files for one class: keep only one run in it")
-    return Table(
-        str(source),
-        "DOTA results",
-        rows.locate,
-        image,
-        Keys([*classes], rows.file),
-        np.zeros((len(values), 4)),
-        "xywh",
-        values[:, 0].copy(),
-        shape=values[:, 1:],
-        images_by="name",
-        first_cell="image",
-        warnings=rows.warnings,
-    )
+    table = read_class_files(source, files, classes, side, "x1 y1 x2 y2 x3 y3 x4 y4")
+    score, corners = table.box[:, 0].copy(), table.box[:, 1:]
+    box = np.zeros((len(score), 4))
+    return replace(table, format="DOTA results", box=box, score=score, shape=corners)

@@ -10,7 +10,7 @@ import numpy as np
 from ...dataset import Label
 from ..files import LARGEST_TEXT, read_text
 from ..options import Side
-from ..table import Keys, Table, WrittenLabels, flags, identifier, keys, numbered
+from ..table import Table, WrittenLabels, flags, identifier, keys, numbered
 
 KEYS = {
     Label.NEGATIVE: "neg_category_ids",
@@ -60,7 +60,7 @@ def read_labels_file(path: Path, side: Side) -> WrittenLabels:
     names, locate = list(map(plain, sheet.header)), sheet.locate
     image, name, confidence = (cells[names.index(plain(each)) :: len(names)] for each in COLUMNS)
     stated = keys(confidence, "Confidence", locate)
-    is_positive = flags(stated.values, "Confidence", lambda code: locate(first_row(stated, code)))
+    is_positive = flags(stated.values, "Confidence", lambda code: locate(stated.first_row(code)))
     return WrittenLabels(
         keys(image, "ImageID", locate),
         keys(name, "LabelName", locate),
@@ -70,7 +70,3 @@ def read_labels_file(path: Path, side: Side) -> WrittenLabels:
 
 def plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
-
-
-def first_row(column: Keys, code: int) -> int:
-    return int((column.codes == code).argmax())

@@ -136,7 +136,7 @@ def refuse_extra_numbers(rows: TextRows, names: Keys, form: str) -> None:
     for code, name in enumerate(names.values):
         words = str(name).split()
         if len(words) > 1 and is_number(words[-1]):
-            raise wrong_row(rows, int((names.codes == code).argmax()), form)
+            raise wrong_row(rows, names.first_row(code), form)
 
 
 def box_and_score(values: Floats, confidence: str) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """The VOC kit's results: a file for each class, named for the set of images that it covers."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputError
@@ -25,11 +26,6 @@ def without_other_tasks(files: list[Path]) -> list[Path]:
 
 
 def read_voc_results(source: Path, files: list[Path], side: Side) -> Table:
-    rows = read_text_rows(files, side)
-    form = "an image, a confidence, and xmin ymin xmax ymax"
-    names, values = split_rows(rows, rows.lines, 5, form)
-    image = keys(names, "the image", rows.locate)
-    refuse_extra_numbers(rows, image, form)
     named = [RESULTS_NAME.fullmatch(path.stem) for path in files]
     classes = [each[3] if each else path.stem for each, path in zip(named, files, strict=True)]
     image_sets = sorted({each[1] or each[2] for each in named if each})
@@ -37,23 +33,39 @@ def read_voc_results(source: Path, files: list[Path], side: Side) -> Table:
         raise InputError(
             f"{source} has results for the sets {' and '.join(image_sets[:2])}: keep only one in it"
         )
+    table = read_class_files(source, files, classes, side, "xmin ymin xmax ymax")
+    confidence = side.confidence or "first"
+    box, score = box_and_score(table.box, confidence)
+    return replace(
+        table,
+        box=box,
+        score=score,
+        layout=side.layout_that_fits("xyxy", str(source)),
+        image_set=image_sets[0] if image_sets else None,
+        layout_from="names",
+        confidence=confidence,
+    )
+
+
+def read_class_files(
+    source: Path, files: list[Path], classes: list[str], side: Side, coordinates: str
+) -> Table:
+    """As VOC and DOTA write them. For now, `box` holds all the numbers of a row."""
     if len(set(classes)) < len(classes):
         raise InputError(f"{source} has two results files for one class: keep only one run in it")
-    confidence = side.confidence or "first"
-    box, score = box_and_score(values, confidence)
+    rows, form = read_text_rows(files, side), f"an image, a confidence, and {coordinates}"
+    names, values = split_rows(rows, rows.lines, 1 + len(coordinates.split()), form)
+    image = keys(names, "the image", rows.locate)
+    refuse_extra_numbers(rows, image, form)
     return Table(
         str(source),
         "VOC results",
         rows.locate,
         image,
-        Keys(list(classes), rows.file),
-        box,
-        side.layout_that_fits("xyxy", str(source)),
-        score,
+        Keys([*classes], rows.file),
+        values,
+        "xywh",
         images_by="name",
-        image_set=image_sets[0] if image_sets else None,
-        layout_from="names",
-        confidence=confidence,
         first_cell="image",
         warnings=rows.warnings,
     )
