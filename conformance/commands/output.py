@@ -39,7 +39,7 @@ output_options = together(
 
 
 def check_outputs(options: dict[str, Any], inputs: list[Path | str]) -> None:
-    """A slip of the hand must not replace an input, or one report with another."""
+    """A typing mistake must not replace an input, or one report with another."""
     for name in filter(options.get, OUTPUTS):
         others = [value for key, value in options.items() if key != name]
         refuse_to_overwrite(options[name], [*inputs, *others])

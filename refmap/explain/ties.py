@@ -22,7 +22,7 @@ from ..engine.protocol import Classified, Matching, Protocol, Value
 from ..engine.steps import higher_score, is_within_cap
 from ..protocols.coco import lower_image_id
 from ..protocols.voc import needs_only_best
-from .contests import Contest, Entrant, Tie
+from .tie_outcomes import Tie, TiedDetection, TieOutcomes
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class TieRange:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
-    """Where each ranked detection stands among its equals."""
+class TieRuns:
+    """The runs of tied scores that each ranked detection is in."""
 
     level: Integers  # numbers the runs of one class and score
     tie: Integers  # numbers the runs of one class, score and image
@@ -52,13 +52,13 @@ def tie_range(protocol: Protocol, dataset: Dataset) -> TieRange:
 
     def earliest_places(ranked: Dataset) -> Integers:
         """Keeps every detection that some order brings within the cap."""
-        tie = standing_of(ranked).tie
+        tie = tie_runs_of(ranked).tie
         return protocol.places(ranked)[tie.searchsorted(tie)]
 
     widened = replace(protocol, ranking=(higher_score, lower_image_id), places=earliest_places)
     classified = classify_each_size(widened, dataset, needs_only_best(widened))
-    standing = standing_of(next(iter(classified.values())).matching.dataset)
-    if not standing.is_tied.any():
+    tie_runs = tie_runs_of(next(iter(classified.values())).matching.dataset)
+    if not tie_runs.is_tied.any():
         only = extreme_of([summarise(protocol, classified)], protocol)
         return TieRange(only, only, tied_count=0)
 
@@ -66,11 +66,11 @@ def tie_range(protocol: Protocol, dataset: Dataset) -> TieRange:
     for size, cap in dict.fromkeys((metric.size, metric.cap) for metric in protocol.metrics):
         metrics = tuple(each for each in protocol.metrics if (each.size, each.cap) == (size, cap))
         part = replace(protocol, metrics=tuple(each._replace(cap=None) for each in metrics))
-        worst, best = extreme_outcomes(classified[size], standing, cap or protocol.cap)
+        worst, best = extreme_outcomes(classified[size], tie_runs, cap or protocol.cap)
         lowest.append(summarise(part, {size: replace(classified[size], outcomes=worst)}))
         highest.append(summarise(part, {size: replace(classified[size], outcomes=best)}))
     return TieRange(
-        extreme_of(lowest, protocol), extreme_of(highest, protocol), int(standing.is_tied.sum())
+        extreme_of(lowest, protocol), extreme_of(highest, protocol), int(tie_runs.is_tied.sum())
     )
 
 
@@ -88,33 +88,33 @@ def run_numbers(*columns: SortKey) -> Integers:
     return starts.cumsum()
 
 
-def standing_of(ranked: Dataset) -> Standing:
+def tie_runs_of(ranked: Dataset) -> TieRuns:
     detections = ranked.detections
     level = run_numbers(detections.category, detections.score)
-    return Standing(level, run_numbers(level, detections.image), np.bincount(level)[level] > 1)
+    return TieRuns(level, run_numbers(level, detections.image), np.bincount(level)[level] > 1)
 
 
 def extreme_outcomes(
-    classified: Classified, standing: Standing, cap: int | None
+    classified: Classified, tie_runs: TieRuns, cap: int | None
 ) -> tuple[Outcomes, Outcomes]:
     """The worst ranking and the best, each as a table of outcomes."""
     worst = np.where(
         is_within_cap(classified.matching.places, cap), classified.outcomes, np.int8(IGNORED)
     )
     best = worst.copy()
-    # A repeat cannot precede the hit that it repeats, so a hit and its repeats move as one.
+    # A repeat cannot precede the true positive that it repeats, so they move as one.
     run_length = (worst == TRUE_POSITIVE).astype(np.int32)
-    for threshold, rows, at_best, at_worst in contested_outcomes(
-        classified.matching, standing, cap
+    for threshold, rows, at_best, at_worst in order_dependent_outcomes(
+        classified.matching, tie_runs, cap
     ):
         best[threshold, rows], worst[threshold, rows] = at_best, at_worst
         run_length[threshold, rows] = run_lengths(at_worst)
 
-    tied = standing.is_tied.nonzero()[0]
-    level = standing.level[tied]
+    tied = tie_runs.is_tied.nonzero()[0]
+    level = tie_runs.level[tied]
     for at_worst_row, at_best_row, lengths in zip(worst, best, run_length[:, tied], strict=True):
-        misses_first = order_within(level, np.where(lengths > 0, len(tied) + 1 - lengths, 0))
-        at_worst_row[tied] = at_worst_row[tied[misses_first]]
+        false_first = order_within(level, np.where(lengths > 0, len(tied) + 1 - lengths, 0))
+        at_worst_row[tied] = at_worst_row[tied[false_first]]
         at_best_row[tied] = at_best_row[
             tied[order_within(level, at_best_row[tied] != TRUE_POSITIVE)]
         ]
@@ -127,7 +127,7 @@ def order_within(level: Integers, key: SortKey) -> Integers:
 
 
 def run_lengths(outcomes: list[int]) -> list[int]:
-    """For each hit and the false ones after it, how many they are together. Otherwise 0."""
+    """For each true positive and the false ones after it, their count. Otherwise 0."""
     hits = [index for index, outcome in enumerate(outcomes) if outcome == TRUE_POSITIVE]
     lengths = [0] * len(outcomes)
     for start, end in pairwise([*hits, len(hits) + outcomes.count(FALSE_POSITIVE)]):
@@ -135,67 +135,71 @@ def run_lengths(outcomes: list[int]) -> list[int]:
     return lengths
 
 
-def contested_outcomes(
-    matching: Matching, standing: Standing, cap: int | None
+def order_dependent_outcomes(
+    matching: Matching, tie_runs: TieRuns, cap: int | None
 ) -> Iterator[tuple[int, list[int], list[int], list[int]]]:
     """For each threshold: the detections whose outcomes an order can change, at best and worst."""
     protocol, dataset = matching.protocol, matching.dataset
-    tie_size = np.bincount(standing.tie)[standing.tie]
+    tie_size = np.bincount(tie_runs.tie)[tie_runs.tie]
     room = tie_size if cap is None else np.clip(cap - matching.places, 0, tie_size)
     pairs = matching.pairs.where(room[matching.pairs.detection] > 0)
-    is_swayed = swayed(pairs, standing.tie, straddles_cap=(room > 0) & (room < tie_size))
-    if not is_swayed.any():
+    is_affected = affected_by_order(
+        pairs, tie_runs.tie, straddles_cap=(room > 0) & (room < tie_size)
+    )
+    if not is_affected.any():
         return
 
-    wishes = wish_lists(matching, pairs.where(is_swayed[pairs.detection]))
+    preferred = preferred_objects(matching, pairs.where(is_affected[pairs.detection]))
     is_excused = protocol.excused(dataset, matching.size)
-    contest = Contest(matching.is_ignored.tolist(), protocol.reusable(dataset).tolist())
-    rows = is_swayed.nonzero()[0]
+    outcomes = TieOutcomes(matching.is_ignored.tolist(), protocol.reusable(dataset).tolist())
+    rows = is_affected.nonzero()[0]
     group_of = protocol.match_groups(dataset).detections
     rows = rows[order_by([group_of[rows]])]
     groups = [
-        [list(tie) for _, tie in groupby(group, standing.tie.__getitem__)]
+        [list(tie) for _, tie in groupby(group, tie_runs.tie.__getitem__)]
         for _, group in groupby(rows.tolist(), group_of.__getitem__)
     ]
 
     def tie_at(least: float, members: list[int]) -> Tie:
-        entrants = [
-            Entrant([each for each, overlap in wishes[row] if overlap >= least], is_excused[row])
+        detections = [
+            TiedDetection(
+                [each for each, overlap in preferred[row] if overlap >= least], is_excused[row]
+            )
             for row in members
         ]
-        return Tie(entrants, min(int(room[members[0]]), len(members)))
+        return Tie(detections, min(int(room[members[0]]), len(members)))
 
     for index, least in enumerate(map(protocol.passing_overlap, protocol.thresholds)):
         for group in groups:
-            extremes = contest.extremes([tie_at(least, members) for members in group])
+            extremes = outcomes.extremes([tie_at(least, members) for members in group])
             for members, (at_best, at_worst) in zip(group, extremes, strict=True):
                 yield index, members, at_best, at_worst
 
 
-def swayed(pairs: Pairs, tie: Integers, straddles_cap: Flags) -> Flags:
+def affected_by_order(pairs: Pairs, tie: Integers, straddles_cap: Flags) -> Flags:
     """Tied detections that want one object or straddle the cap, and all linked to them."""
     by_object = pairs.take(order_by([pairs.object, pairs.detection]))
     claim = run_numbers(by_object.object, tie[by_object.detection])
-    is_swayed = straddles_cap.copy()
-    is_swayed[by_object.detection[np.bincount(claim)[claim] > 1]] = True
+    is_affected = straddles_cap.copy()
+    is_affected[by_object.detection[np.bincount(claim)[claim] > 1]] = True
     while True:
-        linked = pairs.detection[np.isin(pairs.object, pairs.object[is_swayed[pairs.detection]])]
-        if is_swayed[linked].all():
-            return is_swayed
-        is_swayed[linked] = True
+        linked = pairs.detection[np.isin(pairs.object, pairs.object[is_affected[pairs.detection]])]
+        if is_affected[linked].all():
+            return is_affected
+        is_affected[linked] = True
 
 
-def wish_lists(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, float]]]:
-    """For each detection, the objects that it would take and their overlaps, favourite first."""
+def preferred_objects(matching: Matching, pairs: Pairs) -> dict[int, list[tuple[int, float]]]:
+    """For each detection, the objects that it would take and their overlaps, best first."""
     protocol = matching.protocol
     pairs = by_preference(matching.protocol, matching.dataset, pairs, matching.is_ignored)
-    # Ask the matcher whether a detection that finds its favourite taken may try another.
+    # Ask the matcher whether a detection that finds its first choice taken may try another.
     rivals = [(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)]
     tries_again = [1 in protocol.match(rivals, 0.5, [False, each]) for each in (False, True)]
     is_reusable = protocol.reusable(matching.dataset).tolist()
-    wishes: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    preferred: dict[int, list[tuple[int, float]]] = defaultdict(list)
     columns = pairs.detection.tolist(), pairs.object.tolist(), pairs.overlap.tolist()
     for detection, candidate, overlap in zip(*columns, strict=True):
-        if tries_again[is_reusable[candidate]] or not wishes[detection]:
-            wishes[detection].append((candidate, overlap))
-    return wishes
+        if tries_again[is_reusable[candidate]] or not preferred[detection]:
+            preferred[detection].append((candidate, overlap))
+    return preferred

@@ -31,7 +31,7 @@ class Catalogue:
     names: list[str | None]  # None where the id is all that there is
     is_complete: bool
     drops_unknown: bool
-    shadowed: frozenset[int] = frozenset()  # unused entries that have the name of a used one
+    hidden: frozenset[int] = frozenset()  # unused entries that have the name of a used one
 
     @property
     def has_names(self) -> bool:
@@ -41,19 +41,19 @@ class Catalogue:
         return [name or str(key) for key, name in zip(self.ids, self.names, strict=True)]
 
     def by_name(self, keys: Sequence[Identifier | None]) -> list[int]:
-        return find_by_name(keys, self.unshadowed(self.labels()), self.kind.spellings)
+        return find_by_name(keys, self.without_hidden(self.labels()), self.kind.spellings)
 
-    def unshadowed(self, names: Sequence[str | None]) -> Sequence[str | None]:
-        if not self.shadowed:
+    def without_hidden(self, names: Sequence[str | None]) -> Sequence[str | None]:
+        if not self.hidden:
             return names
-        return [None if at in self.shadowed else name for at, name in enumerate(names)]
+        return [None if at in self.hidden else name for at, name in enumerate(names)]
 
-    def shadow_unused_twins(self, rows: Integers) -> None:
+    def hide_unused_duplicates(self, rows: Integers) -> None:
         """Roboflow lists the whole project as a class, often under the name of its only class."""
         if len({(name or "").lower() for name in self.names}) < len(self.names) and self.has_names:
             used = set(rows[rows >= 0].tolist())
             names = {self.kind.identity(self.names[at] or "") for at in used}
-            self.shadowed = frozenset(
+            self.hidden = frozenset(
                 at
                 for at, name in enumerate(self.names)
                 if name and at not in used and self.kind.identity(name) in names
@@ -76,7 +76,7 @@ class Catalogue:
         if not self.has_names:
             return by_id
         texts = [key if isinstance(key, str) else None for key in keys]
-        by_name = find_by_name(texts, self.unshadowed(self.names), self.kind.spellings)
+        by_name = find_by_name(texts, self.without_hidden(self.names), self.kind.spellings)
         for key, first, second in zip(keys, by_id, by_name, strict=True):
             if first != second and min(first, second) >= 0:
                 raise InputError(
@@ -91,7 +91,7 @@ class Catalogue:
         found = self.by_name(names)
         if self.has_names:
             for code, at in enumerate(self.by_id(keys.values)):
-                if at in self.shadowed and own.names.count(names[code]) == 1:
+                if at in self.hidden and own.names.count(names[code]) == 1:
                     continue
                 if at >= 0 and (self.names[at] is None or names[code] in (self.names[at], None)):
                     found[code] = at

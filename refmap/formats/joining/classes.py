@@ -40,7 +40,7 @@ def join_classes(truth: Table, found: Table, options: ReadOptions, named: Listin
         CLASS, listing, truth.category, truth.source, ignored_unknowns(options)
     )
     objects = catalogue.place(truth, truth.category, catalogue.by_id(truth.category.values))
-    catalogue.shadow_unused_twins(objects)
+    catalogue.hide_unused_duplicates(objects)
     labelled = len(catalogue.ids)
     shown, positions, join = find_classes(catalogue, truth, found, named, options)
     detections = catalogue.place(found, shown, positions)

@@ -13,27 +13,27 @@ from typing import NamedTuple
 from ..engine.curves import FALSE_POSITIVE, IGNORED, TRUE_POSITIVE
 
 
-class Entrant(NamedTuple):
+class TiedDetection(NamedTuple):
     """A detection."""
 
-    wanted: list[int]  # the objects that it would take, favourite first
+    wanted: list[int]  # the objects that it would take, in order of preference
     is_excused: bool  # of another size, so ignored if it takes none
 
 
 class Tie(NamedTuple):
     """Detections of one image, class and score."""
 
-    entrants: list[Entrant]
+    detections: list[TiedDetection]
     room: int  # how many of them fit within the cap
 
 
-class Prospect(NamedTuple):
-    objects: list[int]  # that the detection may end up with, favourite first
+class PossibleMatches(NamedTuple):
+    objects: list[int]  # that the detection may end up with, in order of preference
     may_be_false: bool
 
 
 @dataclass(frozen=True)
-class Contest:
+class TieOutcomes:
     is_ignored: list[bool]  # of each object
     is_reusable: list[bool]
 
@@ -41,30 +41,36 @@ class Contest:
         """For each tie of one image and class, from the top: its best and its worst outcomes."""
         surely_taken: set[int] = set()
         maybe_taken: set[int] = set()
-        still_to_find = 0  # counted objects within reach so far, less the best case's hits
+        still_to_find = 0  # counted objects within reach so far, less the best case's TPs
         for tie in ties:
-            prospects = self.prospects(tie, surely_taken, maybe_taken)
-            counted = [self.counted(prospect.objects) for prospect in prospects]
-            worst = self.worst(tie, prospects, maybe_taken)
+            possible_matches = self.possible_matches(tie, surely_taken, maybe_taken)
+            counted = [self.counted(possible.objects) for possible in possible_matches]
+            worst = self.worst(tie, possible_matches, maybe_taken)
             still_to_find += len({each for objects in counted for each in objects} - maybe_taken)
-            maybe_taken.update(each for prospect in prospects for each in prospect.objects)
+            maybe_taken.update(each for possible in possible_matches for each in possible.objects)
             true_count = min(self.most_matched(counted), still_to_find, tie.room)
             still_to_find -= true_count
             best = [TRUE_POSITIVE] * true_count + [FALSE_POSITIVE] * self.fewest_false(
-                tie, prospects
+                tie, possible_matches
             )
             yield padded(best, tie), padded(worst, tie)
-            # A favourite is taken once its detection has had its turn, if not before.
-            surely_taken.update(each.objects[0] for each in prospects if each.objects)
+            # A first choice is taken once its detection has had its turn, if not before.
+            surely_taken.update(each.objects[0] for each in possible_matches if each.objects)
 
     def counted(self, objects: list[int]) -> list[int]:
         return [each for each in objects if not self.is_ignored[each]]
 
-    def prospects(self, tie: Tie, surely_taken: set[int], maybe_taken: set[int]) -> list[Prospect]:
+    def possible_matches(
+        self, tie: Tie, surely_taken: set[int], maybe_taken: set[int]
+    ) -> list[PossibleMatches]:
         """A detection goes down its list only as far as an object that no rival can reach."""
         unreached = [
-            [each for each in entrant.wanted if each not in surely_taken or self.is_reusable[each]]
-            for entrant in tie.entrants
+            [
+                each
+                for each in detection.wanted
+                if each not in surely_taken or self.is_reusable[each]
+            ]
+            for detection in tie.detections
         ]
         reached: list[list[int]] = [[] for _ in unreached]
         claims: Counter[int] = Counter()
@@ -80,25 +86,27 @@ class Contest:
                 reached[index].append(unreached[index].pop(0))
                 claims[reached[index][-1]] += 1
         return [
-            Prospect(objects, may_lose(objects) and not entrant.is_excused)
-            for objects, entrant in zip(reached, tie.entrants, strict=True)
+            PossibleMatches(objects, may_lose(objects) and not detection.is_excused)
+            for objects, detection in zip(reached, tie.detections, strict=True)
         ]
 
     def most_matched(self, choices: list[list[int]]) -> int:
-        """No more than there are detections with a choice, or objects to go round."""
+        """No more than there are detections with a choice, or objects to take."""
         absorbed = sum(any(self.is_reusable[each] for each in objects) for objects in choices)
         distinct = {each for objects in choices for each in objects if not self.is_reusable[each]}
         return min(sum(map(bool, choices)), absorbed + len(distinct))
 
-    def fewest_false(self, tie: Tie, prospects: list[Prospect]) -> int:
-        at_risk = [prospect.objects for prospect in prospects if prospect.may_be_false]
-        past_cap = len(prospects) - tie.room
+    def fewest_false(self, tie: Tie, possible_matches: list[PossibleMatches]) -> int:
+        at_risk = [possible.objects for possible in possible_matches if possible.may_be_false]
+        past_cap = len(possible_matches) - tie.room
         return max(len(at_risk) - self.most_matched(at_risk) - past_cap, 0)
 
-    def worst(self, tie: Tie, prospects: list[Prospect], maybe_taken: set[int]) -> list[int]:
-        """Misses come first. Then each favourite is found, and trailed by its repeats."""
+    def worst(
+        self, tie: Tie, possible_matches: list[PossibleMatches], maybe_taken: set[int]
+    ) -> list[int]:
+        """False positives come first. Then each first choice is found, with its repeats."""
         misses, rivals = [], dict[int, list[bool]]()
-        for objects, may_be_false in prospects:
+        for objects, may_be_false in possible_matches:
             if objects and self.is_reusable[objects[0]] and objects[0] in maybe_taken:
                 misses.append(False)  # O6: a group that was found before gives no true positive
             elif self.counted(objects[:1]):
@@ -108,7 +116,7 @@ class Contest:
                 misses.append(may_be_false or bool(self.counted(objects)))
         outcomes = [FALSE_POSITIVE] * sum(misses)
 
-        # The fewest objects are found if misses, and then the largest groups, use up the cap.
+        # The fewest objects are found if those, and then the largest groups, use up the cap.
         room, surely_found = tie.room - len(misses), 0
         for size in sorted(map(len, rivals.values()), reverse=True):
             surely_found += room > 0
@@ -122,4 +130,4 @@ class Contest:
 
 
 def padded(outcomes: list[int], tie: Tie) -> list[int]:
-    return outcomes + [IGNORED] * (len(tie.entrants) - len(outcomes))
+    return outcomes + [IGNORED] * (len(tie.detections) - len(outcomes))
