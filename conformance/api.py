@@ -118,7 +118,8 @@ def opened(
 class Identified(Identification, frozen=True):
     def __str__(self) -> str:
         """The command line's report."""
-        return "\n".join([*identification_lines(self), *(f"warning: {w}" for w in self.warnings)])
+        lines = [*identification_lines(self), *(f"warning: {each}" for each in self.warnings)]
+        return "\n".join(map(printable, lines))
 
 
 def identify(
@@ -130,6 +131,7 @@ def identify(
     metric: str | None = None,
     iou_type: str | None = None,
     iou_thresholds: Iterable[float] | float | str | None = None,
+    sigmas: Iterable[float] | str | None = None,
     thorough: bool = False,
     **reading: Any,
 ) -> Identified:
@@ -148,6 +150,7 @@ def identify(
         protocol=protocol,
         iou_type=iou_type,
         iou_thresholds=iou_thresholds,
+        sigmas=sigmas,
         reading=reading,  # type: ignore[arg-type]
         is_thorough=thorough,
         progress=quietly,

@@ -30,6 +30,7 @@ from .output import FELL_SHORT, json_option
 @click.option("--metric", metavar="NAME", help="The metric of a number that has no name.")
 @choice("--iou-type", IOU_TYPES, "What overlaps: boxes by default, and obb under dota.")
 @click.option("--iou", metavar="LIST", help="The IoU thresholds, if they are known.")
+@click.option("--sigmas", metavar="S,...", help="For keypoints other than COCO's: one for each.")
 @click.option("--verbose", is_flag=True, help="Try and list every way, and what the data hides.")
 @json_option
 @reading_options
@@ -41,6 +42,7 @@ def command(
     metric: str | None,
     iou_type: str | None,
     iou: str | None,
+    sigmas: str | None,
     verbose: bool,
     as_json: bool,
     **reading: Any,
@@ -60,6 +62,7 @@ def command(
             protocol=protocol,
             iou_type=iou_type,
             iou_thresholds=iou,
+            sigmas=sigmas,
             reading=reading,  # type: ignore[arg-type]
             is_thorough=verbose,
             progress=progress,

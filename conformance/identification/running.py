@@ -28,14 +28,16 @@ def identified(
     protocol: str | None,
     iou_type: str,
     iou_thresholds: Any,
+    sigmas: Any,
     reading: ReadOptions,
     is_thorough: bool,
     progress: Progress,
 ) -> Identification:
     names = [protocol] if protocol else PROTOCOLS
-    chosen = [checked_settings(name, iou_type, iou_thresholds=iou_thresholds) for name in names]
+    given = {"iou_thresholds": iou_thresholds, "sigmas": sigmas}
+    chosen = [checked_settings(name, iou_type, **given) for name in names]
     inputs = read(ground_truth, detections, iou_type, reading)
-    chosen = [replace(each, sigmas=inputs.sigmas) for each in chosen]
+    chosen = [replace(each, sigmas=each.sigmas or inputs.sigmas) for each in chosen]
     protocols, warnings = those_that_apply(chosen, inputs)
     named = [each.metrics[0] for each in numbers if len(each.metrics) == 1]
     refuse_unknown_metrics(named, protocols, inputs)

@@ -207,6 +207,8 @@ def test_identify_and_certify_use_the_data_sets_own_sigmas(labels, predictions):
     write(predictions / "a.txt", "1 0.5 0.5 0.5 0.5 0.5 0.4 0.9 0.6 0.6 0.9 0.9")
     found = identify(labels, predictions, "AP=0.700", iou_type="keypoints", image_sizes="100x100")
     assert found.fits[0].kind == "official"
+    options = {"iou_type": "keypoints", "image_sizes": "100x100", "sigmas": [9, 9]}
+    assert identify(labels, predictions, "AP=1.000", **options).gaps[0].official == 1
     scope = checked_scope("coco", iou_type="keypoints")
     data, _ = users_data(labels, predictions, scope, None, image_sizes="100x100")
     assert data["settings"]["sigmas"] == [0.1, 0.2]
