@@ -22,15 +22,14 @@ def test_each_case_is_named_described_valid_and_in_its_tier(suite, target):
     for case in cases:
         assert case.name.startswith("generated/") and case.title and case.catches
         assert case.rules and RULES.keys() >= set(case.rules)
-        if box_count(case.question) < 2000:
-            case_input = case.question
+        case_input = case.question
+        if box_count(case_input) < 2000:
             assert tier_of(case_input) == case.tier, case.name
             assert case.tier != "required" or "tied-scores" not in case.features, case.name
-            inputs = case_input["ground_truth"], case_input["detections"], case_input["protocol"]
-            result = refmap.evaluate(
-                *inputs, as_given=True, iou_type=case_input["iou_type"], **case_input["settings"]
-            )
-            assert result.metrics == pytest.approx(case.expected.metrics, abs=1e-12), case.name
+        # With no `as_given`: an adapter around refmap.evaluate must conform as it stands.
+        inputs = case_input["ground_truth"], case_input["detections"], case_input["protocol"]
+        result = refmap.evaluate(*inputs, iou_type=case_input["iou_type"], **case_input["settings"])
+        assert result.metrics == pytest.approx(case.expected.metrics, abs=1e-12), case.name
 
 
 @pytest.mark.parametrize("iou_type", ["segm", "keypoints"])

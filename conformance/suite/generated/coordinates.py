@@ -34,6 +34,14 @@ def shifted(across: int, down: int) -> Make:
     return lambda draft: with_image_size(moved_by(plain(draft), across, down), *size)
 
 
+def normalised(draft: Draft) -> CaseInput:
+    """Nine boxes at most, since refmap's own readers take ten such for a misread file."""
+    scene = plain(draft, images=numbered(1), classes=numbered(1), strays=0)
+    objects, detections = part_of(scene, "annotations"), part_of(scene, "detections")
+    few = with_parts(scene, annotations=objects[:4], detections=detections[:5])
+    return with_boxes(few, lambda box: [each / 1024 for each in box])
+
+
 def far_from_the_origin(draft: Draft) -> CaseInput:
     """Six digits move an edge by up to 5 pixels. Float32 moves it by a tenth of one."""
     case_input = moved_by(plain(draft, sides=[(150, 300)]), 1_000_000, 1_000_000)
@@ -170,7 +178,7 @@ RECIPES = (
         "normalised-boxes",
         "Every coordinate is between 0 and 1",
         "An epsilon or a least area that is large beside the boxes.",
-        moved(lambda box: [each / 1024 for each in box]),
+        normalised,
         "C1 O3",
     ),
     recipe(

@@ -77,11 +77,17 @@ def evidence_of(reading: Reading, sample: Sample) -> Evidence | None:
     dataset = reading.dataset
     objects, detections, iou = sample.pairs
     [meeting] = (iou >= MEETS).nonzero()
-    best: dict[int, tuple[float, int, int]] = {}
-    for pair in zip(*(each[meeting].tolist() for each in (iou, objects, detections)), strict=True):
-        best.setdefault(pair[1], pair)
-    # In a crowd a detection meets several objects. It speaks for the one that it fits best.
-    spoken_for = {found: each for _, each, found in sorted(best.values())}
+    agrees = (
+        dataset.objects.category[sample.objects[objects]]
+        == dataset.detections.category[sample.detections[detections]]
+    )
+    columns = (each[meeting].tolist() for each in (iou, agrees, objects, detections))
+    best: dict[int, tuple[float, bool, int, int]] = {}
+    for pair in zip(*columns, strict=True):
+        best.setdefault(pair[2], pair)
+    # In a crowd a detection meets several objects. It speaks for the one that it fits best, and
+    # where one box has several classes, for its own.
+    spoken_for = {found: each for _, _, each, found in sorted(best.values())}
     written = reading.tables[1].category
     if (given := reading.options.get("class_map")) is not None:  # it settles those that it names
         stated = class_map_of(given)

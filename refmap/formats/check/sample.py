@@ -141,7 +141,11 @@ def gain_of(other: Sample, given: Sample) -> Gain | None:
     against = np.count_nonzero((given.fit >= MEETS) & (given.fit > other.fit))
     if votes < 2 or against > max(votes - 3, 0) / 4 or 2 * votes < other.met:
         return None
-    usual_iou = np.sort(other.fit[is_for])[votes // 2]
+    voters = zip(
+        given.object_image[is_for].tolist(), *given.object_box[is_for].T.tolist(), strict=True
+    )
+    votes = len(set(voters))  # one box under several classes is one piece of evidence
+    usual_iou = np.sort(other.fit[is_for])[np.count_nonzero(is_for) // 2]
     if usual_iou >= TIGHT and 3 * votes >= other.most_met:
         return Gain(votes, votes >= 5)
     if usual_iou < CLOSE or votes < 5:
