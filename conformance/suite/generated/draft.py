@@ -75,6 +75,7 @@ class Draft:
         image_size: tuple[int, int] = (640, 480),
         is_drawn: bool = False,
         is_loose: bool = False,
+        keeps_every_row: bool = False,
         **options: Any,
     ) -> CaseInput:
         """Merits become distinct scores, and boxes become masks or keypoints if those are asked.
@@ -94,7 +95,7 @@ class Draft:
         if self.is_oriented and not is_drawn:
             case_input = twisted(case_input, self.random) if is_loose else case_input
             case_input = turned(case_input, self.random)
-        if PROTOCOLS[self.protocol].follows("D3"):
+        if PROTOCOLS[self.protocol].follows("D3") and not keeps_every_row:
             case_input = with_only_counted_classes(case_input)
         return with_drawn_labels(case_input, self.random) if is_loose else case_input
 

@@ -71,11 +71,22 @@ def untidy(draft: Draft, style: Style) -> CaseInput:
     return finished(draft, sizes, classes=numbered(style.classes))
 
 
-def finished(draft: Draft, sizes: dict[int, Size], classes: Sequence[int] | None) -> CaseInput:
+def finished(
+    draft: Draft,
+    sizes: dict[int, Size],
+    classes: Sequence[int] | None,
+    keeps_every_row: bool = False,
+) -> CaseInput:
     def sized(image: Row) -> Row:
         return image | dict(zip(("width", "height"), sizes[image["id"]], strict=True))
 
-    case_input = draft.finished(images=list(sizes), classes=classes, is_drawn=True, is_loose=True)
+    case_input = draft.finished(
+        images=list(sizes),
+        classes=classes,
+        is_drawn=True,
+        is_loose=True,
+        keeps_every_row=keeps_every_row,
+    )
     return with_each(case_input, images=sized)
 
 
@@ -166,7 +177,7 @@ def near_thresholds(draft: Draft, detectors: list[Detector], sizes: dict[int, Si
     for _ in range(HALVINGS):
         middle = (low + high) / 2
         draft.detections = detected(middle.tolist())
-        trial = finished(draft, sizes, classes=None)
+        trial = finished(draft, sizes, classes=None, keeps_every_row=True)
         overlaps = build_protocol(settings_of(trial)).overlap(dataset_of(trial), rows, rows)
         passes = overlaps > wanted
         low, high = np.where(passes, middle, low), np.where(passes, high, middle)
