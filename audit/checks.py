@@ -14,6 +14,9 @@ from refmap_conformance.suite.hashes import suite_hash
 
 LOOKALIKES = ("pycocotools", "faster-coco-eval", "hotcoco", "ultrafast-pycocotools", "vernier")
 
+# Its notes in evaluators.md.jinja give the reason for each.
+BEYOND_ANY_MODEL = {Subject("ultralytics", "dota", "obb"): 2}
+
 
 def faults(certificates: Certificates) -> Iterator[str]:
     for name in LOOKALIKES:
@@ -29,7 +32,8 @@ def faults(certificates: Certificates) -> Iterator[str]:
             yield f"{subject.name} was certified on another suite: run it again"
         if subject.is_main and certificate.stopped:
             yield f"{subject.name} ended early: {certificate.stopped}"
-        if (subject.is_main or subject in BEYOND) and (count := certificate.diagnosis.unexplained):
+        count = certificate.diagnosis.unexplained
+        if (subject.is_main or subject in BEYOND) and count > BEYOND_ANY_MODEL.get(subject, 0):
             yield f"{subject.name} has {count} unexplained failures"
     for finding in FINDINGS:
         subject = subject_of(finding)

@@ -44,8 +44,10 @@ def dotadevkit(folder):
     from dotadevkit.evaluate.task1 import voc_eval
 
     paths = f"{folder}/results/Task1_{{:s}}.txt", f"{folder}/labelTxt/{{:s}}.txt"
-    names = [path.stem.removeprefix("Task1_") for path in Path(folder, "results").iterdir()]
-    values = [voc_eval(*paths, f"{folder}/images.txt", name, 0.5, True)[2] for name in names]
+    files = [path for path in Path(folder, "results").iterdir() if path.stat().st_size]
+    names = [path.stem.removeprefix("Task1_") for path in files]
+    curves = [voc_eval(*paths, f"{folder}/images.txt", name, 0.5, True) for name in names]
+    values = [value for recall, _, value in curves if recall[-1] >= 0]  # NaN: it has no object
     return sum(values) / len(values)
 
 

@@ -94,7 +94,7 @@ OTHER_PROFILES = {
     ),
     ("ultralytics", "dota", "obb"): (
         "gaussians-compared best-free-object ignored-objects-counted "
-        "trapezoids-on-interpolated-curve float32-scores"
+        "trapezoids-on-interpolated-curve"
     ),
     ("hotcoco", "openimages", "bbox"): (
         "best-free-object unverified-detections-scored empty-detections-scored "
