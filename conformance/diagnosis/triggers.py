@@ -67,6 +67,8 @@ def strongest(conditions: list[str]) -> list[str]:
     }
     highest = {COUNTS[each][0]: each for each in conditions if each in COUNTS}
     implied |= COUNTS.keys() - highest.values()
+    if FEATURES["over-100-detections"] in conditions:
+        implied.add("more than 100 detections")
     return [each for each in conditions if each not in implied]
 
 

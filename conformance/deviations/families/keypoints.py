@@ -51,6 +51,7 @@ class Similarity:
     sigmas: Floats
     scale: Callable[[Poses], Floats] = lambda poses: poses.truth.area
     compared: Callable[[Poses], Flags] = lambda poses: is_labelled(poses.truth)
+    least_confidence: float = -np.inf  # a detected keypoint below it is put at the origin
     distance: Callable[[Floats], Floats] = lambda offsets: (offsets**2).sum(0)
     variances: Callable[[Floats], Floats] = lambda sigmas: (2 * sigmas) ** 2
     has_points: Callable[[Flags], Any] = lambda compared: compared.any(axis=1)
@@ -65,7 +66,8 @@ class Similarity:
         places, is_compared = x_and_y(points_of(poses.found)), self.compared(poses)
         has_none = ~self.has_points(is_compared)[:, None]
         around = self.region(places, truth.box.T[:2, :, None], truth.box.T[2:, :, None])
-        offsets = np.where(has_none, around, places - x_and_y(points_of(truth)))
+        is_sure = points_of(poses.found)[..., 2] >= self.least_confidence
+        offsets = np.where(has_none, around, places * is_sure - x_and_y(points_of(truth)))
         scale = self.scale(poses)[:, None] + np.spacing(1)
         terms = self.distance(offsets) / self.variances(self.sigmas) / scale / 2
         return self.mean(terms, is_compared | has_none, poses)
@@ -252,7 +254,7 @@ add(
     "K2",
     kind="ignore-rules",
     replaces="unlabelled",
-    parameter=Parameter((2, 3, 4, 5, 10)),
+    parameter=Parameter((2, 3, 4, 5, 10, 17)),
 )
 def sparsely_labelled_objects_ignored(protocol: Protocol, least: float) -> Protocol:
     def ignored(dataset: Dataset, size: SizeRange) -> Flags:
@@ -306,3 +308,15 @@ for (how, move), side in product(MOVES.items(), reversed(SIDES)):
 )
 def unsure_keypoints_zeroed(protocol: Protocol, least: float) -> Protocol:
     return moving("detections", lambda at: at[..., :2] * (at[..., 2:] >= least), protocol)
+
+
+@keypoints(
+    "Detected keypoints of confidence below {} are moved to the origin, where they are compared "
+    "with labelled ones.",
+    "Use every detected keypoint where it is, whatever its confidence.",
+    "K1",
+    replaces="sigmas visibility scale",
+    parameter=Parameter((0.5, 0.3, 0.2, 0.1, 0.05, 1)),
+)
+def unsure_keypoints_zeroed_in_distances(protocol: Protocol, least: float) -> Protocol:
+    return comparing(protocol, least_confidence=least)
