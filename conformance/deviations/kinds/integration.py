@@ -146,6 +146,18 @@ def trapezoids_sloping_to_recall_one(protocol: Protocol) -> Protocol:
 
 
 @integration(
+    "The curve slopes to (recall 1, precision 0), and is integrated by trapezoids at 101 points, "
+    "even without detections, which then score 0.5.",
+    METHOD,
+    "C10 V8 V10",
+    replaces="method tail",
+    is_rare=True,
+)
+def trapezoids_sloping_even_without_detections(protocol: Protocol) -> Protocol:
+    return reading(trapezoids_sloping_to_recall_one(protocol), reads_empty=True)
+
+
+@integration(
     "Precision at a recall point is interpolated along a line, not read from the next step.",
     "Take the envelope where recall first reaches the point.",
     "C10 V8",
