@@ -10,7 +10,7 @@ from itertools import pairwise
 from . import vocabulary
 from .expressions import Rewrites, others_in, rewrites
 from .namespaces import Namespace, namespaces
-from .source import Edit, Line, Source, bracketed, edited
+from .source import Edit, Line, Source, bracketed
 from .trials import Trace
 
 SIMPLE_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue, ast.Return)
@@ -40,12 +40,11 @@ def twin_edits(edits: Iterable[Edit]) -> Iterator[Edit]:
     for edit in sorted(edits, key=lambda each: each.start):
         if edit.cost < 2:
             alike[edit.line, edit.source.text[edit.start : edit.end], edit.new].append(edit)
-    for first, *others in alike.values():
-        if others:
-            text = edited([first, *others])[first.source]
-            kept = len(first.source.text) - others[-1].end
-            new = text[first.start : len(text) - kept]
-            yield first._replace(end=others[-1].end, new=new, cost=first.cost + 0.25)
+    for twins in (each for each in alike.values() if len(each) > 1):
+        first = twins[0]
+        gaps = (first.source.text[one.end : other.start] for one, other in pairwise(twins))
+        new = first.new + "".join(gap + first.new for gap in gaps)
+        yield first._replace(end=twins[-1].end, new=new, cost=first.cost + 0.25)
 
 
 def edits_in(space: Namespace) -> Iterator[Edit]:

@@ -6,6 +6,7 @@ import pytest
 
 from refmap_conformance.adapters import EvaluatorSpec, Failed, open_evaluator
 from refmap_conformance.cases.inputs import make_input
+from refmap_conformance.locating.edits import twin_edits
 from refmap_conformance.locating.source import Edit, Source, bracketed
 from refmap_conformance.locating.trials import with_edits
 
@@ -93,3 +94,9 @@ def test_an_edit_keeps_only_the_brackets_that_it_needs(line, tidy):
     source = Source("theirs.py", line.encode(), ast.parse(line))
     edit = Edit(source, 1, 4, 5, bracketed(bracketed("x") + " + 1"), 0)
     assert edit.tidied().lines() == tidy
+
+
+def test_a_slip_made_twice_in_a_line_is_mended_by_one_edit():
+    source = Source("theirs.py", b"same = d[5] == g[5]")
+    [edit] = twin_edits(Edit(source, 1, at, at + 1, bracketed("6"), 1) for at in (9, 17))
+    assert edit.tidied().lines() == "same = d[6] == g[6]"
