@@ -97,6 +97,7 @@ def test_an_edit_keeps_only_the_brackets_that_it_needs(line, tidy):
 
 
 def test_a_slip_made_twice_in_a_line_is_mended_by_one_edit():
-    source = Source("theirs.py", b"same = d[5] == g[5]")
+    line = b"same = d[5] == g[5]"
+    source = Source("theirs.py", line, ast.parse(line))
     [edit] = twin_edits(Edit(source, 1, at, at + 1, bracketed("6"), 1) for at in (9, 17))
     assert edit.tidied().lines() == "same = d[6] == g[6]"
