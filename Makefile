@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXAMPLE := fixtures/example/ground_truth.json fixtures/example/detections.json
 
-.PHONY: demo test lint bench mutants audit
+.PHONY: demo quick test lint bench mutants audit
 
 demo: $(VENV)/has-refmap
 	$(BIN)/refmap evaluate $(EXAMPLE)
@@ -12,8 +12,14 @@ demo: $(VENV)/has-refmap
 	@echo; echo "Now an evaluator with typical mistakes, which must be rejected:"; echo
 	$(BIN)/refmap certify list-of-dicts; test $$? -eq 1
 
+QUICK := tests/specification tests/project/test_imports.py $(addprefix tests/reference/test_, \
+	definition.py pycocotools_parity.py settings.py steps.py voc_kit.py)
+
+quick: $(VENV)/has-dev
+	$(BIN)/pytest -q -n auto $(QUICK)
+
 test: $(VENV)/has-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

@@ -16,6 +16,12 @@ settings.register_profile(
 settings.load_profile("refmap")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_terminal():
+    """Reports keep to the width in COLUMNS, which pytest-xdist sets."""
+    os.environ.pop("COLUMNS", None)
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

@@ -12,7 +12,7 @@ from .labels import NOT_EXHAUSTIVE, has_unverified, labels_of
 from .quadrilaterals import is_rectangle
 
 FEATURES = {
-    "crowd": "a crowd region, or a group",
+    "crowd": "a crowd region",
     "difficult": "a difficult object",
     "ignore": "an object with LVIS's ignore key",
     "unverified": "a detection of a class that is not verified in its image",

@@ -42,6 +42,11 @@ def paragraph(text: str, lead: str = "", hang: int | None = None) -> list[str]:
     return lines or [lead.rstrip()]
 
 
+def headline(text: str) -> list[str]:
+    """In a pipe or a file it stays on one line, for scripts to search and people to quote."""
+    return paragraph(text) if shutil.get_terminal_size((0, 0)).columns else [printable(text)]
+
+
 def fitted(lines: Iterable[str]) -> Iterator[str]:
     """Any line that is too long goes on below, a little further in."""
     for line in lines:

@@ -7,7 +7,7 @@ from ..diagnosis.record import Location
 from ..wording import mismatch, some_of
 from . import sentences
 from .findings import Finding, findings_of, hiding, other_places
-from .layout import fitted, paragraph, styled
+from .layout import fitted, headline, paragraph, styled
 from .printing import print_lines
 from .text import (
     crash_lines,
@@ -55,11 +55,11 @@ def report_lines(certificate: Certificate, *, is_verbose: bool = False) -> list[
 def opening_lines(certificate: Certificate) -> Iterator[str]:
     if decision := sentences.decision(certificate):
         colour = "green" if certificate.is_acceptable else "red"
-        yield from styled(paragraph(decision), colour, bold=True)
+        yield from styled(headline(decision), colour, bold=True)
     if changes := sentences.changes(certificate):
         yield from (*fitted(first_of(changes)), "")
     colour = COLOURS[certificate.verdict]
-    yield from styled(paragraph(certificate.headline), colour, bold=not decision)
+    yield from styled(headline(certificate.headline), colour, bold=not decision)
     if certificate.connection:
         yield from styled(paragraph(certificate.connection), "yellow", bold=True)
     if certificate.stopped:
