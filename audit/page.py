@@ -41,13 +41,17 @@ def gap(certificate: Certificate) -> str:
     return signed(scale * data.actual - 100 * data.expected)
 
 
-def tier_of(cause: Cause) -> str:
+def tier_of(cause: Cause, certificate: Certificate) -> str:
+    """A convention under one protocol, or at one size, can be a fault under another."""
+    required = {each.case for each in certificate.failures if each.tier == "required"}
+    if cause.failures and cause.example.case.removesuffix(", shrunk") in required:
+        return "required"
     return CATALOGUE[cause.name].tier if cause.name in CATALOGUE else "convention"
 
 
 def causes(certificate: Certificate, tier: str) -> Iterator[str]:
     for cause in certificate.diagnosis.every_cause:
-        if tier_of(cause) == tier:
+        if tier_of(cause, certificate) == tier:
             label = cause.name + ("" if cause.parameter is None else f"={cause.parameter:g}")
             names = [label, *(each.partition(":")[0] for each in cause.alternatives)]
             points = effects(certificate).get(cause.name, 0) * (cause.name != "percentages")

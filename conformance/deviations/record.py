@@ -59,7 +59,7 @@ class Deviation:
     iou_types: frozenset[str] = EVERY_IOU_TYPE
     replaces: str = ""  # two deviations that replace the same thing conflict
     includes: str = ""  # a narrower deviation, which is true of any evaluator that has this one
-    hides: str = ""  # a deviation that this one tends to hide, so the two are tried together
+    hides: str = ""  # deviations that this one tends to hide: each in turn is added to it
     parameter: Parameter | None = None
     family: str = ""  # the grammar that made it, in a sentence
     is_rare: bool = False  # tried only where it gives the evaluator's numbers exactly

@@ -1,6 +1,6 @@
 """Fits a model, puts it to the test on fresh cases, and keeps only what survives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -19,7 +19,7 @@ from .starts import starting_models
 from .ties import has_long_ties, may_hang_on_an_unstable_sort
 
 # The work that the search may do on each tier, in evaluations of a small case.
-WORK: dict[Tier, int] = {"required": 9_000, "convention": 3_000, "robustness": 500}
+WORK: dict[Tier, int] = {"required": 12_000, "convention": 8_000, "robustness": 500}
 WORK_ON_A_PART = 2_500
 REFITS = 3
 MOST_FOR_RARE_RIVALS = 2  # causes
@@ -103,7 +103,7 @@ class Fit:
         for refits in range(REFITS + 1):
             self.prober.progress(f"fitting the {tier} cases")
             search = self.search(tier, max(limit - predictor.work.done, work / 8))
-            before, self.model = self.model, search.fit(starts)
+            before, self.model = self.model, search.fit(starts, self.cases_near_the_threshold())
             self.fullest = self.model
             if any(each.deviation.tier == "required" for each in before ^ self.model):
                 # A better model fits more cases, which may tell a cause from its rivals.
@@ -121,7 +121,13 @@ class Fit:
             has_news = predictor.misfits(self.model, news)
             if not has_news or predictor.work.done > limit + (0 if is_stuck else work):
                 break
+            starts += others_near_the_threshold(starts[0], search)
         self.drop_the_refuted(tier, LEAST_SHARE_BORNE_OUT)
+
+    def cases_near_the_threshold(self) -> list[Observation]:
+        cases = small(self.evidence("required"))
+        near = in_order(near_the_threshold(self.model))
+        return [case for each in near for case in self.relevant(each, cases)[:FRESH_FOR_A_CAUSE]]
 
     def evidence(self, tier: Tier) -> list[Observation]:
         so_far = self.prober.of_tiers(*TIERS[: TIERS.index(tier) + 1])
@@ -271,6 +277,18 @@ class Fit:
         # Beside other causes, an unknown fault may spoil most of the cases of a true one.
         answers = {tuple(each.values.values()) for each in relevant if each not in wrong}
         return 2 * share if len(self.model) > 1 and len(answers) >= MANY_ANSWERS else share
+
+
+def near_the_threshold(model: Model) -> Model:
+    return frozenset(each for each in model if each.deviation.name in NEAR_THE_THRESHOLD)
+
+
+def others_near_the_threshold(model: Model, search: Search) -> Iterator[Model]:
+    """Few required cases tell these apart, so the probes that do may overturn the first fit."""
+    near = near_the_threshold(model)
+    for other in search.instances() if near else ():
+        if other.deviation.name in NEAR_THE_THRESHOLD:
+            yield from search.with_hidden(model - near, other)
 
 
 def stand_ins_for(cause: Instance, pool: Sequence[Deviation]) -> list[Instance]:

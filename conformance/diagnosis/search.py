@@ -7,7 +7,7 @@ wrong join the working set, until there are none or no change helps.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, islice
+from itertools import accumulate, combinations, islice
 
 from ..deviations import CATALOGUE, Model, adding, in_order, instance_of
 from ..deviations.record import Deviation, Instance
@@ -43,9 +43,11 @@ class Search:
     working: list[Observation] = field(default_factory=list)
     exhausted: set[tuple[Moves, Observation, float]] = field(default_factory=set)
 
-    def fit(self, starts: Sequence[Model]) -> Model:
+    def fit(self, starts: Sequence[Model], telling: Sequence[Observation] = ()) -> Model:
+        """`telling` are cases that tell the starts apart, and that a sample could miss."""
         wrong, right = self.split(starts[0], small(self.observations))
         self.working = [*wrong[:20], *sample_of(wrong[20:], 25), *sample_of(right, 25)]
+        self.working += [each for each in telling if each not in self.working]
         start = min(starts, key=self.score)
         model = self.descended(self.leap(start), thoroughly=False)
         if self.is_wrong(model) and any(each.deviation.is_rare for each in model - start):
@@ -248,9 +250,12 @@ class Search:
 
     def additions(self, model: Model, target: Observation) -> Iterator[Model]:
         for each in self.instances():
-            yield adding(model, each)
-            if CATALOGUE.get(each.deviation.hides) in self.pool:
-                yield adding(adding(model, each), instance_of(each.deviation.hides))
+            yield from self.with_hidden(model, each)
+
+    def with_hidden(self, model: Model, new: Instance) -> Iterator[Model]:
+        """The model with this deviation, and then with more and more of those that it hides."""
+        hidden = [name for name in new.deviation.hides.split() if CATALOGUE[name] in self.pool]
+        return accumulate(map(instance_of, hidden), adding, initial=adding(model, new))
 
     def rarer_values(self, model: Model, target: Observation) -> Iterator[Model]:
         for deviation in self.pool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from refmap.errors import InputError
 
 from ..cases.case import Case, CaseInput, Row
-from ..cases.edits import PARTS, ids_of, keeping, part_of, with_parts, without_rows
+from ..cases.edits import PARTS, ids_of, keeping, part_of, with_boxes, with_parts, without_rows
 from ..cases.features import FEATURES, features_of
 from ..shrinking.needs import LIMITS, THINGS, only_with
 from ..shrinking.simpler import simplifying_steps
@@ -75,6 +75,8 @@ def strongest(conditions: list[str]) -> list[str]:
 def neighbours(example: CaseInput) -> Iterator[CaseInput]:
     """Inputs that differ from the example in little. Those that lose no row come first."""
     yield from filled(example)
+    if "empty-boxes" in features_of(example):
+        yield with_boxes(example, lambda box: [*box[:2], *(side or 8 for side in box[2:])])
     yield from (step(example) for step in simplifying_steps(example))
     for part in PARTS:
         rows = part_of(example, part)

@@ -74,7 +74,7 @@ def test_every_entry_is_described():
         assert ("{}" in deviation.mistake) == bool(deviation.parameter)
         assert set(deviation.rules.split()) <= RULES.keys()
         assert all(deviation.rules_under(protocol) for protocol in deviation.protocols)
-        assert {deviation.includes, deviation.hides} <= {"", *CATALOGUE}
+        assert {deviation.includes, *deviation.hides.split()} <= {"", *CATALOGUE}
 
 
 @pytest.mark.parametrize(

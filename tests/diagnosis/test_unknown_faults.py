@@ -78,6 +78,15 @@ def test_one_error_in_two_places_is_two_crashes_each_with_its_trigger(diagnosis_
     }
 
 
+def test_a_crash_on_a_box_with_no_area_has_that_as_its_trigger(diagnosis_of):
+    def evaluate(case):
+        _ = [1 / (row["bbox"][2] * row["bbox"][3]) for row in case["detections"]]
+        return toys.right(case)
+
+    [crash] = diagnosis_of(evaluate).crashes
+    assert crash.trigger == ["only with a box of no width or no height"]
+
+
 def test_what_an_example_has_by_chance_is_not_given_as_a_need():
     case = next(
         each

@@ -8,6 +8,13 @@ import venv
 
 import pytest
 
+EXAMPLE = ("ground_truth.json", "detections.json")
+JOBS = [
+    ("evaluate", ["--literal"], "AP50"),
+    ("identify", ["--reported", "63.234"], "the official rules"),
+    ("report", ["--html", "report.html"], "95 % intervals"),
+]
+
 
 def run(*words, cwd):
     done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True)
@@ -47,3 +54,8 @@ def test_an_installed_copy_certifies_pycocotools(root, tmp_path, source):
     output = run(environment / "bin/refmap", "certify", "pycocotools", "--html", page, cwd=tmp_path)
     assert "conforms" in output
     assert "conforms" in page.read_text(encoding="utf-8")
+
+    # The README's other jobs, on the example as it is installed.
+    files = [packages / "refmap_fixtures/example" / name for name in EXAMPLE]
+    for job, options, words in JOBS:
+        assert words in run(environment / "bin/refmap", job, *files, *options, cwd=tmp_path)

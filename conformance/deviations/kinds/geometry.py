@@ -76,7 +76,8 @@ def sides_not_clamped(protocol: Protocol) -> Protocol:
     "C1 V1",
     tier="convention",
     may_be_required=True,  # unless it is near 1e-16
-    hides="float32-iou",  # in which the epsilon is lost on all but tiny boxes
+    # In float32 the epsilon is lost on all but tiny boxes.
+    hides="float32-iou float32-corner-iou float32-thresholds",
     parameter=Parameter((1e-6, 1e-7, 1e-9, 1), (1e-16, 1e-12, 1e-10, 1e-8, 1e-5, 1e-4, 1e-3)),
 )
 def epsilon_in_union(protocol: Protocol, epsilon: float) -> Protocol:

@@ -159,7 +159,7 @@ def float32_thresholds(protocol: Protocol) -> Protocol:
     tier="convention",
     may_be_required=True,  # under VOC, and for masks
     never_under="D1",
-    hides="threshold-of-one-exact",
+    hides="threshold-of-one-exact stepped-thresholds",
 )
 def strict_threshold(protocol: Protocol) -> Protocol:
     return moving(protocol, just_above)
