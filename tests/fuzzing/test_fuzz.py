@@ -11,6 +11,7 @@ from plain_faults import FAULTS
 from refmap_conformance import fuzzing
 from refmap_conformance.adapters import InProcess
 from refmap_conformance.cases.case import box_count
+from refmap_conformance.cases.edits import ids_of, with_ids
 from refmap_conformance.fuzzing import drawn_inputs
 from refmap_conformance.suite.scope import Scope
 
@@ -21,8 +22,10 @@ SUPPORT = Path(__file__).parent.parent / "support"
 def search(monkeypatch):
     """Bounded by a count of inputs and not by the clock, so a slow machine finds the same."""
 
-    def run(evaluate, case_inputs=120, **scope):
-        monkeypatch.setattr(fuzzing, "drawn_inputs", lambda s: islice(drawn_inputs(s), case_inputs))
+    def run(evaluate, case_inputs=120, edit=lambda each: each, **scope):
+        monkeypatch.setattr(
+            fuzzing, "drawn_inputs", lambda s: map(edit, islice(drawn_inputs(s), case_inputs))
+        )
         evaluator = InProcess(lambda case: {"AP": evaluate(case)})
         return fuzzing.fuzz(evaluator, Scope(**scope), 600, lambda finding: None)
 
@@ -43,7 +46,12 @@ def test_two_faults_are_told_apart_and_each_is_shrunk(search):
             raise KeyError("crowd")
         return FAULTS["class 0 read as none"][0]()(case)
 
-    found = search(evaluate, case_inputs=180).distinct
+    def from_zero(case_input):
+        """Few inputs have a class 0, and which ones depends on the modules that Hypothesis sees."""
+        count = len(ids_of(case_input, "categories"))
+        return with_ids(case_input, "categories", range(count))
+
+    found = search(evaluate, case_inputs=180, edit=from_zero).distinct
     needs = {need for finding in found for need in finding.needs}
     assert needs >= {
         "only with a crowd region",
@@ -59,7 +67,7 @@ def test_declining_is_counted_and_can_be_scoped_out(search):
             raise NotImplementedError("no crowds")
         return Plain()(case)
 
-    assert search(evaluate, case_inputs=40).declined["no crowds"]
+    assert search(evaluate).declined["no crowds"]
     assert set(search(evaluate, case_inputs=40, without=("crowd",)).outcomes) == {"passed"}
 
 
