@@ -6,7 +6,7 @@ import click
 
 from refmap.commands.options import choice, reading_options
 from refmap.geometry import IOU_TYPES
-from refmap.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+from refmap.protocols import DEFAULT_PROTOCOL, PROTOCOLS, checked_settings
 from refmap.terminal import printable
 
 from ..identification.reported import parse_reported
@@ -52,7 +52,7 @@ def command(
     For when you have their files and numbers, but not their code. A way must fit every number
     given. A fit means "consistent with", never "certified". Exits 1 if nothing fits.
     """
-    iou_type = iou_type or PROTOCOLS[protocol or DEFAULT_PROTOCOL].own_iou_type
+    iou_type = checked_settings(protocol or DEFAULT_PROTOCOL, iou_type).iou_type
     numbers = parse_reported(reported, metric, iou_type)
     with progress_line() as progress:
         found = identified(

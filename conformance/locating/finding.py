@@ -75,10 +75,10 @@ def locate(
         for _ in range(MOST_TO_VERIFY):
             search.run(priority, started + SECONDS_TO_SEARCH)
             best = next(mends_in(most_natural_first(search.attempts, suspicion), goals), ())
-            edits = [each.edit for each in best]
-            if not best or not (
-                failed := unmended(evaluator, edits, graded, certificate, progress)
-            ):
+            if not best:
+                break
+            failed = unmended(evaluator, [e.edit for e in best], graded, certificate, progress)
+            if not failed:
                 mend = best
                 break
             search.reject(best, failed)
